@@ -36,6 +36,7 @@ func addConvertFlags(command *cobra.Command, run *conversion) {
 			f.StringVar(&database.Numeric, "numeric", "", "the `TYPE` of numeric columns without a precision: double (rounds) or text")
 			f.StringVar(&database.ToCRS, "to-crs", "", "have the server transform to this `CRS`: an SRID, or a code such as EPSG:4326")
 			f.BoolVar(&database.Linearize, "linearize", false, "have the server turn curves into lines")
+			f.BoolVar(&database.RowSecurity, "row-security", false, "accept that row-level security may hide rows")
 		}},
 		flagGroup{"Output", func(f *pflag.FlagSet) {
 			f.BoolVar(&options.Overwrite, "overwrite", false, "replace OUTPUT if it exists")

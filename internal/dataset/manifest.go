@@ -19,7 +19,6 @@ import (
 	"strings"
 
 	"github.com/geoparq/geoparq/geo"
-	"github.com/geoparq/geoparq/geo/crs"
 	"github.com/geoparq/geoparq/internal/store"
 )
 
@@ -35,14 +34,6 @@ const (
 
 // errForeign is for a collection.json that is somebody else's.
 var errForeign = errors.New("its " + ManifestName + " was not written by geoparq")
-
-// Collection is what holds for every file of a dataset.
-type Collection struct {
-	CRS crs.CRS
-	// Version is that of GeoParquet.
-	Version     string
-	PartitionBy []string
-}
 
 // File is a manifest's entry for one file.
 type File struct {

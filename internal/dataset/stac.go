@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/geo/crs"
 )
 
 const (
@@ -154,4 +155,12 @@ func decode(text []byte) (*Manifest, error) {
 	}
 	slices.SortFunc(m.Files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
 	return m, nil
+}
+
+// Collection is what holds for every file of a dataset.
+type Collection struct {
+	CRS crs.CRS
+	// Version is that of GeoParquet.
+	Version     string
+	PartitionBy []string
 }

@@ -18,12 +18,6 @@ type Object interface {
 	Size() int64
 }
 
-// Entry is a file in a folder.
-type Entry struct {
-	Path string // below the folder, with forward slashes
-	Size int64
-}
-
 type localObject struct {
 	*os.File
 	size int64
@@ -64,26 +58,6 @@ func Stat(ctx context.Context, location string) (size int64, folder bool, err er
 		return -1, info.IsDir(), nil
 	}
 	return info.Size(), false, nil
-}
-
-// List returns the files below a folder, sorted by path.
-func List(ctx context.Context, folder string) (entries []Entry, err error) {
-	if a := parse(folder); a.scheme != "" {
-		entries, err = listRemote(ctx, a)
-		return entries, located("list", folder, err)
-	}
-	dir := os.DirFS(folder)
-	err = fs.WalkDir(dir, ".", func(path string, d fs.DirEntry, err error) error {
-		if err != nil || d.IsDir() {
-			return err
-		}
-		info, err := fs.Stat(dir, path)
-		if err == nil && info.Mode().IsRegular() {
-			entries = append(entries, Entry{path, info.Size()})
-		}
-		return err
-	})
-	return entries, err
 }
 
 // Remove deletes one file. It is no error if there is none.

@@ -48,7 +48,7 @@ func read(ctx context.Context, in *source.File, feed *source.Feed) (geo.Schema, 
 	if len(f.footer.Fields) > source.MaxColumns {
 		return geo.Schema{}, fmt.Errorf("it has %d columns; the limit is %d", len(f.footer.Fields), source.MaxColumns)
 	}
-	if err := f.plan(in.Path); err != nil {
+	if err := f.plan(in); err != nil {
 		return geo.Schema{}, err
 	}
 	reader, err := parquetio.NewReader(data, f.footer, f.scan)

@@ -3,11 +3,9 @@ package parquet
 import (
 	"fmt"
 	"math"
-	"net/url"
-	"path"
 	"slices"
-	"strings"
 
+	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/convert/source/infer"
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/geo/crs"
@@ -43,12 +41,12 @@ const (
 )
 
 // plan decides what becomes of each column, and which row groups are needed.
-func (f *file) plan(pathInFolder string) error {
+func (f *file) plan(in *source.File) error {
 	stored := make([]string, len(f.footer.Fields))
 	for i, field := range f.footer.Fields {
 		stored[i] = field.Name
 	}
-	keys, partitions := hivePartitions(pathInFolder, stored)
+	keys, partitions := hivePartitions(in, stored)
 	names := f.feed.UniqueNames(slices.Concat(stored, keys))
 	geometries, err := f.footer.Geometries()
 	if err != nil {
@@ -75,30 +73,13 @@ func (f *file) plan(pathInFolder string) error {
 			f.feed.Note("column %q keeps its values, but its categories are no longer ordered", names[i])
 		}
 	}
-	for i, value := range partitions {
-		if name := names[len(stored)+i]; f.feed.Keeps(name) {
-			var evidence infer.Evidence
-			cell := geo.AppendNull(nil)
-			if value != nil {
-				evidence.Add(value)
-				cell = geo.AppendCell(nil, value)
-			}
-			f.add(column{kind: constant, cell: cell}, evidence.Column(name))
-		}
-	}
+	f.planPartitions(names[len(stored):], partitions)
 	if primary.Column == infer.None {
 		f.schema.Primary = len(f.schema.Columns)
 		f.add(column{kind: point}, geo.Column{Name: geo.FreeName("geometry", names), Type: geo.WKB, Geometry: primary.geometry})
 	}
 	f.dropDanglingCoverings()
-	if d := primary.declared; d != nil && f.feed.BBox != nil {
-		f.scan.Groups = []int{}
-		for i, box := range f.footer.GroupBoxes(d.Name, d.Metadata.Covering) {
-			if box.Intersects(*f.feed.BBox) {
-				f.scan.Groups = append(f.scan.Groups, i)
-			}
-		}
-	}
+	f.skipGroupsOutsideWindow(primary)
 	return nil
 }
 
@@ -184,25 +165,4 @@ func (f *file) demoteFalseGeometry(g parquetio.GeometryField) (demoted bool) {
 
 func describe(g *parquetio.GeometryField) *geo.Geometry {
 	return &geo.Geometry{Edges: g.Edges(), Epoch: g.Metadata.Epoch, CounterClockwise: g.Metadata.Orientation == "counterclockwise"}
-}
-
-// hivePartitions returns the keys and values that folders named key=value give a file, unless it has such columns itself.
-func hivePartitions(file string, columns []string) (keys []string, values [][]byte) {
-	unescape := func(text string) string {
-		if plain, err := url.PathUnescape(text); err == nil {
-			return plain
-		}
-		return text
-	}
-	for folder := range strings.SplitSeq(path.Dir(file), "/") {
-		key, value, ok := strings.Cut(folder, "=")
-		if key = unescape(key); !ok || slices.Contains(columns, key) {
-			continue
-		}
-		keys, values = append(keys, key), append(values, append([]byte{}, unescape(value)...))
-		if value == parquetio.HiveNull {
-			values[len(values)-1] = nil
-		}
-	}
-	return keys, values
 }

@@ -31,6 +31,8 @@ type Options struct {
 	ToCRS string
 	// Linearize has the server turn curves into lines.
 	Linearize bool
+	// RowSecurity accepts that row-level security may hide rows. Without it such an export is refused.
+	RowSecurity bool
 }
 
 // Check reports options that make no sense, whatever the database.
