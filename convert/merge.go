@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -28,16 +29,26 @@ type mergedColumn struct {
 	geo.Column           // as the first input with values in it has it
 	origin     string    // that input
 	fits       geo.Types // what the values of every input fit
-	differs    bool      // whether the inputs store it in different ways
+	differs    bool      // whether another input has it too, perhaps stored in another way
 	members    []member
 }
 
 // member is one input's share of a column.
 type member struct {
 	input, cell int
-	typ         geo.Type
-	isText      bool
-	isTagged    bool
+	storage
+	nodes []parquetio.Node // if it is nested
+}
+
+// storage is how an input's cells hold the values of a column.
+type storage struct {
+	typ      geo.Type
+	isText   bool
+	isTagged bool
+}
+
+func storageOf(c geo.Column) storage {
+	return storage{typ: c.Type, isText: c.Fits != 0 || c.Type == geo.Text, isTagged: c.Tagged}
 }
 
 func (m *merger) add(name string, schema geo.Schema) error {
@@ -66,10 +77,21 @@ func (m *merger) add(name string, schema geo.Schema) error {
 		} else if err := m.columns[i].join(c, name); err != nil {
 			return fmt.Errorf("column %q %w", c.Name, err)
 		}
-		m.columns[i].members = append(m.columns[i].members, member{m.inputs, cell, c.Type, c.Fits != 0 || c.Type == geo.Text, c.Tagged})
+		m.columns[i].addMember(m.inputs, cell, c)
 	}
 	m.inputs++
 	return nil
+}
+
+func (m *mergedColumn) addMember(input, cell int, c geo.Column) {
+	added := member{input: input, cell: cell, storage: storageOf(c)}
+	if c.Parquet != nil && parquetio.IsNested(c.Parquet) {
+		added.nodes = c.Parquet
+		if reflect.DeepEqual(c.Parquet, m.Parquet) {
+			added.nodes = m.Parquet // so that a folder of like files keeps one schema in memory
+		}
+	}
+	m.members = append(m.members, added)
 }
 
 // outputOrder returns the cells of an input in the order in which they are written.
@@ -106,37 +128,54 @@ func widenings(c geo.Column) geo.Types {
 func (m *mergedColumn) join(c geo.Column, origin string) error {
 	blank := m.fits == infer.Anything
 	m.fits &= widenings(c)
-	switch {
-	case c.Fits == infer.Anything:
-		m.differs = true
-	case blank:
+	m.differs = true
+	if c.Fits == infer.Anything {
+		return nil
+	}
+	if blank {
 		c.Name = m.Name
-		m.Column, m.origin, m.differs = c, origin, true
-	case m.fits == 0 || c.Type == geo.Other && !parquetio.SameType(m.Column, c):
-		return fmt.Errorf("is %s here and %s in %s, and no type holds both; leave it out with --columns",
-			parquetio.TypeName(parquetio.NodesOf(c)), parquetio.TypeName(parquetio.NodesOf(m.Column)), m.origin)
-	case annotations.Conflict(m.Annotations, c.Annotations):
+		m.Column, m.origin = c, origin
+		return nil
+	}
+	nodes, mismatch := parquetio.Unite(parquetio.NodesOf(m.Column), parquetio.NodesOf(c))
+	if mismatch == nil && m.fits == 0 { // such as a geometry and plain binary, which are stored alike
+		mismatch = &parquetio.Mismatch{First: m.Type.String(), Second: c.Type.String()}
+	}
+	switch {
+	case m.fits == 0 || c.Type == geo.Other && mismatch != nil:
+		return m.noCommonType(mismatch)
+	case annotations.Conflict(m.Column, c):
 		return fmt.Errorf("has another Arrow type or unit here than in %s; leave it out with --columns", m.origin)
 	case c.Geometry != nil:
 		return m.joinGeometry(c.Geometry)
-	case c.Type != m.Type:
+	case c.Type != m.Type || !m.fits.Has(m.Type):
 		m.Type, m.Parquet, m.Annotations = infer.Narrowest(m.fits), nil, nil
-	default:
-		if m.differs = true; !parquetio.SameType(m.Column, c) {
-			m.Parquet, m.Annotations = nil, nil
-		}
-		if !m.fits.Has(m.Type) {
-			m.Type, m.Parquet, m.Annotations = infer.Narrowest(m.fits), nil, nil
-		}
+	case mismatch != nil:
+		m.Parquet, m.Annotations = nil, nil
+	case m.Parquet != nil:
+		m.Parquet, m.Annotations = nodes, annotations.Unite(m.Column, c)
 	}
 	return nil
+}
+
+func (m *mergedColumn) noCommonType(mismatch *parquetio.Mismatch) error {
+	subject := "is"
+	if len(mismatch.Path) > 0 {
+		subject = fmt.Sprintf("has a field %s that is", strings.Join(mismatch.Path, "."))
+	}
+	return fmt.Errorf("%s %s here and %s in %s, and no type holds both; leave it out with --columns",
+		subject, mismatch.Second, mismatch.First, m.origin)
 }
 
 func (m *mergedColumn) joinGeometry(g *geo.Geometry) error {
 	all := m.Geometry
 	switch {
+	case all.CRS.Known() != g.CRS.Known():
+		return fmt.Errorf("has CRS %v here and %v in %s; convert the input that names none by itself first, "+
+			"to assign its CRS", g.CRS, all.CRS, m.origin)
 	case !all.CRS.Equal(g.CRS):
-		return fmt.Errorf("has CRS %v here and %v in %s; geoparq does not reproject, and --crs overrides both if one is mislabelled", g.CRS, all.CRS, m.origin)
+		return fmt.Errorf("has CRS %v here and %v in %s; the inputs are in different systems, "+
+			"and must be reprojected to one first", g.CRS, all.CRS, m.origin)
 	case all.Edges != g.Edges || all.Epoch != g.Epoch:
 		return fmt.Errorf("has other edges or another epoch here than in %s", m.origin)
 	}
@@ -145,7 +184,6 @@ func (m *mergedColumn) joinGeometry(g *geo.Geometry) error {
 	if g.Covering == nil {
 		all.Covering = nil
 	}
-	m.differs = true
 	return nil
 }
 
@@ -164,16 +202,15 @@ func (m *merger) finish(types map[string]geo.Type) (geo.Schema, []parquetio.Mapp
 			}
 			c.Type, c.Parquet, c.Annotations = wanted, nil, nil
 		}
-		if absent := len(c.members) < m.inputs; c.Parquet != nil && (c.differs || absent) && c.Parquet[0].RepetitionType.V == format.Required {
-			if !parquetio.IsNested(c.Parquet) {
-				c.Parquet = slices.Clone(c.Parquet)
-				c.Parquet[0].RepetitionType.Set(format.Optional)
-			} else if absent || slices.ContainsFunc(c.members, func(m member) bool { return m.isText }) {
-				return schema, nil, fmt.Errorf("column %q allows no nulls, and not every input has it; leave it out with --columns", c.Name)
-			}
+		if c.Parquet != nil && c.needsNulls(m.inputs) {
+			c.Parquet = parquetio.AllowNulls(c.Parquet)
 		}
 		for _, from := range c.members {
-			mappings[from.input][i] = parquetio.Origin{Cell: from.cell, Convert: conversion(from, c.Type, forced)}
+			origin := parquetio.Origin{Cell: from.cell, Convert: conversion(from.storage, c.Type, forced)}
+			if leaves := from.leafMapping(c.Parquet); leaves != nil {
+				origin.Convert = leaves.Append
+			}
+			mappings[from.input][i] = origin
 		}
 		c.Fits, c.Tagged = 0, false
 		schema.Columns = append(schema.Columns, c.Column)
@@ -181,8 +218,27 @@ func (m *merger) finish(types map[string]geo.Type) (geo.Schema, []parquetio.Mapp
 	return schema, mappings, nil
 }
 
+// needsNulls reports whether an input may give the column a null that its nodes do not foresee.
+func (m *mergedColumn) needsNulls(inputs int) bool {
+	if len(m.members) < inputs {
+		return true
+	}
+	if parquetio.IsNested(m.Parquet) {
+		return slices.ContainsFunc(m.members, func(from member) bool { return from.nodes == nil })
+	}
+	return m.differs
+}
+
+// leafMapping returns how the member's cells fill a column with the given nodes, or nil if they do so as they are.
+func (m member) leafMapping(united []parquetio.Node) parquetio.LeafMapping {
+	if m.nodes == nil {
+		return nil
+	}
+	return parquetio.MapLeaves(m.nodes, united)
+}
+
 // conversion returns what turns an input's values into another type. It goes by way of text, so each type is parsed in one place.
-func conversion(from member, to geo.Type, forced bool) geo.Conversion {
+func conversion(from storage, to geo.Type, forced bool) geo.Conversion {
 	parse := infer.Parser(to)
 	switch {
 	case from.isTagged:

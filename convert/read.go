@@ -54,6 +54,7 @@ func (j *job) read(ctx context.Context, from Source, sorter *sort.Sorter, reject
 		}
 		schema, err := in.read(ctx, feed)
 		if err == nil {
+			j.verifier.noteInput(schema)
 			err = merged.add(in.name, schema)
 		}
 		if ctx.Err() != nil {
@@ -108,6 +109,7 @@ func (j *job) table(merged *merger) (*parquetio.Table, error) {
 	if g := t.Schema.Geometry(); !g.CRS.Known() && j.Input.CRS == nil {
 		j.note("the input names no CRS, so the output has none; --crs assigns one, such as --crs EPSG:4326 for longitude and latitude")
 	}
+	j.verifier.noteOutput(t.Schema, j.PartitionBy)
 	return t, t.Prepare()
 }
 

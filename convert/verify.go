@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"reflect"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/geoparq/geoparq/geo"
@@ -16,12 +18,69 @@ import (
 
 // verifier follows the rows from the source to the file, by sums of their hashes, in which order plays no part.
 // A row's bytes change once, when its types are settled, so there are two pairs of sums. A nil verifier does nothing.
+//
+// It takes the meaning of a row's cells from the input's own schema and never from the merge, whose work it checks.
 type verifier struct {
 	seed    maphash.Seed
 	threads int
+	inputs  [][]verifiedCell
 
 	read, sorted      atomic.Uint64
 	encoded, readBack atomic.Uint64
+}
+
+// verifiedCell is what an input says of one cell of its rows.
+type verifiedCell struct {
+	name string // in lower case
+	storage
+	hash    parquetio.ColumnHash
+	primary bool
+	ignored bool           // it is not to be in the files
+	convert geo.Conversion // to the type that the output has under its name
+}
+
+// noteInput takes in the schema of the next input.
+func (v *verifier) noteInput(schema geo.Schema) {
+	if v == nil {
+		return
+	}
+	cells := make([]verifiedCell, len(schema.Columns))
+	for i, c := range schema.Columns {
+		cells[i] = verifiedCell{
+			name:    strings.ToLower(c.Name),
+			storage: storageOf(c),
+			hash:    parquetio.NewColumnHash(v.seed, parquetio.NodesOf(c), i == schema.Primary),
+			primary: i == schema.Primary,
+			ignored: c.Dropped,
+		}
+	}
+	if n := len(v.inputs); n > 0 && reflect.DeepEqual(cells, v.inputs[n-1]) {
+		cells = v.inputs[n-1] // so that a folder of like files costs no more memory than one
+	}
+	v.inputs = append(v.inputs, cells)
+}
+
+// noteOutput takes in the schema of the files, and the columns that may be in the folders' names instead.
+func (v *verifier) noteOutput(schema geo.Schema, partitionBy []string) {
+	if v == nil {
+		return
+	}
+	types := make(map[string]geo.Type, len(schema.Columns))
+	for _, c := range schema.Columns {
+		types[strings.ToLower(c.Name)] = c.Type
+	}
+	for _, cells := range v.inputs {
+		for i := range cells {
+			c := &cells[i]
+			switch typ, written := types[c.name]; {
+			case c.primary:
+			case written:
+				c.convert = conversion(c.storage, typ, true)
+			case slices.ContainsFunc(partitionBy, func(name string) bool { return strings.EqualFold(name, c.name) }):
+				c.ignored = true
+			}
+		}
+	}
 }
 
 func (v *verifier) hash(rows func(func(geo.Row) bool)) (sum uint64) {
@@ -37,14 +96,34 @@ func (v *verifier) noteRead(batch geo.Batch) {
 	}
 }
 
-func (v *verifier) noteWritten(encoder *parquetio.Encoder, rows []geo.Row) error {
+// noteWritten takes in rows that have been encoded, and works out what a reader should find of them.
+func (v *verifier) noteWritten(rows []geo.Row) (err error) {
 	if v == nil {
 		return nil
 	}
 	v.sorted.Add(v.hash(slices.Values(rows)))
-	sum, err := encoder.Checksum(v.seed, rows)
-	v.encoded.Add(sum)
-	return err
+	var hasher parquetio.RowHasher
+	converted := []byte{} // never nil, which is null
+	for _, row := range rows {
+		cells, rest := v.inputs[row.Input()], row.Cells()
+		for i := range cells {
+			c := &cells[i]
+			var value []byte
+			if value, rest = rest.Next(); value == nil || c.ignored {
+				continue
+			}
+			if c.convert != nil {
+				if converted, err = c.convert(converted[:0], value); err != nil {
+					return fmt.Errorf("--verify: column %q: %w", c.name, err)
+				}
+				value = converted
+			}
+			hasher.Add(&c.hash, value)
+		}
+		hasher.EndRow(v.seed)
+	}
+	v.encoded.Add(hasher.Sum)
+	return nil
 }
 
 // readFile checks a finished file against the rules of GeoParquet, and notes its rows.

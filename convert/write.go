@@ -69,7 +69,7 @@ func (j *job) encode(t task, out *output) ([]*parquetio.RowGroup, error) {
 	if err != nil {
 		return nil, err
 	}
-	return encoded, j.verifier.noteWritten(t.worker.Encoder, pages.Rows)
+	return encoded, j.verifier.noteWritten(pages.Rows)
 }
 
 // encodeToFit gives one row group, or several in the rare case that one would be larger than a whole file may be.

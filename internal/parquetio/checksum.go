@@ -2,47 +2,111 @@ package parquetio
 
 import (
 	"context"
+	"encoding/binary"
+	"errors"
 	"hash/maphash"
 	"io"
+	"strings"
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/parallel"
 )
 
-// Checksum returns the sum of the hashes of rows, as a reader of the table should see them.
-func (e *Encoder) Checksum(seed maphash.Seed, rows []geo.Row) (sum uint64, err error) {
-	t := e.table
-	for _, row := range rows {
-		e.remapped = e.remapped[:0]
-		cells, err := e.remap(row)
-		if err != nil {
-			return 0, err
-		}
-		e.page = e.page[:0]
-		for i := range t.Schema.Columns {
-			var value []byte
-			if value, cells = cells.Next(); value == nil && t.nested[i] {
-				value = e.part[:0]
-				for range t.firstLeaf[i+1] - t.firstLeaf[i] {
-					value = geo.AppendEntry(append(value, 1), 0, 0, nil)
-				}
-			}
-			e.page = geo.AppendValue(e.page, value)
-		}
-		sum += maphash.Bytes(seed, e.page)
-	}
-	return sum, nil
+// ColumnHash hashes the cells of a column, each value together with the names that lead to it.
+// A row's cells add up to the same whatever the order of its columns and their fields, however its lists
+// are spelled, and whichever null columns it lacks. So an input and an output compare without any [Mapping].
+type ColumnHash struct {
+	seed   maphash.Seed
+	nested bool
+	leaves []leafHash
 }
 
-// ReadChecksum returns the [Encoder.Checksum] of the rows in a file that an Encoder wrote.
-func ReadChecksum(ctx context.Context, seed maphash.Seed, file io.ReaderAt, size int64, threads int) (sum uint64, err error) {
+type leafHash struct {
+	name  uint64 // odd, so that multiplying by it loses nothing
+	steps []uint16
+}
+
+// NewColumnHash returns the hash for a column. As in a merge, the letter case
+// of its name plays no part, nor does the name of the primary geometry.
+func NewColumnHash(seed maphash.Seed, nodes []Node, primary bool) ColumnHash {
+	type identity struct {
+		primary      bool
+		column, leaf string
+	}
+	id := identity{primary: primary}
+	if !primary {
+		id.column = strings.ToLower(nodes[0].Name)
+	}
+	h := ColumnHash{seed: seed, nested: IsNested(nodes)}
+	for _, r := range routesOf(nodes) {
+		id.leaf = r.path
+		h.leaves = append(h.leaves, leafHash{maphash.Comparable(seed, id) | 1, r.steps})
+	}
+	return h
+}
+
+// RowHasher sums the hashes of rows. It is for one goroutine.
+type RowHasher struct {
+	// Sum is that of the rows ended so far.
+	Sum uint64
+
+	row     uint64
+	entries []byte
+}
+
+// Add takes in a cell of the current row.
+func (r *RowHasher) Add(column *ColumnHash, cell []byte) {
+	if cell == nil {
+		return
+	}
+	if !column.nested {
+		r.row += column.leaves[0].name * maphash.Bytes(column.seed, cell)
+		return
+	}
+	for _, leaf := range column.leaves {
+		r.entries = r.entries[:0]
+		var count uint64
+		for count, cell = entryCount(cell); count > 0; count-- {
+			var e entry
+			e, cell = nextEntry(cell)
+			passed := leaf.steps[e.definition]
+			if passed == 0 {
+				return // the whole column is null
+			}
+			r.entries = binary.LittleEndian.AppendUint16(r.entries, passed)
+			r.entries = geo.AppendValue(append(r.entries, e.repetition), e.value)
+		}
+		r.row += leaf.name * maphash.Bytes(column.seed, r.entries)
+	}
+}
+
+// EndRow adds the current row to the sum. It hashes the row again, so that cells cannot change rows unseen.
+func (r *RowHasher) EndRow(seed maphash.Seed) {
+	r.Sum += maphash.Comparable(seed, r.row)
+	r.row = 0
+}
+
+// ReadChecksum returns the [RowHasher.Sum] of the rows in a file that an Encoder wrote.
+func ReadChecksum(
+	ctx context.Context, seed maphash.Seed, file io.ReaderAt, size int64, threads int,
+) (sum uint64, err error) {
 	footer, err := ReadFooter(file, size)
 	if err != nil {
 		return 0, err
 	}
-	scan, fields := Scan{Threads: threads}, footer.Fields[:len(footer.Fields)-1] // the last is the covering
-	for i := range fields {
+	meta, err := footer.Geo()
+	if err != nil {
+		return 0, err
+	}
+	if meta == nil {
+		return 0, errors.New("it has no geo metadata")
+	}
+	scan := Scan{Threads: threads}
+	fields := footer.Fields[:len(footer.Fields)-1] // the last is the covering
+	hashes := make([]ColumnHash, len(fields))
+	for i, field := range fields {
 		scan.Fields = append(scan.Fields, i)
+		hashes[i] = NewColumnHash(seed, field.Nodes, field.Name == meta.PrimaryColumn)
 	}
 	reader, err := NewReader(file, footer, scan)
 	if err != nil {
@@ -50,24 +114,24 @@ func ReadChecksum(ctx context.Context, seed maphash.Seed, file io.ReaderAt, size
 	}
 	defer reader.Close()
 	err = parallel.Ordered(ctx, threads, reader.Next, func() func(*Span, *parallel.Turn) error {
-		var row, nested []byte
+		var hasher RowHasher
+		var nested []byte
 		return func(span *Span, turn *parallel.Turn) error {
 			defer span.Release()
-			var part uint64
+			hasher.Sum = 0
 			for range span.Rows {
-				row = row[:0]
 				for i := range fields {
-					if field := &fields[i]; IsNested(field.Nodes) {
-						nested = span.AppendNested(nested[:0], field)
-						row = geo.AppendCell(row, nested)
+					if hashes[i].nested {
+						nested = span.AppendNested(nested[:0], &fields[i])
+						hasher.Add(&hashes[i], nested)
 					} else {
-						row = geo.AppendValue(row, span.Leaves[field.FirstLeaf].Next())
+						hasher.Add(&hashes[i], span.Leaves[fields[i].FirstLeaf].Next())
 					}
 				}
-				part += maphash.Bytes(seed, row)
+				hasher.EndRow(seed)
 			}
 			return turn.Do(func() error {
-				sum += part
+				sum += hasher.Sum
 				return nil
 			})
 		}

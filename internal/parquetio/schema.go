@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"reflect"
 	"slices"
 
 	"github.com/parquet-go/parquet-go/deprecated"
@@ -78,22 +77,6 @@ func NodesOf(c geo.Column) []Node {
 	nodes := slices.Clone(c.Parquet)
 	nodes[0].Name = c.Name
 	return nodes
-}
-
-// SameType reports whether two columns hold the same values in the same way, whatever their names and whether they allow nulls.
-func SameType(a, b geo.Column) bool {
-	x, y := NodesOf(a), NodesOf(b)
-	if IsNested(x) != IsNested(y) {
-		return false
-	}
-	if !IsNested(x) {
-		x[0].RepetitionType = y[0].RepetitionType
-	}
-	return slices.EqualFunc(x[1:], y[1:], func(m, n Node) bool { return m.Name == n.Name || len(x) == 3 }) &&
-		slices.EqualFunc(x, y, func(m, n Node) bool {
-			m.Name, m.FieldID = n.Name, n.FieldID
-			return reflect.DeepEqual(m, n)
-		})
 }
 
 // IsNested reports whether a column with these nodes has cells in the nested form.

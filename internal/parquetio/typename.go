@@ -1,7 +1,6 @@
 package parquetio
 
 import (
-	"fmt"
 	"reflect"
 	"strings"
 
@@ -18,83 +17,94 @@ func TypeOf(nodes []Node) geo.Type {
 	}
 	n := nodes[0]
 	logical := logicalType(n)
-	if t, ok := logical.(*format.IntType); ok && t.IsSigned && t.BitWidth >= 32 {
-		logical = nil
-	}
-	if logical == nil && n.ConvertedType.Valid && n.ConvertedType.V < deprecated.Int32 || n.ConvertedType.V > deprecated.Json {
-		return geo.Other
-	}
 	for t := geo.Bool; t <= geo.Binary; t++ {
-		if known := NodeOf("", t); known.Type == n.Type && reflect.DeepEqual(known.LogicalType.Value, logical) {
+		known := NodeOf("", t)
+		sameLength := t != geo.UUID || known.TypeLength == n.TypeLength
+		if known.Type == n.Type && sameLength && reflect.DeepEqual(known.LogicalType.Value, logical) {
 			return t
 		}
 	}
 	return geo.Other
 }
 
-// logicalType returns a node's logical type. Old files have only a converted type, the commonest of which it translates.
+// logicalType returns what a node's annotations mean, or nil if they add nothing to its physical type.
 func logicalType(n Node) format.LogicalTypeValue {
-	if n.LogicalType.Value != nil || !n.ConvertedType.Valid {
-		return n.LogicalType.Value
+	logical := n.LogicalType.Value
+	if logical == nil && n.ConvertedType.Valid {
+		logical = fromConverted(n)
 	}
-	switch n.ConvertedType.V {
-	case deprecated.Decimal:
-		return &format.DecimalType{Scale: n.Scale.V, Precision: n.Precision.V}
+	if t, ok := logical.(*format.IntType); ok && t.IsSigned && t.BitWidth >= 32 {
+		return nil
+	}
+	return logical
+}
+
+// fromConverted translates the converted type, which is all that old files have.
+func fromConverted(n Node) format.LogicalTypeValue {
+	millis := format.TimeUnit{Value: &format.MilliSeconds{}}
+	micros := format.TimeUnit{Value: &format.MicroSeconds{}}
+	switch c := n.ConvertedType.V; c {
+	case deprecated.UTF8:
+		return &format.StringType{}
+	case deprecated.Map, deprecated.MapKeyValue:
+		return &format.MapType{}
 	case deprecated.List:
 		return &format.ListType{}
-	case deprecated.Map:
-		return &format.MapType{}
-	}
-	for t := geo.Binary; t >= geo.Bool; t-- { // backwards, since a converted timestamp is in UTC
-		if known := NodeOf("", t); known.ConvertedType == n.ConvertedType {
-			return known.LogicalType.Value
-		}
+	case deprecated.Enum:
+		return &format.EnumType{}
+	case deprecated.Decimal:
+		return &format.DecimalType{Scale: n.Scale.V, Precision: n.Precision.V}
+	case deprecated.Date:
+		return &format.DateType{}
+	case deprecated.TimeMillis:
+		return &format.TimeType{IsAdjustedToUTC: true, Unit: millis}
+	case deprecated.TimeMicros:
+		return &format.TimeType{IsAdjustedToUTC: true, Unit: micros}
+	case deprecated.TimestampMillis:
+		return &format.TimestampType{IsAdjustedToUTC: true, Unit: millis}
+	case deprecated.TimestampMicros:
+		return &format.TimestampType{IsAdjustedToUTC: true, Unit: micros}
+	case deprecated.Uint8, deprecated.Uint16, deprecated.Uint32, deprecated.Uint64:
+		return &format.IntType{BitWidth: 8 << (c - deprecated.Uint8)}
+	case deprecated.Int8, deprecated.Int16, deprecated.Int32, deprecated.Int64:
+		return &format.IntType{BitWidth: 8 << (c - deprecated.Int8), IsSigned: true}
+	case deprecated.Json:
+		return &format.JsonType{}
+	case deprecated.Bson:
+		return &format.BsonType{}
 	}
 	return nil
 }
 
 // TypeName describes the type of a column for people, such as "int64" or "list<struct<name text>>".
-func TypeName(nodes []Node) string {
-	name, _ := typeName(nodes)
-	return name
-}
+func TypeName(nodes []Node) string { return partOf(nodes).typeName() }
 
-func typeName(nodes []Node) (name string, used int) {
-	n, used := nodes[0], 1
-	var fields, types []string
-	for range n.NumChildren.V {
-		child, size := typeName(nodes[used:])
-		fields, types, used = append(fields, nodes[used].Name+" "+child), append(types, child), used+size
+func (p part) typeName() string {
+	switch p.form {
+	case formList:
+		return "list<" + p.children[0].typeName() + ">"
+	case formMap:
+		return "map<key " + p.children[0].typeName() + ", value " + p.children[1].typeName() + ">"
+	case formStruct:
+		fields := make([]string, len(p.children))
+		for i, field := range p.children {
+			fields[i] = field.node.Name + " " + field.typeName()
+		}
+		return "struct<" + strings.Join(fields, ", ") + ">"
 	}
-	single := n
+	single := p.node
 	single.RepetitionType.Set(format.Optional)
-	switch logical := logicalType(n).(type) {
-	case *format.ListType, *format.MapType:
-		if name = strings.Join(types, ", "); strings.HasPrefix(name, "list<struct<") && len(types) == 1 {
-			inner := strings.TrimSuffix(strings.TrimPrefix(name, "list<struct<"), ">>")
-			if logical.String() == "MAP" {
-				name = "map<" + inner + ">"
-			} else if nodes[1].NumChildren.V == 1 {
-				name = "list<" + strings.TrimPrefix(inner, nodes[2].Name+" ") + ">"
-			}
-		}
+	if t := TypeOf([]Node{single}); t != geo.Other {
+		return t.String()
+	}
+	switch logical := logicalType(single).(type) {
+	case nil:
+		return strings.ToLower(single.Type.V.String())
 	case *format.GeometryType:
-		name = "geometry"
+		return "geometry"
 	case *format.GeographyType:
-		name = "geography"
+		return "geography"
 	default:
-		if fields != nil {
-			name = "struct<" + strings.Join(fields, ", ") + ">"
-		} else if t := TypeOf([]Node{single}); t != geo.Other {
-			name = t.String()
-		} else if logical != nil {
-			name = strings.ToLower(logical.String())
-		} else {
-			name = strings.ToLower(n.Type.V.String())
-		}
+		return strings.ToLower(logical.String())
 	}
-	if n.RepetitionType.V == format.Repeated {
-		name = fmt.Sprintf("list<%s>", name)
-	}
-	return name, used
 }

@@ -102,19 +102,6 @@ func Merge(a, b []format.KeyValue) []format.KeyValue {
 	return merged
 }
 
-// Conflict reports whether two inputs give the same stored values different meanings, as duration[s]
-// and duration[ms] do, or a duration and a plain int64. Time zones and layouts in memory are no conflict.
-func Conflict(a, b map[string]string) bool {
-	if a[arrowKey] != b[arrowKey] {
-		x, _ := annotatedField(a)
-		y, _ := annotatedField(b)
-		if x.kind != kindNull && y.kind != kindNull && !slices.Equal(x.units(), y.units()) {
-			return true
-		}
-	}
-	return a[sparkKey] != b[sparkKey] && sparkInterval(a[sparkKey]) != sparkInterval(b[sparkKey])
-}
-
 // LosesOrder reports whether a column has ordered categories, which Join makes unordered. Their order is stored
 // nowhere but in the dictionary pages, and those are built anew: keeping the claim would make comparisons wrong.
 func LosesOrder(annotations map[string]string) (ordered bool) {

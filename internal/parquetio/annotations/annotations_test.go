@@ -131,24 +131,48 @@ func TestMerge(t *testing.T) {
 	}
 }
 
+// annotatedAs returns a column of plain integers of which Arrow's schema says more.
+func annotatedAs(t arrowType, children ...field) geo.Column {
+	piece := encodeSchema([]field{{arrowType: t, children: children}}, nil)
+	return geo.Column{Type: geo.Int64, Annotations: map[string]string{arrowKey: string(piece)}}
+}
+
 func TestConflict(t *testing.T) {
-	of := func(t arrowType, children ...field) map[string]string {
-		return map[string]string{arrowKey: string(encodeSchema([]field{{arrowType: t, children: children}}, nil))}
+	of := annotatedAs
+	inSpark := func(t string) geo.Column {
+		return geo.Column{Annotations: map[string]string{sparkKey: `{"type":` + t + `}`}}
 	}
-	seconds, millis := typeOf(kindDuration, 0), typeOf(kindDuration, milliseconds)
+	instants := func(t arrowType) geo.Column {
+		return geo.Column{Type: geo.TimestampUTC, Annotations: of(t).Annotations}
+	}
+	interval := func(closed string) field {
+		return field{arrowType: typeOf(kindStruct), metadata: pairs(extensionName, "pandas.interval", extensionMetadata, closed)}
+	}
+	seconds, millis := field{arrowType: typeOf(kindDuration, 0)}, field{arrowType: typeOf(kindDuration, milliseconds)}
+	named := func(name string, f field) field {
+		f.name = name
+		return f
+	}
+	list, record, bare := typeOf(kindList), typeOf(kindStruct), geo.Column{Type: geo.Int64}
+	pair := of(record, named("a", seconds), named("b", millis))
 	for name, c := range map[string]struct {
-		a, b map[string]string
+		a, b geo.Column
 		want bool
 	}{
-		"units":          {of(seconds), of(millis), true},
-		"plain":          {of(seconds), of(plainType(geo.Int64)), true},
-		"no schema":      {of(seconds), nil, true},
-		"inside a list":  {of(typeOf(kindList), field{arrowType: seconds}), of(typeOf(kindList), field{arrowType: millis}), true},
-		"Spark interval": {map[string]string{sparkKey: `{"type":"interval day"}`}, nil, true},
-		"large list":     {of(typeOf(kindList), field{arrowType: seconds}), of(typeOf(kindLargeList), field{arrowType: seconds}), false},
-		"zones":          {of(timestamp(1, true)), of(arrowType{kindTimestamp, [3]int32{1}, "Asia/Tokyo"}), false},
-		"large text":     {of(typeOf(kindLargeText)), nil, false},
-		"only nulls":     {of(seconds), of(typeOf(kindNull)), false},
+		"units":                 {of(seconds.arrowType), of(millis.arrowType), true},
+		"plain":                 {of(seconds.arrowType), of(plainType(geo.Int64)), true},
+		"no schema":             {of(seconds.arrowType), bare, true},
+		"inside a list":         {of(list, seconds), of(list, millis), true},
+		"fields reordered":      {pair, of(record, named("b", millis), named("a", seconds)), false},
+		"units swapped":         {pair, of(record, named("b", seconds), named("a", millis)), true},
+		"seconds as integers":   {of(timestamp(0, false)), bare, true},
+		"date64 as integers":    {of(typeOf(kindDate, milliseconds)), of(timestamp(0, false)), true},
+		"extensions":            {of(list, interval("left")), of(list, interval("right")), true},
+		"Spark interval":        {inSpark(`"interval day"`), bare, true},
+		"nested Spark interval": {inSpark(`{"fields":[{"name":"a","type":{"elementType":"interval day"}}]}`), bare, true},
+		"large list":            {of(list, seconds), of(typeOf(kindLargeList), named("item", seconds)), false},
+		"zones":                 {instants(timestamp(1, true)), instants(arrowType{kindTimestamp, [3]int32{1}, "Asia/Tokyo"}), false},
+		"large text":            {of(typeOf(kindLargeText)), bare, false},
 	} {
 		if Conflict(c.a, c.b) != c.want || Conflict(c.b, c.a) != c.want {
 			t.Errorf("%s: want %v", name, c.want)
@@ -223,7 +247,8 @@ func FuzzSplit(f *testing.F) {
 	f.Add(message, pandasSample, sparkSample)
 	f.Fuzz(func(t *testing.T, message []byte, pandas, spark string) {
 		schema, _ := schemaOf(pairs(arrowKey, base64.StdEncoding.EncodeToString(message), pandasKey, pandas, sparkKey, spark), "id", "wait")
-		Conflict(schema.Columns[0].Annotations, schema.Columns[1].Annotations)
+		Conflict(schema.Columns[0], schema.Columns[1])
+		Unite(schema.Columns[0], schema.Columns[1])
 		checkStable(t, schema)
 		schema.Metadata = Merge(schema.Metadata, schema.Metadata)
 		checkStable(t, schema)

@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -151,21 +150,4 @@ func (f *field) walk(visit func(*field)) {
 	for i := range f.children {
 		f.children[i].walk(visit)
 	}
-}
-
-// units lists the leaves of a field whose stored integers count something that Parquet does not know of.
-func (f *field) units() (units []string) {
-	leaf := 0
-	f.walk(func(f *field) {
-		if len(f.children) == 0 {
-			leaf++
-		}
-		if f.kind == kindDuration || f.kind == kindInterval {
-			units = append(units, fmt.Sprint(leaf, f.arrowType))
-		} else if name, ok := lookup(f.metadata, extensionName); ok && f.kind == kindInt {
-			detail, _ := lookup(f.metadata, extensionMetadata) // such as the length of a pandas period
-			units = append(units, fmt.Sprint(leaf, name, detail))
-		}
-	})
-	return units
 }

@@ -16,15 +16,34 @@ func splitSpark(value string, names []string) ([]string, error) {
 	return piecesByName(entries, "name", names), nil
 }
 
-// sparkInterval returns "day" for a column of microseconds, "year" for one of months, and else "".
-func sparkInterval(piece string) string {
-	switch name := parseObject(piece).text("type"); {
-	case strings.HasPrefix(name, "interval year"), name == "interval month":
-		return "year"
-	case strings.HasPrefix(name, "interval"):
-		return "day"
+// sparkIntervals holds, by path, the parts of a column that are intervals: "day" for microseconds, "year" for months.
+func sparkIntervals(piece string) map[string]string {
+	found := map[string]string{}
+	var walk func(t any, path string)
+	walk = func(t any, path string) {
+		switch t := t.(type) {
+		case string:
+			if strings.HasPrefix(t, "interval year") || t == "interval month" {
+				found[path] = "year"
+			} else if strings.HasPrefix(t, "interval") {
+				found[path] = "day"
+			}
+		case map[string]any:
+			for _, member := range []string{"elementType", "keyType", "valueType"} {
+				walk(t[member], path+"."+member)
+			}
+			fields, _ := t["fields"].([]any)
+			for _, f := range fields {
+				entry, _ := f.(map[string]any)
+				walk(entry["type"], fmt.Sprintf("%s.%q", path, entry["name"]))
+			}
+		}
 	}
-	return ""
+	var t any
+	if json.Unmarshal(parseObject(piece)["type"], &t) == nil {
+		walk(t, "")
+	}
+	return found
 }
 
 // joinSpark fails if Spark has no type for a column. Spark believes this key over the
