@@ -78,6 +78,9 @@ func ParseMetadata(text string) (*Metadata, error) {
 	return &m.Metadata, nil
 }
 
+// CounterClockwise reports whether the metadata declares the direction of rings.
+func (c ColumnMetadata) CounterClockwise() bool { return c.Orientation == "counterclockwise" }
+
 // ParseCRS returns the CRS that the metadata declares.
 func (c ColumnMetadata) ParseCRS() (crs.CRS, error) {
 	if len(c.CRS) == 0 {

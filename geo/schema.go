@@ -105,6 +105,7 @@ type Geometry struct {
 	// Edges is "" for straight lines, else "spherical" or the name of a geodesic formula.
 	Edges string
 	// CounterClockwise promises that shells run counter-clockwise and holes clockwise.
+	// On a sphere, that says which side of a ring is inside.
 	CounterClockwise bool
 	// Epoch is the decimal year of the coordinates in a dynamic CRS, or 0.
 	Epoch float64
@@ -114,6 +115,11 @@ type Geometry struct {
 	Covering *Covering
 	// Extent is that of the rows read.
 	Extent Extent
+}
+
+// Walker returns a walker that measures the column's geometries.
+func (g *Geometry) Walker() Walker {
+	return Walker{Spherical: g.Edges != "", Oriented: g.CounterClockwise}
 }
 
 // Schema describes the rows of a table.

@@ -77,6 +77,9 @@ type Extent struct {
 	Types GeometryTypes
 	Box   Box
 	Z, M  Range
+	// NeedsOrientation says that a polygon covers half the sphere or more. Unless its rings
+	// are declared counter-clockwise, readers take it for the rest of the sphere.
+	NeedsOrientation bool
 }
 
 // EmptyExtent returns the extent of no geometry.
@@ -86,6 +89,7 @@ func EmptyExtent() Extent { return Extent{Box: EmptyBox(), Z: emptyRange(), M: e
 func (e *Extent) Add(o *Extent) {
 	e.Types |= o.Types
 	e.Box = e.Box.Union(o.Box)
+	e.NeedsOrientation = e.NeedsOrientation || o.NeedsOrientation
 	if o.Types>>8 != 0 {
 		e.Z, e.M = e.Z.Union(o.Z), e.M.Union(o.M)
 	}

@@ -6,12 +6,27 @@ import "math"
 const arcMargin = 1e-9
 
 // sphericalBox grows the box of a path's vertices until it covers the great-circle
-// arcs between them, a pole that a ring encloses, and both sides of a crossed antimeridian.
-func sphericalBox(p Path, box Box) Box {
+// arcs between them and, for a shell, the poles inside it.
+func (w *Walker) sphericalBox(p Path, box Box) Box {
 	if box.IsEmpty() {
 		return box
 	}
-	wraps, turned, latitudeSum := false, 0.0, 0.0
+	box = arcsBox(p, box)
+	switch {
+	case p.Role != RoleShell:
+	case w.Oriented:
+		inside := p.LeftSide()
+		w.Extent.NeedsOrientation = w.Extent.NeedsOrientation || inside.Large
+		return inside.grow(box)
+	case box.XMax-box.XMin > 180: // the smaller side of a narrower ring has no pole
+		return p.LeftSide().smaller().grow(box)
+	}
+	return box
+}
+
+// arcsBox grows the box of a path's vertices until it covers the arcs, on both sides of a crossed antimeridian.
+func arcsBox(p Path, box Box) Box {
+	wraps := false
 	for i := 1; i < p.Len(); i++ {
 		a, b := p.At(i-1), p.At(i)
 		step := b.X - a.X
@@ -19,25 +34,12 @@ func sphericalBox(p Path, box Box) Box {
 			continue
 		}
 		wraps = wraps || math.Abs(step) > 180
-		step = math.Remainder(step, 360)
-		turned += step
-		latitudeSum += math.Abs(step) * (a.Y + b.Y)
 		if top, ok := arcExtreme(a, b); ok {
 			box.YMin, box.YMax = min(box.YMin, max(top-arcMargin, -90)), max(box.YMax, min(top+arcMargin, 90))
 		}
 	}
-	if p.Role == RoleShell && math.Abs(turned) > 180 {
-		// The ring goes round the globe. Its inside is the smaller side.
-		if latitudeSum >= 0 {
-			box.YMax = max(box.YMax, 90)
-		} else {
-			box.YMin = min(box.YMin, -90)
-		}
-	}
-	if wraps && box.XMax > 180.01 { // longitudes run from 0 to 360
-		box.XMin, box.XMax = min(box.XMin, 0), max(box.XMax, 360)
-	} else if wraps {
-		box.XMin, box.XMax = min(box.XMin, -180), max(box.XMax, 180)
+	if wraps {
+		return box.RoundTheGlobe()
 	}
 	return box
 }

@@ -27,6 +27,17 @@ const (
 	RoleHole
 )
 
+// missingVertices returns how many more vertices a run of so many needs. It may have none.
+func (r Role) missingVertices(count int) int {
+	switch {
+	case count >= 4 || count == 0 || r == RolePoint:
+		return 0
+	case r == RoleLine:
+		return max(2-count, 0)
+	}
+	return 4 - count
+}
+
 // Path is a run of vertices in canonical WKB.
 type Path struct {
 	Role      Role
@@ -65,19 +76,24 @@ func (p Path) SignedArea() float64 {
 type Walker struct {
 	// Spherical makes boxes cover great-circle edges between vertices in degrees.
 	Spherical bool
+	// Oriented puts the inside of a spherical polygon to the left of its shell. Otherwise it is the smaller side.
+	Oriented bool
 	// Unmeasured saves the work of measuring, where only Visit matters.
 	Unmeasured bool
 	// Visit, if set, is called with each run of vertices.
 	Visit func(Path)
 	// Extent is that of the last geometry walked. NaN ordinates are left out.
 	Extent Extent
+	// Flaws are those of the last geometry walked.
+	Flaws Flaws
 
-	wkb []byte
+	wkb        []byte
+	emptyShell bool // of the polygon at hand
 }
 
 // Walk measures one geometry into w.Extent.
 func (w *Walker) Walk(wkb []byte) error {
-	w.Extent = EmptyExtent()
+	w.Extent, w.Flaws = EmptyExtent(), 0
 	if len(wkb) == 21 && string(wkb[:5]) == "\x01\x01\x00\x00\x00" && w.Visit == nil { // points are common, and need no walk
 		x, y := ordinate(wkb[5:]), ordinate(wkb[13:])
 		if box := (Box{x, y, x, y}); Everywhere().Contains(box) {
@@ -150,6 +166,12 @@ func (w *Walker) path(at int, vertices uint32, t GeometryType, role Role) int {
 	if role >= RoleShell && !isClosed(coords, stride) {
 		return invalid
 	}
+	if role.missingVertices(int(vertices)) > 0 {
+		w.Flaws |= TooFewVertices
+	}
+	if role >= RoleShell {
+		w.checkRing(coords, role)
+	}
 	path := Path{role, stride / 8, at, coords}
 	if w.Visit != nil {
 		w.Visit(path)
@@ -165,10 +187,23 @@ func (w *Walker) path(at int, vertices uint32, t GeometryType, role Role) int {
 		w.Extent.M = w.Extent.M.Union(axisRange(coords, stride-8, stride))
 	}
 	if w.Spherical {
-		box = sphericalBox(path, box)
+		box = w.sphericalBox(path, box)
 	}
 	w.Extent.Box = w.Extent.Box.Union(box)
 	return at + int(size)
+}
+
+func (w *Walker) checkRing(ring []byte, role Role) {
+	if role == RoleShell {
+		w.emptyShell = len(ring) == 0
+	}
+	switch {
+	case len(ring) == 0:
+	case w.emptyShell:
+		w.Flaws |= HoleWithoutShell
+	case math.IsNaN(ordinate(ring)) || math.IsNaN(ordinate(ring[8:])):
+		w.Flaws |= RingStartsNowhere
+	}
 }
 
 func isClosed(ring []byte, stride int) bool {

@@ -123,7 +123,7 @@ func merge(members []member) (Report, sample) {
 			all.Statistics = r.Statistics
 		}
 		if b := r.BBox; b != nil {
-			extent = extent.Union(geo.Box{XMin: b[0], YMin: b[1], XMax: b[2], YMax: b[3]})
+			extent = extent.Union(geo.Box{XMin: b[0], YMin: b[1], XMax: b[2], YMax: b[3]}.Unwrapped())
 		}
 		for _, note := range r.Notes {
 			all.note("%s: %s", m.Path, note)
@@ -160,7 +160,7 @@ func fileCost(manifestBytes int64, members []member, windows ...geo.Box) FileCos
 	var files, bytes int64
 	for _, window := range windows {
 		for i := range members {
-			if m := &members[i]; m.report != nil && m.Box.Intersects(window) {
+			if m := &members[i]; m.report != nil && m.Box.Meets(window) {
 				files, bytes = files+1, bytes+m.report.Layout.Query(window).Bytes
 			}
 		}

@@ -54,7 +54,7 @@ func (f *file) findCovering() *geo.Covering {
 	if meta, _ := f.footer.Geo(); meta != nil && meta.Columns[meta.PrimaryColumn].Covering != nil {
 		covering = meta.Columns[meta.PrimaryColumn].Covering
 	}
-	if _, ok := f.leavesOf(covering); ok {
+	if _, ok := f.footer.CoveringLeaves(covering); ok {
 		return covering
 	}
 	if f.geometry == nil || !parquetio.IsNested(f.footer.Fields[f.field].Nodes) {
@@ -70,20 +70,10 @@ func (f *file) findCovering() *geo.Covering {
 			b.YMin, b.YMax = leaf.Path, leaf.Path
 		}
 	}
-	if _, ok := f.leavesOf(covering); !ok {
+	if _, ok := f.footer.CoveringLeaves(covering); !ok {
 		return nil
 	}
 	return covering
-}
-
-// leavesOf returns the leaves of xmin, ymin, xmax and ymax, and whether all exist and hold floats.
-func (f *file) leavesOf(covering *geo.Covering) (leaves [4]int, ok bool) {
-	for i, path := range covering.Paths() {
-		if leaves[i] = f.footer.Leaf(path); leaves[i] < 0 || f.footer.Leaves[leaves[i]].Order() != parquetio.Floating {
-			return leaves, false
-		}
-	}
-	return leaves, true
 }
 
 // describe reports what the footer says.

@@ -5,10 +5,10 @@ package inspect
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/geo/crs"
 	"github.com/geoparq/geoparq/internal/dataset"
 	"github.com/geoparq/geoparq/internal/parquetio"
 	"github.com/geoparq/geoparq/internal/store"
@@ -16,7 +16,7 @@ import (
 
 // Options adjust an inspection. The zero value reads the footer alone where that is enough.
 type Options struct {
-	// BBox is a window to price, in the file's CRS.
+	// BBox is a window to price, in the file's CRS. With XMin > XMax it crosses the antimeridian.
 	BBox *geo.Box
 	// Sampling says when rows are read to learn where the data is.
 	Sampling Sampling
@@ -38,8 +38,10 @@ const (
 // Run inspects any Parquet file, or a dataset by its folder or manifest.
 // What is wrong with its geo metadata or its rows becomes a note, not an error.
 func Run(ctx context.Context, location string, options Options) (Report, error) {
-	if options.BBox != nil && options.BBox.IsEmpty() {
-		return Report{}, errors.New("--bbox is xmin,ymin,xmax,ymax, with each minimum at most its maximum")
+	if options.BBox != nil { // what is wrong in any CRS need not wait for the file
+		if err := geo.CheckWindow(*options.BBox, crs.CRS{}); err != nil {
+			return Report{}, err
+		}
 	}
 	name := store.Display(location)
 	if d, err := dataset.FindOrFile(ctx, location); err != nil {
@@ -72,16 +74,22 @@ func Run(ctx context.Context, location string, options Options) (Report, error) 
 
 // assess prices queries placed on the boxes. It needs only the report's layout, whatever that was read from.
 func (r *Report) assess(ctx context.Context, boxes []geo.Box, window *geo.Box) (err error) {
-	r.windows.Centres, r.window = make([]geo.Point, len(boxes)), window
+	if window != nil {
+		if err := geo.CheckWindow(*window, r.windows.CRS); err != nil {
+			return fmt.Errorf("%s: %w", r.File, err)
+		}
+		r.Query = new(r.Layout.Query(*window))
+		if !window.Wraps() { // the page's window is one rectangle
+			r.window = window
+		}
+	}
+	r.windows.Centres = make([]geo.Point, len(boxes))
 	for i, box := range boxes {
 		r.windows.Centres[i] = box.Centre()
 	}
 	r.Pruning = r.windows.Measure(r.Layout, nil)
 	if score, ok := r.Layout.Score(); ok {
 		r.Score = &score
-	}
-	if window != nil {
-		r.Query = new(r.Layout.Query(*window))
 	}
 	r.Advice, err = r.advise(ctx, boxes)
 	return err

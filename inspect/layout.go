@@ -38,11 +38,11 @@ type Cost struct {
 	Bytes     int64 `json:"bytes"`
 }
 
-// Query returns the cost of a window.
+// Query returns the cost of a window, which may cross the antimeridian.
 func (l Layout) Query(window geo.Box) Cost {
 	cost := Cost{Bytes: l.FooterBytes}
 	for i := range l.Groups {
-		if g := &l.Groups[i]; g.Box.Intersects(window) {
+		if g := &l.Groups[i]; g.Box.Meets(window) {
 			cost.RowGroups++
 			cost.Bytes += g.Bytes
 		}

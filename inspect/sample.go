@@ -90,7 +90,8 @@ func (f *file) boxReader() (field int, next func(*parquetio.Span) (*geo.Extent, 
 		extent := geo.EmptyExtent()
 		return field, func(span *parquetio.Span) (*geo.Extent, error) {
 			corner := func(i int) float64 { return parquetio.Float(span.Leaves[leaves[i]].Next()) }
-			if extent.Box = (geo.Box{XMin: corner(0), YMin: corner(1), XMax: corner(2), YMax: corner(3)}); !bounded(extent.Box) {
+			extent.Box = geo.Box{XMin: corner(0), YMin: corner(1), XMax: corner(2), YMax: corner(3)}.Unwrapped()
+			if !bounded(extent.Box) {
 				extent.Box = geo.EmptyBox()
 			}
 			return &extent, nil
@@ -100,7 +101,10 @@ func (f *file) boxReader() (field int, next func(*parquetio.Span) (*geo.Extent, 
 		return -1, nil
 	}
 	var built, mended []byte
-	walker, null := geo.Walker{Spherical: f.geometry != nil && f.geometry.Edges() != ""}, geo.EmptyExtent()
+	walker, null := geo.Walker{}, geo.EmptyExtent()
+	if g := f.geometry; g != nil {
+		walker.Spherical, walker.Oriented = g.Edges() != "", g.Metadata.CounterClockwise()
+	}
 	return f.field, func(span *parquetio.Span) (_ *geo.Extent, err error) {
 		var wkb []byte
 		if f.geometry != nil {
@@ -125,7 +129,7 @@ func (f *file) flatCovering() (field int, leaves [4]int, ok bool) {
 	if f.covering == nil {
 		return -1, leaves, false
 	}
-	leaves, _ = f.leavesOf(f.covering)
+	leaves, _ = f.footer.CoveringLeaves(f.covering)
 	field = slices.IndexFunc(f.footer.Fields, func(c parquetio.Field) bool {
 		return c.FirstLeaf <= slices.Min(leaves[:]) && slices.Max(leaves[:]) < c.EndLeaf
 	})

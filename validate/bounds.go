@@ -71,10 +71,13 @@ func (b *bounds) holdsVertex(p geo.Point, spherical bool) bool {
 		(math.IsNaN(p.X) || holdsX(p.X) || spherical && (math.Abs(p.Y) == 90 || holdsX(p.X-360) || holdsX(p.X+360)))
 }
 
-// inside reports whether the bounds hold every vertex of the geometry that was just walked.
+// inside reports whether the bounds hold every vertex of the geometry that was just walked, and any pole in it.
 func (w *worker) inside(b *bounds) bool {
 	e := &w.walker.Extent
 	if (w.kind.HasZ() && !b.holdsRange(b.z, e.Z)) || (w.kind.HasM() && !b.holdsRange(b.m, e.M)) {
+		return false
+	}
+	if w.probe.spherical && w.poles.missedBy(b.xy) != "" {
 		return false
 	}
 	return b.xy.Contains(e.Box) || e.Box.IsEmpty() || w.verticesInside(b)
@@ -106,6 +109,9 @@ func (w *worker) outside(b *bounds) string {
 		return fmt.Sprintf("Z runs from %v to %v, outside %v to %v", e.Z.Min, e.Z.Max, b.z.Min, b.z.Max)
 	case !b.holdsRange(b.m, e.M):
 		return fmt.Sprintf("M runs from %v to %v, outside %v to %v", e.M.Min, e.M.Max, b.m.Min, b.m.Max)
+	case w.poles.missedBy(b.xy) != "":
+		return fmt.Sprintf("by its orientation the geometry holds the %s pole, outside %s",
+			w.poles.missedBy(b.xy), boxText(b.xy))
 	default:
 		return fmt.Sprintf("the geometry spans %s, outside %s", boxText(e.Box), boxText(b.xy))
 	}

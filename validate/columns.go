@@ -19,7 +19,10 @@ type column struct {
 	native    bool
 	inDegrees bool
 	projected bool // so that no box of it can wrap
-	oriented  bool
+	geography bool
+	// oriented says that rings must run as declared. On a sphere a ring is right either way round,
+	// and insideOnLeft says that its direction tells which side is inside.
+	oriented, insideOnLeft bool
 	// types is all of them if none is declared.
 	types    geo.GeometryTypes
 	bbox     *bounds
@@ -45,8 +48,11 @@ func (c *check) checkColumns() {
 		system, err := field.CRS()
 		g.inDegrees = err == nil && system.InDegrees()
 		g.projected = err == nil && system.Known() && !g.inDegrees
-		// On a sphere a ring is right either way round: its direction says which side is inside.
-		g.oriented = field.Metadata.Orientation == "counterclockwise" && field.Edges() == ""
+		g.oriented = field.Metadata.CounterClockwise() && field.Edges() == ""
+		g.insideOnLeft = field.Metadata.CounterClockwise() && field.Edges() != "" && !g.projected
+		if g.geography = isGeography(root.Nodes[0]); g.geography {
+			c.checkGeographyBounds(&g)
+		}
 		g.bbox = c.checkBBox(&g)
 		g.covering = c.checkCovering(&g)
 		if root.Nodes[0].RepetitionType.V == format.Repeated {

@@ -20,6 +20,8 @@ func (w *worker) checkGeometries(span *parquetio.Span, g *column, primary bool) 
 	}
 	if w.walker.Visit, w.probe.spherical = nil, g.Edges() != ""; g.oriented {
 		w.walker.Visit = w.checkRing
+	} else if g.insideOnLeft {
+		w.walker.Visit = w.poles.visit
 	}
 	statistics := &w.file.footer.RowGroups[span.Group].Columns[g.leaf].MetaData.GeospatialStatistics
 	groupBounds, groupTypes := nativeBounds(statistics), nativeTypes(statistics)
@@ -43,6 +45,9 @@ func (w *worker) checkGeometries(span *parquetio.Span, g *column, primary bool) 
 		if err != nil {
 			w.failRow(wkbIsWellFormed, row, g.Name, err.Error)
 			continue
+		}
+		if flaws := w.walker.Flaws; flaws != 0 {
+			w.failRow(verticesSuffice, row, g.Name, flaws.Err().Error)
 		}
 		w.checkDeclared(g, row)
 		if corners != nil {
@@ -71,7 +76,7 @@ var (
 
 // walk measures a geometry, or says why it is not well-formed.
 func (w *worker) walk(wkb []byte) error {
-	w.misoriented = geo.RolePoint
+	w.misoriented, w.poles = geo.RolePoint, poles{}
 	// The walker's other complaint is of an infinite coordinate, which is for the rule on ranges.
 	if errors.Is(w.walker.Walk(wkb), geo.ErrNotCanonical) {
 		var quirks geo.Quirks
@@ -136,6 +141,12 @@ func (w *worker) checkDeclared(g *column, row int64) {
 	}
 	if !geo.Everywhere().Contains(e.Box) {
 		w.failRow(coordinatesInRange, row, g.Name, func() string { return "a coordinate is infinite" })
+	} else if !geo.RealPlaces().Contains(e.Box) {
+		w.failRow(coordinatesInRange, row, g.Name, func() string {
+			return fmt.Sprintf(`the geometry spans %s, and a number so large stands for "no data"`, boxText(e.Box))
+		})
+	} else if g.geography && !geo.Globe().Contains(e.Box) {
+		w.failRow(coordinatesInRange, row, g.Name, func() string { return outsideGlobe(e.Box) })
 	} else if g.inDegrees && !e.Box.FitsDegrees() {
 		w.failRow(coordinatesInRange, row, g.Name, func() string {
 			return fmt.Sprintf("the geometry spans %s, and the CRS is longitude and latitude in degrees", boxText(e.Box))

@@ -27,6 +27,7 @@ type worker struct {
 	kind   geo.GeometryType
 	// misoriented is the role of its first ring that runs the wrong way, or else RolePoint.
 	misoriented geo.Role
+	poles       poles
 
 	probe            probe
 	built, canonical []byte
@@ -105,7 +106,7 @@ func (t *groupTally) add(other *groupTally) {
 
 // applyRowRules notes the rules that a column's rows were held to.
 func (c *check) applyRowRules(g *column) {
-	c.apply(wkbIsWellFormed, coordinatesInRange)
+	c.apply(wkbIsWellFormed, verticesSuffice, coordinatesInRange)
 	if c.forbidsM() {
 		c.apply(measuresAreAllowed)
 	}

@@ -16,9 +16,11 @@ const (
 	nativeAgrees
 	bboxIsOrdered
 	coveringIsWellFormed
+	geographyBoundsInRange
 
 	pagesAreReadable
 	wkbIsWellFormed
+	verticesSuffice
 	measuresAreAllowed
 	typesAreDeclared
 	ringsAreOriented
@@ -66,8 +68,11 @@ func rules() []Rule {
 		bboxIsOrdered:        must("bbox-order", "The bbox gives its minimums before its maximums"),
 		coveringIsWellFormed: must("covering-column", "The covering is a root group of FLOAT or DOUBLE, as optional as its geometry"),
 
+		geographyBoundsInRange: must("geography-bounds", "The statistics of a GEOGRAPHY column are within ±180 and ±90"),
+
 		pagesAreReadable:        must("pages", "Every page can be read"),
 		wkbIsWellFormed:         must("wkb", "Every geometry is well-formed ISO WKB or GeoArrow"),
+		verticesSuffice:         must("vertices", "Every line and ring has the vertices that it needs"),
 		measuresAreAllowed:      must("measures", "Before 2.0, no geometry has M values"),
 		typesAreDeclared:        must("geometry-types", "Every geometry has a declared type"),
 		ringsAreOriented:        must("orientation", "Every ring has the declared orientation"),

@@ -10,6 +10,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
+	"github.com/twpayne/go-geom"
 	"github.com/twpayne/go-geom/encoding/ewkb"
 	"github.com/twpayne/go-geom/encoding/wkt"
 
@@ -67,6 +68,32 @@ func TestEachRuleHasAFileThatFailsIt(t *testing.T) {
 			f.footer = func(m *footer) {
 				m.RowGroups[0].Columns[geometryLeaf].MetaData.GeospatialStatistics.BBox = format.BoundingBox{XMax: 4, YMax: 4}
 			}
+		}},
+		{"geography-bounds", "row group 0 has the box [0, 0, 190, 4]", func(f *file) {
+			f.native(&format.GeographyType{}, stats{BBox: format.BoundingBox{XMax: 190, YMax: 4}})
+			f.column.Edges, f.column.Orientation = "spherical", ""
+		}},
+		{"geography-bounds", "[190, 0, 10, 4]", func(f *file) {
+			f.native(&format.GeographyType{}, stats{BBox: format.BoundingBox{XMin: 190, XMax: 10, YMax: 4}})
+			f.column.Edges, f.column.Orientation = "spherical", ""
+		}},
+		{"range", "GEOGRAPHY allows only", func(f *file) {
+			f.native(&format.GeographyType{}, stats{})
+			f.rows[0], f.column.Edges = point(190, 0), "spherical"
+		}},
+		{"range", "no data", func(f *file) {
+			f.rows[0], f.column.BBox, f.column.CRS = point(-math.MaxFloat64, 0), nil, []byte("null")
+		}},
+		{"vertices", "a line has 1 vertex", func(f *file) {
+			f.rows[0] = rowOf(geom.NewLineStringFlat(geom.XY, []float64{1, 2}), binary.BigEndian)
+			f.column.GeometryTypes = []string{}
+		}},
+		{"vertices", "ring fewer than 4", func(f *file) {
+			f.rows[0] = rowOf(geom.NewPolygonFlat(geom.XY, []float64{0, 0, 1, 1, 0, 0}, []int{6}), binary.LittleEndian)
+		}},
+		{"covering", "holds the north pole", func(f *file) {
+			f.rows[0], f.column.Edges = shape("POLYGON ((0 -10, 90 -10, 180 -10, -90 -10, 0 -10))"), "spherical"
+			f.rows[0].BBox = boxOf(-180, -90, 180, -10)
 		}},
 		{"pages", "row group 0", func(f *file) { f.bytes = func(b []byte) []byte { clear(b[4:40]); return b } }},
 		{"wkb", "row 1, column \"geometry\": the WKB ends too early", func(f *file) { f.rows[0].Geometry = f.rows[0].Geometry[:20] }},
@@ -166,6 +193,10 @@ func TestOddButSoundFilesPass(t *testing.T) {
 		"antimeridian": func(f *file) {
 			f.rows, f.column.BBox = []row{shape("MULTIPOINT (175 0, -175 1)")}, []float64{170, 0, -170, 1}
 			f.column.GeometryTypes = []string{"MultiPoint"}
+		},
+		"a band round the globe": func(f *file) {
+			f.rows[0] = shape("POLYGON ((0 10, 120 10, -120 10, 0 10), (0 60, -120 60, 120 60, 0 60))")
+			f.rows[0].BBox, f.column.Edges = boxOf(-180, 10, 180, 75), "spherical"
 		},
 		"a bbox of 15 digits": func(f *file) {
 			f.rows, f.column.BBox = []row{point(1.0/3, 0)}, []float64{0, 0, 0.333333333333333, 0}

@@ -26,7 +26,7 @@ type Feed struct {
 	TempDir string
 	// MaxRowSize is the size of the largest row or record that the memory bound allows.
 	MaxRowSize int
-	// AllowsM says that the output can hold M values, whatever the schema declares.
+	// AllowsM says that the output is GeoParquet 2.0, and so can hold M values, whatever the schema declares.
 	AllowsM bool
 	// Input numbers the input among those that are merged. Alone says that there are no others.
 	Input int
@@ -93,16 +93,23 @@ type Sized interface{ Size() int }
 //
 // next returns the next chunk or io.EOF; calls to it never overlap. newDecoder is
 // called once for each worker, never for two at a time, and the decoder turns one chunk at a time into rows.
-// geometries describes the geometry columns, the primary one first. Run fills in their extents.
+// geometries describes the geometry columns, the primary one first. Run fills in their extents,
+// and notes what was mended in them.
 func Run[Chunk Sized](ctx context.Context, feed *Feed, geometries []*geo.Geometry, next func() (Chunk, error), newDecoder func() func(Chunk, *Rows) error) error {
 	if feed.Alone && feed.names != nil { // a mistyped name need not wait for the last row
 		if err := feed.CheckNames(append(slices.Clip(feed.names), geo.FreeName("geometry", feed.names))); err != nil {
 			return err
 		}
 	}
+	if feed.BBox != nil {
+		if err := geo.CheckWindow(*feed.BBox, geometries[0].CRS); err != nil {
+			return err
+		}
+	}
 	for _, g := range geometries {
 		g.Extent = geo.EmptyExtent()
 	}
+	mended := make([]mendCounts, len(geometries))
 	limit := feed.hugeSize()
 	inFlight := semaphore.NewWeighted(limit)
 	feed.awaitEarlier = func() error {
@@ -122,7 +129,7 @@ func Run[Chunk Sized](ctx context.Context, feed *Feed, geometries []*geo.Geometr
 		}
 		return chunk, inFlight.Acquire(ctx, min(int64(chunk.Size()), limit))
 	}
-	return parallel.Ordered(ctx, feed.Threads, admit, func() func(Chunk, *parallel.Turn) error {
+	err := parallel.Ordered(ctx, feed.Threads, admit, func() func(Chunk, *parallel.Turn) error {
 		rows, decode := newRows(feed, geometries), newDecoder()
 		rows.reset()
 		return func(chunk Chunk, turn *parallel.Turn) error {
@@ -143,6 +150,7 @@ func Run[Chunk Sized](ctx context.Context, feed *Feed, geometries []*geo.Geometr
 				}
 				for i, g := range geometries {
 					g.Extent.Add(&rows.geometries[i].kept)
+					mended[i].add(&rows.geometries[i].mended)
 				}
 				finish, err = feed.Accept(rows.data[:rows.start])
 				return err
@@ -153,6 +161,10 @@ func Run[Chunk Sized](ctx context.Context, feed *Feed, geometries []*geo.Geometr
 			return err
 		}
 	})
+	if err == nil {
+		feed.noteMends(geometries, mended)
+	}
+	return err
 }
 
 // UniqueNames returns the names with empty and repeated ones replaced, and notes each change.

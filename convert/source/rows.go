@@ -3,10 +3,8 @@ package source
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -26,21 +24,18 @@ type Rows struct {
 	start        int // of the row being built
 	geometries   []geometryColumn
 	scratch      []byte
+	mender       *geo.Mender
+	mended       []byte
 	lastGeometry int // its size
 	bad          []*BadRow
-}
-
-type geometryColumn struct {
-	walker    geo.Walker // its extent is that of the row being built
-	inDegrees bool
-	kept      geo.Extent
 }
 
 func newRows(feed *Feed, geometries []*geo.Geometry) *Rows {
 	r := &parallel.Private[Rows](1, 1)[0]
 	r.feed, r.geometries, r.scratch = feed, parallel.Private[geometryColumn](len(geometries), len(geometries)), Scratch()
+	r.mender, r.mended = geo.NewMender(), Scratch()
 	for i, g := range geometries {
-		r.geometries[i] = geometryColumn{walker: geo.Walker{Spherical: g.Edges != ""}, inDegrees: g.CRS.InDegrees()}
+		r.geometries[i] = newGeometryColumn(feed, g)
 	}
 	return r
 }
@@ -51,10 +46,10 @@ func Scratch() []byte { return parallel.Private[byte](0, 1024) }
 func (r *Rows) reset() {
 	r.start, r.bad = 0, nil
 	if cap(r.data) > 8*ChunkSize { // one huge row must not pin its memory in every worker
-		r.data, r.scratch = nil, nil
+		r.data, r.scratch, r.mended = nil, nil, nil
 	}
 	for i := range r.geometries {
-		r.geometries[i].kept = geo.EmptyExtent()
+		r.geometries[i].kept, r.geometries[i].mended = geo.EmptyExtent(), mendCounts{}
 	}
 	r.begin()
 }
@@ -93,86 +88,20 @@ func (r *Rows) Int64(v int64) {
 // Float64 adds a double.
 func (r *Rows) Float64(v float64) { r.Int64(int64(math.Float64bits(v))) }
 
-// Geometry adds ISO or extended WKB of either byte order, or a null if wkb is empty. Every row needs
-// one call for each geometry column, which is given by its index among those passed to [Run].
-// An error makes the row a bad one.
-func (r *Rows) Geometry(column int, wkb []byte) error {
-	g := &r.geometries[column]
-	r.SRID = 0
-	if len(wkb) == 0 {
-		g.walker.Extent = geo.EmptyExtent()
-		r.Null()
-		return nil
-	}
-	err := g.walker.Walk(wkb)
-	if err != nil || r.feed.DropM && g.walker.Extent.Types.HasM() {
-		var quirks geo.Quirks
-		if r.scratch, quirks, err = geo.Canonical(r.scratch[:0], wkb, r.feed.DropM); err != nil {
-			return WithRemedy(err)
-		}
-		wkb, r.SRID = r.scratch, quirks.SRID
-		if err := g.walker.Walk(wkb); err != nil {
-			return err
-		}
-	}
-	if box := g.walker.Extent.Box; g.inDegrees && !box.FitsDegrees() {
-		return outOfRange(box)
-	}
-	if len(wkb) > ChunkSize { // so that the cells after it do not move it all again
-		r.data = slices.Grow(r.data, len(wkb)+2*ChunkSize)
-	}
-	r.Bytes(wkb)
-	r.lastGeometry = len(wkb)
-	return nil
-}
-
-// LastGeometry returns the canonical form of the geometry that has just been added.
-func (r *Rows) LastGeometry() []byte { return r.data[len(r.data)-r.lastGeometry:] }
-
-// Box returns the box of the primary geometry of the row being built.
-func (r *Rows) Box() geo.Box { return r.geometries[0].walker.Extent.Box }
-
 // Pending returns the cells of the row being built.
 func (r *Rows) Pending() geo.Cells { return geo.Row(r.data[r.start:]).Cells() }
-
-// HasM reports whether the geometry last added to a column has M values.
-func (r *Rows) HasM(column int) bool { return r.geometries[column].walker.Extent.Types.HasM() }
-
-// WithRemedy adds to the error for a curve what can be done about it.
-func WithRemedy(err error) error {
-	if errors.Is(err, geo.ErrCurve) {
-		return fmt.Errorf("%w; turn them into lines first (--linearize for PostGIS, or ogr2ogr -nlt CONVERT_TO_LINEAR)", err)
-	}
-	return err
-}
-
-func outOfRange(b geo.Box) error {
-	worst := geo.Point{X: b.XMax, Y: b.YMax}
-	if -b.XMin > b.XMax {
-		worst.X = b.XMin
-	}
-	if -b.YMin > b.YMax {
-		worst.Y = b.YMin
-	}
-	remedy := "the coordinates are in another CRS: name it with --crs"
-	if (geo.Box{XMin: b.YMin, YMin: b.XMin, XMax: b.YMax, YMax: b.XMax}).FitsDegrees() {
-		remedy = "the axes may be swapped (x is longitude; --x and --y pick the columns)"
-	}
-	return fmt.Errorf("longitude %.10g, latitude %.10g is out of range; %s", worst.X, worst.Y, remedy)
-}
 
 // End completes the row, and reports whether it is kept: it is not if it lies outside Options.BBox.
 // An error makes the row a bad one.
 func (r *Rows) End() (kept bool, err error) {
-	row, box := geo.Row(r.data[r.start:]), r.Box()
+	row := geo.Row(r.data[r.start:])
 	if len(row) > r.feed.MaxRowSize {
 		return false, r.feed.TooLarge()
 	}
-	if kept = r.feed.BBox == nil || r.feed.BBox.Intersects(box); kept {
-		row.Seal(box, r.feed.Input)
+	if kept = r.feed.BBox == nil || r.Box().Meets(*r.feed.BBox); kept {
+		row.Seal(r.geometries[0].walker.Extent.Box, r.feed.Input)
 		for i := range r.geometries {
-			g := &r.geometries[i]
-			g.kept.Add(&g.walker.Extent)
+			r.geometries[i].keep()
 		}
 		r.start = len(r.data)
 	}

@@ -84,7 +84,7 @@ func (e *Encoder) measure(c *column, g *geo.Geometry, s *format.GeospatialStatis
 	if e.table.Version != geo.Version2 && !e.table.Partial {
 		return g.Extent, nil // that of the whole table, which is all that the footer needs
 	}
-	extent, walker := geo.EmptyExtent(), geo.Walker{Spherical: g.Edges != ""}
+	extent, walker := geo.EmptyExtent(), g.Walker()
 	for at := headroom; at < len(c.values); {
 		var wkb []byte
 		wkb, at = c.next(at)

@@ -58,6 +58,9 @@ func (t *Table) Prepare() (err error) {
 		return err
 	}
 	for _, c := range t.Schema.Columns {
+		if err := t.checkSphere(c); err != nil {
+			return err
+		}
 		nodes := NodesOf(c)
 		if c.Geometry != nil && t.Version == geo.Version2 {
 			nodes[0].LogicalType.Value = nativeType(c.Geometry)
@@ -67,6 +70,29 @@ func (t *Table) Prepare() (err error) {
 		}
 	}
 	return add(NodesOf(geo.CoveringColumn(t.Covering)))
+}
+
+// checkSphere refuses a column on a sphere whose geometries the output would misstate.
+func (t *Table) checkSphere(c geo.Column) error {
+	g := c.Geometry
+	if g == nil || g.Edges == "" {
+		return nil
+	}
+	if g.Extent.NeedsOrientation && !g.CounterClockwise {
+		return fmt.Errorf("column %q has a polygon that covers half the globe or more, which only a declared "+
+			"orientation can say, and not every input declares one; convert them separately", c.Name)
+	}
+	box := g.Extent.Box
+	if t.Version != geo.Version2 || geo.Globe().Contains(box) {
+		return nil
+	}
+	remedy := "GeoParquet 1.1 has no such limit (--geoparquet 1.1)"
+	if box.FitsDegrees() && (g.CRS.InDegrees() || !g.CRS.Known()) { // a row with M values called for 2.0 too late
+		remedy = "--geoparquet 2.0 brings the coordinates within that"
+	}
+	return fmt.Errorf("column %q has %s edges and spans %.10g,%.10g,%.10g,%.10g, "+
+		"but Parquet's GEOGRAPHY ends at ±180 and ±90; %s",
+		c.Name, g.Edges, box.XMin, box.YMin, box.XMax, box.YMax, remedy)
 }
 
 // Leaves returns the number of columns as Parquet counts them.

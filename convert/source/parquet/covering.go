@@ -70,11 +70,6 @@ func (f *file) dropDanglingCoverings() {
 
 func (f *file) skipGroupsOutsideWindow(primary primary) {
 	if d := primary.declared; d != nil && f.feed.BBox != nil {
-		f.scan.Groups = []int{}
-		for i, box := range f.footer.GroupBoxes(d.Name, d.Metadata.Covering) {
-			if box.Intersects(*f.feed.BBox) {
-				f.scan.Groups = append(f.scan.Groups, i)
-			}
-		}
+		f.scan.Groups = f.footer.GroupsMeeting(f.data, d, *f.feed.BBox, f.scan)
 	}
 }
