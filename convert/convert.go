@@ -22,6 +22,9 @@ func Run(ctx context.Context, from Source, destination string, options Options) 
 	defer release()
 	j := newJob(destination, options)
 
+	if err := j.checkLocations(from.locations); err != nil {
+		return Report{}, err
+	}
 	out, err := j.createOutput(ctx)
 	if err != nil {
 		return Report{}, err

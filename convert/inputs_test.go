@@ -155,14 +155,14 @@ func TestMergeTypedWithText(t *testing.T) {
 	if column := must(footerOf(r.Output).Geo()).Columns["geometry"]; column.Orientation != "" || len(column.GeometryTypes) != 2 {
 		t.Errorf("the metadata is %+v", column)
 	}
-	wantError(t, convert.From(shp, fromTextPath(t, "wkt\nSRID=27700;POINT (1 2)\n")), convert.Options{}, "EPSG:27700", "EPSG:4326", "--crs")
+	wantError(t, convert.From(shp, fromTextPath(t, "wkt\nSRID=27700;POINT (1 2)\n")), convert.Options{}, "EPSG:27700", "EPSG:4326")
 }
 
 func TestRejects(t *testing.T) {
 	in := fromTextPath(t, "name,lon,lat\nLima,-77,-12\nswapped,35,139\nfar,500000,400000\nshort,1\nM\xfcnchen,11,48\nOslo,10.75,59.9\n")
 	wantError(t, convert.From(in), convert.Options{}, "in.csv: line 3", "swapped", "--rejects")
 	list := filepath.Join(t.TempDir(), "bad.jsonl")
-	if r := run(t, convert.From(in), convert.Options{Rejects: list}); r.Rows != 2 || r.RejectedRows != 4 {
+	if r := run(t, convert.From(in), convert.Options{Rejects: list, MaxRejects: &convert.RejectLimit{Rows: 4}}); r.Rows != 2 || r.RejectedRows != 4 {
 		t.Errorf("%d rows and %d bad ones", r.Rows, r.RejectedRows)
 	}
 	decoder := json.NewDecoder(strings.NewReader(content(list)))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"math"
 	"slices"
 
 	"github.com/dustin/go-humanize"
@@ -27,6 +28,8 @@ type Options struct {
 	MinRows int64
 	// Rejects names a file that takes bad rows as JSON Lines. Without it a bad row is an error.
 	Rejects string
+	// MaxRejects makes it an error to have more bad rows. Without it there may be as many as there are rows kept.
+	MaxRejects *RejectLimit
 
 	// Overwrite allows the destination and Rejects to be replaced.
 	Overwrite bool
@@ -82,8 +85,12 @@ func (o *Options) Check() error {
 		return errors.New("--threads, --row-group-rows, --row-group-size and --max-file-size cannot be negative")
 	case o.Memory != 0 && o.Memory < MinMemory:
 		return fmt.Errorf("--memory must be at least %s", humanize.IBytes(MinMemory))
-	case o.Input.BBox != nil && o.Input.BBox.IsEmpty():
-		return errors.New("--bbox is xmin,ymin,xmax,ymax, with each minimum at most its maximum")
+	case o.MaxRejects != nil && o.Rejects == "":
+		return errors.New("--max-rejects goes with --rejects")
+	case o.MaxRejects != nil && !(o.MaxRejects.Rows >= 0 && o.MaxRejects.Percent >= 0 && o.MaxRejects.Percent <= 100):
+		return errors.New("--max-rejects is a number of rows, or from 0% to 100%")
+	case o.Input.BBox != nil && !(o.Input.BBox.YMin <= o.Input.BBox.YMax && !math.IsNaN(o.Input.BBox.XMin-o.Input.BBox.XMax)):
+		return errors.New("--bbox is xmin,ymin,xmax,ymax, with ymin at most ymax")
 	case (o.Input.X == "") != (o.Input.Y == "") || o.Input.Z != "" && o.Input.Geometry != "":
 		return errors.New("--x and --y go together, and --z goes with them")
 	case o.Input.X != "" && o.Input.Geometry != "":
@@ -123,5 +130,5 @@ func newJob(destination string, options Options) *job {
 }
 
 func (j *job) note(format string, args ...any) {
-	j.notes = append(j.notes, fmt.Sprintf(format, args...))
+	j.notes = append(j.notes, suggest.Line(fmt.Sprintf(format, args...)))
 }

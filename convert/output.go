@@ -5,14 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
-	"slices"
-	"strings"
 
 	"github.com/geoparq/geoparq/inspect"
 	"github.com/geoparq/geoparq/internal/dataset"
 	"github.com/geoparq/geoparq/internal/parquetio"
 	"github.com/geoparq/geoparq/internal/store"
+	"github.com/geoparq/geoparq/internal/suggest"
 )
 
 // output is what a conversion writes: one file, or a dataset of several. None of it is seen before commit.
@@ -40,8 +38,8 @@ type output struct {
 // createOutput comes before any reading, so that a destination that cannot be written fails at once.
 func (j *job) createOutput(ctx context.Context) (_ *output, err error) {
 	destination := j.destination
-	out := &output{job: j, name: store.Display(destination), folders: folderNames{}}
-	if err := checkOutputName(destination); err != nil {
+	out := &output{job: j, name: suggest.Line(store.Display(destination)), folders: folderNames{}}
+	if err := j.checkDestination(ctx); err != nil {
 		return nil, out.explain(err)
 	}
 	if j.isDataset() && j.Release == "" && j.Rejects != "" && store.Same(store.Join(j.Rejects, ".."), destination) {
@@ -57,26 +55,12 @@ func (j *job) createOutput(ctx context.Context) (_ *output, err error) {
 		return nil, out.explain(err)
 	}
 	if j.Rejects != "" {
-		if out.rejects, err = createRejects(ctx, j.Rejects, destination, j.Overwrite); err != nil {
+		if out.rejects, err = j.createRejects(ctx); err != nil {
 			out.abort()
 			return nil, err
 		}
 	}
 	return out, nil
-}
-
-// checkOutputName guards the last of several inputs from being taken for a forgotten output.
-func checkOutputName(name string) error {
-	if name == "" || name == "-" {
-		return errors.New("the output must be a file, since it is checked before it appears")
-	}
-	extension := strings.ToLower(path.Ext(name))
-	for _, f := range formats() {
-		if !f.Dataset && slices.Contains(f.Extensions, extension) || slices.Contains([]string{".zip", ".gz", ".zst", ".dbf", ".shx", ".prj", ".txt", ".json"}, extension) {
-			return fmt.Errorf("the output is Parquet, so it cannot be a %s file; give its name last", extension)
-		}
-	}
-	return nil
 }
 
 func (o *output) explain(err error) error {
@@ -180,7 +164,7 @@ func (o *output) commit(ctx context.Context, rows int64) error {
 		return o.rejects.commit() // first, so that no output lacks its list of what is missing
 	})
 	if err == nil && o.draft != nil {
-		o.url, err = o.draft.Publish(ctx, dataset.Collection{CRS: o.table.Schema.Geometry().CRS, Version: o.table.Version, PartitionBy: o.PartitionBy})
+		o.url, err = o.draft.Publish(ctx, dataset.Collection{CRS: o.table.Schema.Geometry().CRS, Version: o.table.Version, PartitionBy: o.PartitionBy, Partitions: o.partitioner.describe()})
 	}
 	return o.explain(err)
 }

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,8 +10,10 @@ import (
 	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/convert/source/infer"
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/dataset"
 	"github.com/geoparq/geoparq/internal/parquetio"
 	"github.com/geoparq/geoparq/internal/suggest"
+	"github.com/geoparq/geoparq/sort"
 )
 
 // partitioner gives each row its hive folders, such as "country=FR/year=2020/".
@@ -18,6 +21,7 @@ type partitioner []partitionColumn
 
 type partitionColumn struct {
 	geo.Column
+	folder  string // the key in the folders' names
 	prefix  []byte
 	origins []parquetio.Origin // by input
 }
@@ -25,57 +29,102 @@ type partitionColumn struct {
 // maxFolderName is the longest that common file systems allow.
 const maxFolderName = 255
 
-// takePartitions moves the named columns out of a table, since hive keeps their values in the folders' names alone.
-func takePartitions(t *parquetio.Table, names []string) (p partitioner, err error) {
-	for _, name := range names {
+// takePartitions moves the columns that name folders out of a table, since hive keeps their values there alone.
+// A column that readers would get wrong from the names stays, and its folders get a key of their own.
+func (j *job) takePartitions(ctx context.Context, t *parquetio.Table, rows *sort.Sorter) (p partitioner, err error) {
+	taken := t.Schema.Names()
+	for _, name := range j.PartitionBy {
 		i, err := source.Find("column", "--partition-by", name, t.Schema.Names())
 		if err != nil {
 			return nil, err
 		}
-		c := partitionColumn{Column: t.Schema.Columns[i]}
+		c := partitionColumn{Column: t.Schema.Columns[i], folder: t.Schema.Columns[i].Name}
+		if slices.ContainsFunc(p, func(earlier partitionColumn) bool { return earlier.Name == c.Name }) {
+			return nil, fmt.Errorf("--partition-by names column %q twice", name)
+		}
 		if c.Type >= geo.Binary {
-			return nil, fmt.Errorf("--partition-by: column %q is %s, which cannot name a folder", name, parquetio.TypeName(parquetio.NodesOf(c.Column)))
+			typeName := parquetio.TypeName(parquetio.NodesOf(c.Column))
+			return nil, fmt.Errorf("--partition-by: column %q is %s, which cannot name a folder", name, typeName)
+		}
+		for _, mapping := range t.Inputs {
+			c.origins = append(c.origins, mapping[i])
+		}
+		misread, err := c.isMisread(ctx, rows)
+		if err != nil {
+			return nil, err
+		}
+		if misread {
+			c.folder = geo.FreeName(c.Name+"_part", taken)
+			j.note("readers would guess other values for %q from the names of folders, "+
+				"so it stays in the files and the folders are named %s=", c.Name, c.folder)
+		} else {
+			removeColumn(t, i)
 		}
 		// Readers skip folders whose names start with _ or a dot.
-		c.prefix = append(appendEscaped(nil, []byte(c.Name), strings.IndexAny(c.Name, "_.") == 0), '=')
-		for input, mapping := range t.Inputs {
-			c.origins, t.Inputs[input] = append(c.origins, mapping[i]), slices.Delete(mapping, i, i+1)
-		}
-		if p, t.Schema.Columns = append(p, c), slices.Delete(t.Schema.Columns, i, i+1); i < t.Schema.Primary {
-			t.Schema.Primary--
-		}
+		c.prefix = append(appendEscaped(nil, []byte(c.folder), strings.IndexAny(c.folder, "_.") == 0), '=')
+		p = append(p, c)
 	}
 	return p, nil
+}
+
+func removeColumn(t *parquetio.Table, i int) {
+	for input, mapping := range t.Inputs {
+		t.Inputs[input] = slices.Delete(mapping, i, i+1)
+	}
+	t.Schema.Columns = slices.Delete(t.Schema.Columns, i, i+1)
+	if i < t.Schema.Primary {
+		t.Schema.Primary--
+	}
+}
+
+func (p partitioner) describe() (partitions []dataset.Partition) {
+	for _, c := range p {
+		partitions = append(partitions, dataset.Partition{Column: c.Name, Type: c.Type.String(), Folder: c.folder})
+	}
+	return partitions
+}
+
+// appendText appends the column's value in a row as text, and reports whether it has one.
+func (c *partitionColumn) appendText(dst []byte, row geo.Row) (_ []byte, present bool, err error) {
+	origin := c.origins[row.Input()]
+	if origin.Cell < 0 {
+		return dst, false, nil
+	}
+	value := row.Cells().At(origin.Cell)
+	if value == nil {
+		return dst, false, nil
+	}
+	if origin.Convert == nil {
+		return infer.AppendText(dst, c.Type, value), true, nil
+	}
+	// The value and its text are made past the end, and the text is then moved up to it.
+	start := len(dst)
+	if dst, err = origin.Convert(dst, value); err != nil {
+		return dst, false, fmt.Errorf("column %q: %w", c.Name, err)
+	}
+	textAt := len(dst)
+	dst = infer.AppendText(dst, c.Type, dst[start:])
+	return append(dst[:start], dst[textAt:]...), true, nil
 }
 
 func (p partitioner) appendKey(dst []byte, row geo.Row) (_ []byte, err error) {
 	for i := range p {
 		c := &p[i]
-		start, origin := len(dst), c.origins[row.Input()]
-		var value []byte
-		if dst = append(dst, c.prefix...); origin.Cell >= 0 {
-			value = row.Cells().At(origin.Cell)
-		}
-		if value == nil {
+		dst = append(dst, c.prefix...)
+		textAt, present := len(dst), false
+		if dst, present, err = c.appendText(dst, row); err != nil {
+			return dst, err
+		} else if !present {
 			dst = append(append(dst, parquetio.HiveNull...), '/')
 			continue
 		}
-		// The value and its text are made past the end of the key, and then moved up to it.
-		end := len(dst)
-		if origin.Convert != nil {
-			if dst, err = origin.Convert(dst, value); err != nil {
-				return dst, fmt.Errorf("column %q: %w", c.Name, err)
-			}
-			value = dst[end:]
-		}
-		textAt := len(dst)
-		dst = infer.AppendText(dst, c.Type, value)
 		text, escapedAt := dst[textAt:], len(dst)
 		dst = appendEscaped(dst, text, strings.EqualFold(string(text), "null")) // which DuckDB would read as one
-		if string(text) == parquetio.HiveNull || end-start+len(dst)-escapedAt > maxFolderName {
-			return dst, fmt.Errorf("--partition-by: the value %s of column %q cannot name a folder, being too long or hive's mark for null", suggest.Quote(text), c.Name)
+		if string(text) == parquetio.HiveNull || len(c.prefix)+len(dst)-escapedAt > maxFolderName {
+			return dst, fmt.Errorf("--partition-by: the value %s of column %q cannot name a folder, "+
+				"being too long or hive's mark for null", suggest.Quote(text), c.Name)
 		}
-		dst = append(append(dst[:end], dst[escapedAt:]...), '/')
+		dst = append(append(dst[:textAt], dst[escapedAt:]...), '/')
 	}
 	return dst, nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -13,8 +12,6 @@ import (
 	"github.com/geoparq/geoparq/internal/parquetio"
 	"github.com/geoparq/geoparq/sort"
 )
-
-const maxInputs = math.MaxUint16
 
 // read sends every input's rows to the sorter, and returns the table that they make together.
 func (j *job) read(ctx context.Context, from Source, sorter *sort.Sorter, rejects *rejects) (*parquetio.Table, error) {
@@ -27,15 +24,17 @@ func (j *job) read(ctx context.Context, from Source, sorter *sort.Sorter, reject
 	if err != nil {
 		return nil, err
 	}
-	if len(inputs) == 0 || len(inputs) > maxInputs {
-		return nil, fmt.Errorf("there are %d inputs; there can be from 1 to %d", len(inputs), maxInputs)
+	if len(inputs) == 0 {
+		return nil, errors.New("there is no input")
 	}
 	var (
 		merged merger
 		names  []string
+		labels relabelling
 	)
 	for i, in := range inputs {
 		feed := j.feed(i, len(inputs), in.name)
+		feed.Overridden = labels.add
 		feed.Accept = func(batch geo.Batch) (func(), error) {
 			finish, err := sorter.Add(batch)
 			return func() {
@@ -57,6 +56,12 @@ func (j *job) read(ctx context.Context, from Source, sorter *sort.Sorter, reject
 			j.verifier.noteInput(schema)
 			err = merged.add(in.name, schema)
 		}
+		if err == nil {
+			var note string
+			if note, err = labels.settle(in.name, schema.Geometry()); note != "" {
+				feed.Note("%s", note)
+			}
+		}
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		} else if _, ok := errors.AsType[*source.BadRow](err); ok {
@@ -69,10 +74,13 @@ func (j *job) read(ctx context.Context, from Source, sorter *sort.Sorter, reject
 	if err := j.Input.CheckNames(names); err != nil {
 		return nil, err
 	}
+	if err := rejects.checkShare(sorter.Census().Rows); err != nil {
+		return nil, err
+	}
 	if rows := sorter.Census().Rows; rows < j.MinRows {
 		return nil, fmt.Errorf("there are only %d rows, and --min-rows is %d, so nothing was written", rows, j.MinRows)
 	}
-	return j.table(&merged)
+	return j.table(ctx, &merged, sorter)
 }
 
 func (j *job) feed(number, inputs int, name string) *source.Feed {
@@ -91,7 +99,7 @@ func (j *job) feed(number, inputs int, name string) *source.Feed {
 }
 
 // table settles everything about the output that does not depend on the order of its rows.
-func (j *job) table(merged *merger) (*parquetio.Table, error) {
+func (j *job) table(ctx context.Context, merged *merger, sorter *sort.Sorter) (*parquetio.Table, error) {
 	schema, mappings, err := merged.finish(j.Input.Types)
 	if err != nil {
 		return nil, err
@@ -103,7 +111,7 @@ func (j *job) table(merged *merger) (*parquetio.Table, error) {
 	if t.Version, err = j.version(schema); err != nil {
 		return nil, err
 	}
-	if j.partitioner, err = takePartitions(t, j.PartitionBy); err != nil {
+	if j.partitioner, err = j.takePartitions(ctx, t, sorter); err != nil {
 		return nil, err
 	}
 	if g := t.Schema.Geometry(); !g.CRS.Known() && j.Input.CRS == nil {

@@ -8,9 +8,18 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/internal/store"
+	"github.com/geoparq/geoparq/internal/suggest"
 )
+
+// RejectLimit is how many bad rows may be set aside: a percentage of all the rows, or if that is 0, a number.
+type RejectLimit struct {
+	Rows    int64
+	Percent float64
+}
 
 // rejects is the file of bad rows. It is written even if there are none, so that an earlier run's list does not linger.
 type rejects struct {
@@ -19,6 +28,8 @@ type rejects struct {
 	buffer  *bufio.Writer
 	encoder *json.Encoder
 	count   int64
+	first   string // bad row, as an error would tell of it
+	limit   *RejectLimit
 }
 
 // rejected is one line of the file.
@@ -32,37 +43,22 @@ type rejected struct {
 	RawBase64 []byte `json:"raw_base64,omitempty"` // for content that is not text
 }
 
-func createRejects(ctx context.Context, location, destination string, overwrite bool) (_ *rejects, err error) {
-	r := &rejects{name: store.Display(location)}
-	if store.Same(location, destination) {
+func (j *job) createRejects(ctx context.Context) (_ *rejects, err error) {
+	location := j.Rejects
+	r := &rejects{name: suggest.Line(store.Display(location)), limit: j.MaxRejects}
+	if store.Same(location, j.destination) {
 		return nil, errors.New("--rejects names the output")
 	}
-	if !mayBeRejects(ctx, location) {
+	if store.HoldsOther(ctx, location, `{"input":`) {
 		return nil, r.explain(errors.New("it exists and is no list of bad rows, so it is not replaced"))
 	}
-	if r.file, err = store.Create(ctx, location, overwrite); err != nil {
+	if r.file, err = store.Create(ctx, location, j.Overwrite); err != nil {
 		return nil, r.explain(err)
 	}
 	r.buffer = bufio.NewWriter(r.file)
 	r.encoder = json.NewEncoder(r.buffer)
 	r.encoder.SetEscapeHTML(false)
 	return r, nil
-}
-
-// mayBeRejects keeps a slip of the hand from replacing an input, or one of its sidecars.
-func mayBeRejects(ctx context.Context, location string) bool {
-	const start = `{"input":`
-	if size, _, err := store.Stat(ctx, location); err != nil || size <= 0 {
-		return true
-	}
-	file, err := store.Open(ctx, location)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	var head [len(start)]byte
-	_, _ = file.ReadAt(head[:], 0)
-	return string(head[:]) == start
 }
 
 func (r *rejects) add(input string, bad *source.BadRow) error {
@@ -72,8 +68,32 @@ func (r *rejects) add(input string, bad *source.BadRow) error {
 	} else {
 		line.RawBase64 = bad.Raw
 	}
-	r.count++
+	if r.count++; r.count == 1 {
+		r.first = fmt.Sprintf("%s: %v", input, bad)
+	}
+	if r.limit != nil && r.limit.Percent == 0 && r.count > r.limit.Rows {
+		return r.tooMany(fmt.Sprintf("there are more bad rows than --max-rejects %d", r.limit.Rows))
+	}
 	return r.explain(r.encoder.Encode(line))
+}
+
+// checkShare keeps an input that has gone wrong as a whole from replacing a good output.
+func (r *rejects) checkShare(kept int64) error {
+	if r == nil {
+		return nil
+	}
+	counts := fmt.Sprintf("%s rejected and %s kept", countRows(r.count), humanize.Comma(kept))
+	switch {
+	case r.limit == nil && r.count > kept:
+		return r.tooMany(counts + "; --max-rejects sets another limit than half")
+	case r.limit != nil && r.limit.Percent > 0 && 100*float64(r.count) > r.limit.Percent*float64(r.count+kept):
+		return r.tooMany(fmt.Sprintf("%s, which passes --max-rejects %g%%", counts, r.limit.Percent))
+	}
+	return nil
+}
+
+func (r *rejects) tooMany(reason string) error {
+	return fmt.Errorf("nothing was written: %s\nthe first is in %s", reason, r.first)
 }
 
 func (r *rejects) commit() error {

@@ -19,6 +19,7 @@ import (
 	"github.com/geoparq/geoparq/convert/source/shapefile"
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/store"
+	"github.com/geoparq/geoparq/internal/suggest"
 )
 
 // formats lists the input formats, in the order in which they are tried on a file of unknown kind.
@@ -35,7 +36,8 @@ func formats() []source.Format {
 
 // Source is what a conversion reads: one or more inputs, which are merged.
 type Source struct {
-	open func(context.Context, *job) ([]input, error)
+	locations []string
+	open      func(context.Context, *job) ([]input, error)
 }
 
 type input struct {
@@ -46,13 +48,19 @@ type input struct {
 // From reads files, folders or archives, standard input for "-", or a database for a postgresql:// URL.
 // The columns of several inputs are matched by name.
 func From(locations ...string) Source {
-	return Source{func(ctx context.Context, j *job) (inputs []input, err error) {
+	return Source{locations, func(ctx context.Context, j *job) (inputs []input, err error) {
 		options := &j.Options
 		locator := source.Locator{Formats: formats(), Options: &options.Input, TempDir: options.TempDir}
 		if options.PostGIS != (postgis.Options{}) && !slices.ContainsFunc(locations, postgis.IsLocation) {
 			return nil, errors.New("--table, --where, --query, --to-crs and the like are for a postgresql:// input")
 		}
+		if j.isDataset() {
+			locator.Exclude = j.destination
+		}
+		seen := map[string]bool{}
 		for _, location := range locations {
+			name := suggest.Line(store.Display(location))
+			locator.Note = func(text string) { j.note("%s: %s", name, text) }
 			if postgis.IsLocation(location) {
 				database, err := postgis.Locate(location)
 				if err != nil {
@@ -67,13 +75,17 @@ func From(locations ...string) Source {
 			if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == location {
 				err = pathErr.Err
 			}
+			if err == nil {
+				err = j.checkNotOutput(found, len(locations) == 1)
+			}
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", store.Display(location), err)
+				return nil, fmt.Errorf("%s: %w", name, err)
+			}
+			if slices.ContainsFunc(found, func(in source.Input) bool { return seen[store.Canonical(in.File.Origin())] }) {
+				j.note("%s: it repeats an earlier input, whose rows are therefore written twice", name)
 			}
 			for _, in := range found {
-				if in.File.Path != "" && store.Same(in.File.Name, j.destination) { // a second run would take in the first one's rows
-					return nil, fmt.Errorf("the output is one of the files in %s; write it outside that folder", store.Display(location))
-				}
+				seen[store.Canonical(in.File.Origin())] = in.File.Origin() != ""
 				inputs = append(inputs, input{in.File.Name, func(ctx context.Context, feed *source.Feed) (geo.Schema, error) {
 					feed.Layer = in.Layer
 					return in.Format.Read(ctx, in.File, feed)
@@ -97,7 +109,7 @@ func FromFeatures[T any](layer features.Layer[T], values iter.Seq[T]) Source {
 
 // FromFeatureStream is [FromFeatures] for values that can fail to arrive. An error ends the conversion.
 func FromFeatureStream[T any](layer features.Layer[T], values iter.Seq2[T, error]) Source {
-	return Source{func(context.Context, *job) ([]input, error) {
+	return Source{open: func(context.Context, *job) ([]input, error) {
 		return []input{{"features", func(ctx context.Context, feed *source.Feed) (geo.Schema, error) {
 			return layer.Read(ctx, values, feed)
 		}}}, nil

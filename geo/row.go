@@ -11,7 +11,7 @@ import (
 //
 //	size of the row   uint32
 //	box               4 float32, rounded outward; empty for a null or empty geometry
-//	input number      uint16
+//	input number      uint32
 //	a cell per column uvarint 0 for null, or length+1 and then the value
 //
 // Cells missing from the end are null. A cell of a nested column holds each leaf
@@ -19,7 +19,7 @@ import (
 type Row []byte
 
 // RowHeaderSize is the size of a row without cells.
-const RowHeaderSize = 22
+const RowHeaderSize = 24
 
 // MaxRowSize is the size of the largest row. Parquet pages have 32-bit sizes.
 const MaxRowSize = 1 << 30
@@ -35,7 +35,7 @@ func (r Row) Seal(box Box, input int) {
 	binary.LittleEndian.PutUint32(header[8:], math.Float32bits(roundDown(box.YMin)))
 	binary.LittleEndian.PutUint32(header[12:], math.Float32bits(roundUp(box.XMax)))
 	binary.LittleEndian.PutUint32(header[16:], math.Float32bits(roundUp(box.YMax)))
-	binary.LittleEndian.PutUint16(header[20:], uint16(input))
+	binary.LittleEndian.PutUint32(header[20:], uint32(input))
 }
 
 // Corner returns xmin, ymin, xmax or ymax of the row's box, by number.
@@ -49,7 +49,7 @@ func (r Row) Box() Box {
 }
 
 // Input returns the number of the input that the row came from.
-func (r Row) Input() int { return int(binary.LittleEndian.Uint16(r[20:])) }
+func (r Row) Input() int { return int(binary.LittleEndian.Uint32(r[20:])) }
 
 // Cells returns the row's cells.
 func (r Row) Cells() Cells { return Cells(r[RowHeaderSize:]) }

@@ -3,15 +3,14 @@ package inspect
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/suggest"
 )
 
 // Report tells what a file holds, how well it prunes, and what to do about it.
@@ -69,7 +68,7 @@ func (r *Report) note(format string, args ...any) {
 // String returns the report, without its notes, for a terminal.
 func (r Report) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s: %s, %s\n\n", r.File, plural(r.Rows, "row"), size(r.Bytes))
+	fmt.Fprintf(&text, "%s: %s, %s\n\n", suggest.Line(r.File), plural(r.Rows, "row"), size(r.Bytes))
 	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
 	for _, fact := range r.facts() {
 		fmt.Fprintf(table, "%s\t%s\n", fact[0], cell(fact[1], 200))
@@ -94,7 +93,11 @@ func (r Report) String() string {
 	if len(r.Advice.Problems) == 0 {
 		return text.String() + "\nAdvice: nothing to do.\n"
 	}
-	fmt.Fprintf(&text, "\nAdvice:\n  %s\n\n    %s\n", strings.Join(r.Advice.Problems, "\n  "), r.Advice.Command)
+	text.WriteString("\nAdvice:\n")
+	for _, problem := range r.Advice.Problems {
+		fmt.Fprintf(&text, "  %s\n", suggest.Line(problem))
+	}
+	fmt.Fprintf(&text, "\n    %s\n", suggest.Line(r.Advice.Command))
 	if promise := r.promise(); promise != "" {
 		fmt.Fprintf(&text, "\n  %s\n", promise)
 	}
@@ -159,10 +162,7 @@ func (r Report) facts() (facts [][2]string) {
 
 // cell keeps text from a file to one line of a table.
 func cell(text string, width int) string {
-	if strings.ContainsFunc(text, unicode.IsControl) {
-		text = strconv.Quote(text)
-	}
-	runes := []rune(text) // which also replaces the byte that tabwriter takes for an escape
+	runes := []rune(suggest.Line(text)) // which also replaces the byte that tabwriter takes for an escape
 	if len(runes) > width {
 		runes = append(runes[:width-1], '…')
 	}

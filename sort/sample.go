@@ -48,23 +48,37 @@ func (s *sample[T]) values() []T {
 }
 
 // entrySample stands for rows on disk. Heavy rows are likelier to be in it, so that none is overlooked.
-type entrySample struct{ sample[entry] }
+type entrySample struct{ sample[positioned] }
+
+// positioned is an entry with its whole position, for which the entry itself may lack the room.
+type positioned struct {
+	entry
+	position int64
+}
 
 const sampleEntries = 1 << 16
 
 func (s *entrySample) add(row geo.Row, position int64, luck int, keepOrder bool) {
 	if luck += bits.Len(uint(len(row))); luck >= s.bar {
-		s.sample.add(newEntry(row, int(position), keepOrder), luck, 1, sampleEntries)
+		s.sample.add(positioned{newEntry(row, 0, keepOrder), position}, luck, 1, sampleEntries)
 	}
 }
 
-// entries returns the sample as a cell holds them, each with the size of all the rows that it stands for.
-func (s *entrySample) entries() []entry {
-	entries := s.values()
-	for i := range entries {
-		e := &entries[i]
+// entries returns the sample of so many rows as a cell holds it. Each has the size of all the rows that it stands for.
+func (s *entrySample) entries(rows int64) []entry {
+	entries := make([]entry, len(s.items))
+	for i, item := range s.items {
+		e := item.value.entry
+		e.row = uint32(coarsePosition(item.value.position, rows))
 		e.size = uint32(min(uint64(e.size)<<max(s.bar-bits.Len32(e.size), 0), math.MaxUint32))
+		entries[i] = e
 	}
 	moveNowhereLast(entries)
 	return entries
+}
+
+// coarsePosition fits a position among so many rows into an entry. Past 2^32 rows neighbours share one,
+// which keeps their order: they are dealt to the same pile, and told apart there.
+func coarsePosition(position, rows int64) int {
+	return int(position >> bits.Len64(uint64(rows)>>32))
 }

@@ -125,6 +125,22 @@ func (s *Sorter) Spilled() bool { return s.spool != nil }
 // Census describes the rows added so far.
 func (s *Sorter) Census() *Census { return &s.census }
 
+// Visit calls f with every batch of the rows added so far, on several cores and in no particular order.
+// It must not overlap with Add, nor follow [Sorter.Groups].
+func (s *Sorter) Visit(ctx context.Context, f func(geo.Batch) error) error {
+	if s.spool == nil {
+		runs := s.held.runs
+		return parallel.For(s.options.Threads, len(runs), func(i int) error { return f(s.held.batch(runs[i])) })
+	}
+	if err := s.spool.disk.err(); err != nil {
+		return err
+	}
+	o := &orderer{Options: s.options, ctx: ctx}
+	return o.scan(s.spool, false, func() visitor {
+		return func(batch geo.Batch, _ int64, _ *parallel.Turn) error { return f(batch) }
+	})
+}
+
 // Groups returns a function that gives each row group in order, and then io.EOF. Each must be released.
 // Null and empty geometries come last. The groups are the same for any number of threads.
 func (s *Sorter) Groups(ctx context.Context, plan Plan) (next func() (Group, error)) {
@@ -137,7 +153,7 @@ func (s *Sorter) Groups(ctx context.Context, plan Plan) (next func() (Group, err
 		if s.spool == nil {
 			err = o.orderTable(&s.held, course{})
 		} else if err = s.spool.disk.err(); err == nil {
-			err = o.orderSpool(s.spool, s.sample.entries())
+			err = o.orderSpool(s.spool, s.sample.entries(s.census.Rows))
 		}
 	})
 	var groups []Group

@@ -221,7 +221,7 @@ func TestPartitionsAndFiles(t *testing.T) {
 			keys            []string
 			rows, fileBytes int64
 		)
-		next := sorter.Groups(t.Context(), sort.Plan{MaxRows: 200, FileBytes: 40_000, Partition: keyOf})
+		next := sorter.Groups(t.Context(), sort.Plan{MaxRows: 200, FileBytes: 43_000, Partition: keyOf})
 		for group, err := next(); err == nil; group, err = next() {
 			if group.StartsFile {
 				keys, fileBytes = append(keys, group.Partition), 0
@@ -232,7 +232,7 @@ func TestPartitionsAndFiles(t *testing.T) {
 					t.Fatalf("a row of key %q is in a file of %q", key, keys[len(keys)-1])
 				}
 			}
-			if rows, fileBytes = rows+int64(group.Len()), fileBytes+group.Bytes; fileBytes > 41_000 {
+			if rows, fileBytes = rows+int64(group.Len()), fileBytes+group.Bytes; fileBytes > 44_000 {
 				t.Fatalf("a file has %d bytes of rows", fileBytes)
 			}
 			group.Release()

@@ -137,7 +137,7 @@ func (o *orderer) routeByPlace(p *pile, c course, sample []entry) (router, []cou
 				})
 			}
 		})
-		if sample = s.entries(); err != nil {
+		if sample = s.entries(p.rows); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -145,6 +145,6 @@ func (o *orderer) routeByPlace(p *pile, c course, sample []entry) (router, []cou
 	var t tree
 	t.grow(cell{sample, c.heading}, c, int(min(footprint(p.bytes, p.rows)/(o.cellLimit()/5*4+1)+1, int64(o.fanOut()))))
 	return func(row geo.Row, position int64, _ *[]byte) (int, error) {
-		return t.leafOf(newEntry(row, int(position), o.KeepOrder)), nil
+		return t.leafOf(newEntry(row, coarsePosition(position, p.rows), o.KeepOrder)), nil
 	}, t.leaves, nil
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
+
+	"github.com/geoparq/geoparq/internal/suggest"
 )
 
 // Report is the verdict on a file or dataset. It depends on nothing but the bytes, MetadataOnly and Strict.
@@ -98,7 +100,7 @@ func (r Report) String() string {
 		case Failed:
 			fmt.Fprintf(&text, "%-8s %s\n", strings.ToUpper(string(rule.Severity)), rule.Title)
 			for _, e := range rule.Examples {
-				fmt.Fprintf(&text, "           %v\n", e)
+				fmt.Fprintf(&text, "           %s\n", suggest.Line(e.String()))
 			}
 			if more := rule.Count - int64(len(rule.Examples)); more > 0 {
 				fmt.Fprintf(&text, "           and %s more\n", humanize.Comma(more))
@@ -127,7 +129,7 @@ func (r Report) Summary() string {
 	if r.MetadataOnly {
 		line += "; the rows were not read"
 	}
-	return line
+	return suggest.Line(line)
 }
 
 // String says where the failure is, and what it is.

@@ -33,7 +33,7 @@ func completeValue(flag *pflag.Flag) cobra.CompletionFunc {
 	}
 	directive := cobra.ShellCompDirectiveNoFileComp
 	switch flag.Name {
-	case "crs", "html", "rejects":
+	case "crs", "html", "output", "rejects":
 		directive = cobra.ShellCompDirectiveDefault
 	case "tmp-dir":
 		directive = cobra.ShellCompDirectiveFilterDirs

@@ -1,18 +1,24 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
+	"path"
 	"runtime/debug"
 	"slices"
+	"strings"
+	"syscall"
 
 	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
 	"github.com/geoparq/geoparq/convert"
 	"github.com/geoparq/geoparq/convert/source/postgis"
+	"github.com/geoparq/geoparq/internal/store"
 )
 
 func convertCommand() *cobra.Command {
@@ -24,27 +30,27 @@ func convertCommand() *cobra.Command {
 
 INPUT is a shapefile, GeoPackage, GeoJSON, FlatGeobuf, CSV or Parquet file, which may be in a folder,
 zip, gzip or zstd file, or - for standard input, or a postgresql:// URL. Several inputs are merged.
+OUTPUT is the last argument, unless -o names it.
 INPUT and OUTPUT may be s3://, gs:// or azblob:// URLs, and INPUT an https:// one.
 A postgresql:// URL alone, with no OUTPUT, lists the spatial tables.`,
 		Example: `  geoparq convert parcels.shp parcels.parquet
   geoparq convert stations.csv stations.parquet --x east --y north --crs EPSG:27700
   geoparq convert postgresql://reader@db/gis parcels.parquet --table public.parcels --overwrite
   geoparq convert parcels.shp s3://maps/parcels --max-file-size 512MB --release v1`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) < 2 && !asksForTables(args, run.options) {
-				return errors.New("convert needs an INPUT and an OUTPUT")
+		Args: func(c *cobra.Command, args []string) error {
+			if run.asksForTables(args) {
+				return nil
 			}
-			return run.options.Check()
+			return cmp.Or(run.takeArguments(c.Context(), args), run.options.Check())
 		},
 		RunE: func(c *cobra.Command, args []string) error {
-			if asksForTables(args, run.options) {
+			if run.inputs == nil {
 				return listTables(c.Context(), args[0], run.asJSON)
 			}
-			inputs := args[:len(args)-1]
 			if !c.Flags().Changed("quiet") { // cron mails whatever a job prints
-				run.quiet = slices.ContainsFunc(inputs, postgis.IsLocation) && !isatty.IsTerminal(os.Stdout.Fd())
+				run.quiet = slices.ContainsFunc(run.inputs, postgis.IsLocation) && !isatty.IsTerminal(os.Stdout.Fd())
 			}
-			return run.convert(c.Context(), inputs, args[len(args)-1])
+			return run.convert(c.Context())
 		},
 	}
 	addConvertFlags(command, &run)
@@ -53,17 +59,49 @@ A postgresql:// URL alone, with no OUTPUT, lists the spatial tables.`,
 
 // conversion holds the flags of one convert command.
 type conversion struct {
+	inputs        []string
+	output        string
 	options       convert.Options
 	page          htmlFile
 	asJSON, quiet bool
 }
 
-func (c *conversion) convert(ctx context.Context, inputs []string, output string) error {
+// takeArguments tells the inputs from the output, which is the last unless --output names it.
+func (c *conversion) takeArguments(ctx context.Context, args []string) error {
+	c.inputs = args
+	if c.output == "" && len(args) > 1 {
+		c.inputs, c.output = args[:len(args)-1], args[len(args)-1]
+		if len(c.inputs) > 1 && looksLikeInput(ctx, c.output, c.inputs) {
+			return fmt.Errorf("%q exists and looks like one of the inputs; name the output with -o", c.output)
+		}
+	}
+	if len(c.inputs) == 0 || c.output == "" {
+		return errors.New("convert needs an INPUT and an OUTPUT")
+	}
+	return nil
+}
+
+// looksLikeInput spots the last match of a pattern, after which the output was forgotten.
+func looksLikeInput(ctx context.Context, last string, inputs []string) bool {
+	if _, _, err := store.Stat(ctx, last); err != nil {
+		return false
+	}
+	return slices.ContainsFunc(inputs, func(input string) bool {
+		input, last := strings.TrimSuffix(input, "/"), strings.TrimSuffix(last, "/")
+		sameKind := strings.EqualFold(path.Ext(input), path.Ext(last))
+		// A pattern such as */data.parquet matches one name in many folders.
+		return sameKind && store.Same(store.Join(input, ".."), store.Join(last, "..")) || path.Base(input) == path.Base(last)
+	})
+}
+
+func (c *conversion) convert(ctx context.Context) error {
+	inputs, output := c.inputs, c.output
 	c.page.overwrite = c.options.Overwrite
 	if err := c.page.create(ctx, append([]string{c.options.Rejects, output}, inputs...)...); err != nil {
 		return failure{err}
 	}
 	defer c.page.abort()
+	signal.Ignore(syscall.SIGPIPE)                                                           // a closed stdout must not end a run that has replaced its output
 	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), convert.HeapLimit(c.options.Memory))) // -1 reads any GOMEMLIMIT
 	update, finish := progressBar()
 	c.options.Progress = update
@@ -72,24 +110,27 @@ func (c *conversion) convert(ctx context.Context, inputs []string, output string
 	if err != nil {
 		return failure{err}
 	}
-	if !c.quiet || !c.asJSON { // the JSON has the notes too
-		for _, note := range report.Notes {
-			printText(os.Stderr, "note: "+note+"\n")
-		}
-	}
-	if !c.quiet || c.asJSON {
-		if err := printResult(report, c.asJSON); err != nil {
-			return err
-		}
-	}
-	if err := c.page.commit(report.WriteHTML); err != nil {
-		return failure{err}
-	}
+	c.tell(report)
 	return nil
 }
 
-func asksForTables(args []string, options convert.Options) bool {
-	return len(args) == 1 && postgis.IsLocation(args[0]) && options.PostGIS == postgis.Options{}
+// tell gives the report and the page. Neither can fail the run: exit 1 says that readers still have the old output.
+func (c *conversion) tell(report convert.Report) {
+	if err := c.page.commit(report.WriteHTML); err != nil {
+		report.Notes = append(report.Notes, fmt.Sprintf("the output is in place, but not the page: %v", err))
+	}
+	if !c.quiet || !c.asJSON { // the JSON has the notes too
+		printNotes(report.Notes...)
+	}
+	if !c.quiet || c.asJSON {
+		if err := printResult(report, c.asJSON); err != nil {
+			printNotes(fmt.Sprintf("the output is in place, but its report could not be printed: %v", err))
+		}
+	}
+}
+
+func (c *conversion) asksForTables(args []string) bool {
+	return len(args) == 1 && c.output == "" && postgis.IsLocation(args[0]) && c.options.PostGIS == postgis.Options{}
 }
 
 func listTables(ctx context.Context, location string, asJSON bool) error {

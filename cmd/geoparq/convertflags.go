@@ -22,6 +22,7 @@ func addConvertFlags(command *cobra.Command, run *conversion) {
 			f.StringVar(&in.Z, "z", "", "the `COLUMN` of heights")
 			f.BoolVar(&in.DropM, "drop-m", false, "discard M values")
 			f.StringVar(&options.Rejects, "rejects", "", "write bad rows to `FILE` as JSON Lines, and convert the rest")
+			f.Func("max-rejects", "fail if there are more bad rows than `N|P%` (default 50%)", rejectLimitFlag(&options.MaxRejects))
 		}},
 		flagGroup{"Text input", func(f *pflag.FlagSet) {
 			f.StringVar(&in.Encoding, "encoding", "", "the character set's `NAME`, such as windows-1252")
@@ -30,7 +31,7 @@ func addConvertFlags(command *cobra.Command, run *conversion) {
 		}},
 		flagGroup{"PostGIS input", func(f *pflag.FlagSet) {
 			f.StringVar(&database.Table, "table", "", "the `TABLE` or view to export, quoted as in psql")
-			f.StringVar(&database.Where, "where", "", "an SQL `CONDITION` on the rows")
+			f.Func("where", "an SQL `CONDITION` on the rows; several must all hold", conditionFlag(&database.Where))
 			f.StringVar(&database.Query, "query", "", "a `SELECT` to export, in place of --table")
 			f.IntVar(&database.Connections, "connections", 0, "read a large table over `N` connections (default one a core, up to 4)")
 			f.StringVar(&database.Numeric, "numeric", "", "the `TYPE` of numeric columns without a precision: double (rounds) or text")
@@ -39,6 +40,7 @@ func addConvertFlags(command *cobra.Command, run *conversion) {
 			f.BoolVar(&database.RowSecurity, "row-security", false, "accept that row-level security may hide rows")
 		}},
 		flagGroup{"Output", func(f *pflag.FlagSet) {
+			f.FuncP("output", "o", "the `OUTPUT`, in place of the last argument", outputFlag(&run.output))
 			f.BoolVar(&options.Overwrite, "overwrite", false, "replace OUTPUT if it exists")
 			f.Int64Var(&options.MinRows, "min-rows", 0, "fail, and keep the old OUTPUT, if there are fewer than `N` rows")
 			f.BoolVar(&options.Verify, "verify", false, "read the file back, validate it and compare its rows before it is put in place")

@@ -183,3 +183,19 @@ print(pq.read_table("out/data").num_rows, len(frame), frame.crs.to_string(), fra
 		}
 	}
 }
+
+func TestCodesReadBackExactlyFromPartitions(t *testing.T) {
+	const script = `
+import duckdb, pyarrow.parquet as pq
+from osgeo import ogr
+source = ogr.Open("PARQUET:out/data")
+print(*sorted(pq.read_table("out/data")["fips"].to_pylist()), *sorted(f["fips"] for f in source.GetLayer()), end=" ")
+print(*(fips for fips, in duckdb.sql("SELECT fips FROM 'out/data/**/*.parquet' ORDER BY 1").fetchall()), end="")
+`
+	t.Chdir(t.TempDir())
+	orFatal(t, os.WriteFile("in.csv", []byte("fips,lon,lat\n01,1,2\n06,3,4\n"), 0o666))
+	succeed(t, "convert", "in.csv", "out", "--partition-by", "fips")
+	if got := string(testenv.Python(t, "duckdb, pyarrow, osgeo", script)); got != "01 06 01 06 01 06" {
+		t.Errorf("got %s", got)
+	}
+}

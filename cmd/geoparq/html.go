@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -22,10 +23,16 @@ func (h *htmlFile) create(ctx context.Context, others ...string) (err error) {
 	if h.location == "" {
 		return nil
 	}
+	if err := store.CheckLocation(h.location); err != nil {
+		return h.explain(err)
+	}
 	for _, other := range others {
 		if store.Same(h.location, other) {
 			return fmt.Errorf("--html needs a file of its own, not %s", store.Display(other))
 		}
+	}
+	if store.HoldsOther(ctx, h.location, "<!doctype html") {
+		return h.explain(errors.New("it exists and is no web page, so --html does not replace it"))
 	}
 	h.pending, err = store.Create(ctx, h.location, h.overwrite)
 	return h.explain(err)

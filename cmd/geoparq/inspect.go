@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"os"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -47,9 +46,7 @@ A DATASET is a folder that convert wrote, or its collection.json.`,
 			if err := page.commit(report.WriteHTML); err != nil {
 				return failure{err}
 			}
-			for _, note := range report.Notes {
-				printText(os.Stderr, "note: "+note+"\n")
-			}
+			printNotes(report.Notes...)
 			return printResult(report, asJSON)
 		},
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/geoparq/geoparq/convert"
-	"github.com/geoparq/geoparq/internal/store"
 )
 
 const (
@@ -35,10 +34,13 @@ func run(ctx context.Context) int {
 	if err == nil {
 		return 0
 	}
-	printText(os.Stderr, "geoparq: "+store.Display(err.Error())+"\n")
+	text := hideSecrets(err.Error(), os.Args[1:])
 	if _, ok := errors.AsType[failure](err); ok {
+		// With its later lines indented, no name inside the error can pass for a line of the program's.
+		printText(os.Stderr, "geoparq: "+strings.ReplaceAll(text, "\n", "\n  ")+"\n")
 		return exitFailed
 	}
+	printText(os.Stderr, "geoparq: "+text+"\n")
 	fmt.Fprintf(os.Stderr, "See '%s --help'.\n", command.CommandPath())
 	return exitUsage
 }

@@ -7,7 +7,9 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"unicode"
+
+	"github.com/geoparq/geoparq/internal/store"
+	"github.com/geoparq/geoparq/internal/suggest"
 )
 
 // printText prints text in which names and values from files cannot act on the terminal.
@@ -16,14 +18,33 @@ func printText(w io.Writer, text string) { _ = writeText(w, text) }
 func writeText(w io.Writer, text string) error {
 	var safe strings.Builder
 	for _, r := range text {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
+		if r == '\n' || r == '\t' {
 			safe.WriteRune(r)
+		} else {
+			safe.WriteString(suggest.Line(string(r)))
 		}
 	}
 	_, err := io.WriteString(w, safe.String())
 	return err
+}
+
+func printNotes(notes ...string) {
+	for _, note := range notes {
+		printText(os.Stderr, "note: "+suggest.Line(note)+"\n")
+	}
+}
+
+// hideSecrets returns a message with each argument in it as it may be shown. The flag parser repeats what it refuses.
+func hideSecrets(message string, arguments []string) string {
+	for _, argument := range arguments {
+		if strings.HasPrefix(argument, "-") {
+			_, argument, _ = strings.Cut(argument, "=")
+		}
+		if shown := store.Display(argument); shown != argument {
+			message = strings.NewReplacer(strconv.Quote(argument), strconv.Quote(shown), argument, shown).Replace(message)
+		}
+	}
+	return message
 }
 
 // printResult prints a verb's result on stdout, for people or as one line of JSON.

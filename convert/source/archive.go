@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/geoparq/geoparq/internal/store"
+	"github.com/geoparq/geoparq/internal/suggest"
 )
 
 // A file may expand to any size up to freeExpansion, and beyond that to maxExpansion times its packed size.
@@ -30,7 +31,7 @@ func checkExpansion(packed, expanded uint64) error {
 
 // decompressed returns what a gzip or zstd file holds.
 func decompressed(packed *File, zstandard bool) *File {
-	f := &File{Name: packed.Name, Path: packed.Path, Size: -1}
+	f := &File{Name: packed.Name, Path: packed.Path, Size: -1, once: packed.once, origin: packed.origin}
 	f.extension = extensionOf(strings.TrimSuffix(strings.ToLower(packed.Name), packed.extension))
 	f.stream = func(ctx context.Context) (*Stream, error) {
 		s, err := packed.Stream(ctx)
@@ -87,7 +88,7 @@ func members(ctx context.Context, archive *File, tempDir string) ([]*File, error
 		if strings.HasSuffix(name, "/") {
 			continue
 		}
-		f := &File{Name: archive.Name + "/" + name, Path: name, Size: int64(member.UncompressedSize64), extension: extensionOf(name)}
+		f := &File{Name: archive.Name + "/" + suggest.Line(name), origin: archive.origin, Path: name, Size: int64(member.UncompressedSize64), extension: extensionOf(name)}
 		f.stream = func(ctx context.Context) (*Stream, error) {
 			if member.Flags&1 != 0 {
 				return nil, fmt.Errorf("%s is encrypted; unpack it first", name)

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/geo/crs"
 	"github.com/geoparq/geoparq/internal/parallel"
 )
 
@@ -41,6 +42,8 @@ type Feed struct {
 	Reject func(*BadRow) error
 	// Note tells the user of something that was done to the input, or that it lacks.
 	Note func(format string, args ...any)
+	// Overridden, if set, is told from any goroutine of each CRS that Options.CRS replaces.
+	Overridden func(declared crs.CRS)
 	// Progress tells how much of the input has been read, in any unit.
 	Progress func(done, total int64)
 

@@ -11,7 +11,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/geoparq/geoparq/internal/dataset"
 	"github.com/geoparq/geoparq/internal/store"
+	"github.com/geoparq/geoparq/internal/suggest"
 )
 
 // File is one file of input: stored, piped, compressed, or a member of an archive.
@@ -22,8 +24,12 @@ type File struct {
 	Path string
 	// Size is its size after any decompression, or -1 if that is not known.
 	Size int64
+	// Partitions is what a manifest says of the folders in Path.
+	Partitions []dataset.Partition
 
+	once      bool // it is a pipe, or comes from one
 	extension string
+	origin    string
 	location  string                                      // "" unless the file is stored
 	object    func(context.Context) (store.Object, error) // nil unless the file can be read at any offset
 	stream    func(context.Context) (*Stream, error)
@@ -58,7 +64,7 @@ func (f *File) Head(ctx context.Context) ([]byte, error) {
 		s.Close()
 		return nil, err
 	}
-	if f.Seekable() {
+	if !f.once {
 		return head[:n], s.Close()
 	}
 	f.started = &Stream{io.MultiReader(bytes.NewReader(head[:n]), s), s.close, s.done, s.total}
@@ -94,13 +100,21 @@ func (f *File) Target() *File {
 	return f
 }
 
+// IsWithin reports whether the file, or the archive that holds it, is at a location or below it.
+func (f *File) IsWithin(location string) bool {
+	return f.origin != "" && store.Within(f.origin, location)
+}
+
+// Origin returns the location of the file, or of the archive that holds it. It is "" for a pipe.
+func (f *File) Origin() string { return f.origin }
+
 // storedFile returns the file at a location. Its size is -1 if it is a pipe.
 func storedFile(location string, size int64) *File {
-	name := store.Display(location)
+	name := suggest.Line(store.Display(location))
 	if size < 0 {
 		return pipedFile(name, func() (io.ReadCloser, error) { return os.Open(location) })
 	}
-	f := &File{Name: name, Size: size, extension: extensionOf(name), location: location}
+	f := &File{Name: name, Size: size, extension: extensionOf(name), location: location, origin: location}
 	f.setObject(func(ctx context.Context) (store.Object, error) { return store.Open(ctx, location) })
 	f.sibling = func(ctx context.Context, extension string) (*File, error) {
 		other, err := store.Sibling(ctx, location, extension)
@@ -116,7 +130,7 @@ func storedFile(location string, size int64) *File {
 }
 
 func pipedFile(name string, open func() (io.ReadCloser, error)) *File {
-	return &File{Name: name, Size: -1, extension: extensionOf(name), stream: func(ctx context.Context) (*Stream, error) {
+	return &File{Name: name, Size: -1, once: true, extension: extensionOf(name), stream: func(ctx context.Context) (*Stream, error) {
 		pipe, err := open()
 		if err != nil {
 			return nil, err

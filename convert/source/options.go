@@ -67,18 +67,6 @@ func (o *Options) CheckNames(names []string) error {
 	return nil
 }
 
-// ChooseCRS returns the CRS that the user assigned, or else the one that the input declares.
-func (o *Options) ChooseCRS(declared func() (crs.CRS, error)) (crs.CRS, error) {
-	if o.CRS != nil {
-		return *o.CRS, nil
-	}
-	c, err := declared()
-	if err != nil {
-		return c, fmt.Errorf("%w; name the CRS with --crs", err)
-	}
-	return c, nil
-}
-
 // Find returns the index of the name that the user gave for a flag. Letter case matters only to break a tie.
 func Find(what, flag, name string, names []string) (int, error) {
 	i := slices.Index(names, name)

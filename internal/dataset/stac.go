@@ -30,12 +30,13 @@ type stacCollection struct {
 	Description string   `json:"description"`
 	License     string   `json:"license"`
 
-	Manifest    int      `json:"geoparq:manifest"`
-	Version     string   `json:"geoparq:geoparquet"`
-	Glob        string   `json:"geoparq:glob"`
-	PartitionBy []string `json:"geoparq:partition_by,omitempty"`
-	Releases    []string `json:"geoparq:releases,omitempty"`
-	Retired     []string `json:"geoparq:retired,omitempty"`
+	Manifest    int         `json:"geoparq:manifest"`
+	Version     string      `json:"geoparq:geoparquet"`
+	Glob        string      `json:"geoparq:glob"`
+	PartitionBy []string    `json:"geoparq:partition_by,omitempty"`
+	Partitions  []Partition `json:"geoparq:partitions,omitempty"`
+	Releases    []string    `json:"geoparq:releases,omitempty"`
+	Retired     []string    `json:"geoparq:retired,omitempty"`
 
 	Rows     int64           `json:"table:row_count"`
 	Code     *string         `json:"proj:code"`
@@ -79,7 +80,8 @@ func (m *Manifest) encode() ([]byte, error) {
 			"https://stac-extensions.github.io/projection/v2.0.0/schema.json",
 			"https://stac-extensions.github.io/table/v1.2.0/schema.json",
 		},
-		Manifest: manifestVersion, Version: m.Version, Glob: m.Data() + dataGlob, PartitionBy: m.PartitionBy, Releases: m.Releases, Retired: m.retired,
+		Manifest: manifestVersion, Version: m.Version, Glob: m.Data() + dataGlob, PartitionBy: m.PartitionBy,
+		Partitions: m.Partitions, Releases: m.Releases, Retired: m.retired,
 		Links: []stacLink{}, Assets: make(map[string]stacAsset, len(m.Files)),
 	}
 	if authority, code := m.CRS.ID(); code != "" {
@@ -104,6 +106,9 @@ func (m *Manifest) encode() ([]byte, error) {
 		c.Links = append(c.Links, stacLink{"latest-version", href(m.Latest() + "/" + ManifestName), "application/json"})
 	}
 	text, err := json.Marshal(c)
+	if len(text) >= maxManifestBytes { // it could not be read back
+		return nil, fmt.Errorf("%d files are too many for one manifest; make them larger", len(m.Files))
+	}
 	return append(text, '\n'), err
 }
 
@@ -133,7 +138,7 @@ func decode(text []byte) (*Manifest, error) {
 	} else if c.Manifest != manifestVersion {
 		return nil, fmt.Errorf("its %s needs a newer geoparq", ManifestName)
 	}
-	m := &Manifest{Collection: Collection{Version: c.Version, PartitionBy: c.PartitionBy}, Releases: c.Releases, Size: int64(len(text)), id: c.ID, retired: c.Retired}
+	m := &Manifest{Collection: Collection{Version: c.Version, PartitionBy: c.PartitionBy, Partitions: c.Partitions}, Releases: c.Releases, Size: int64(len(text)), id: c.ID, retired: c.Retired}
 	names := slices.Concat(m.Releases, m.retired)
 	for i, name := range names {
 		if !isReleaseName(name) || slices.Index(names, name) < i {
@@ -163,4 +168,15 @@ type Collection struct {
 	// Version is that of GeoParquet.
 	Version     string
 	PartitionBy []string
+	// Partitions describes the columns of PartitionBy. A manifest may lack it.
+	Partitions []Partition
+}
+
+// Partition is a column whose values name folders.
+type Partition struct {
+	Column string `json:"column"`
+	// Type is as [geo.ParseType] takes it.
+	Type string `json:"type"`
+	// Folder is the key in the folders' names. It is not the column's name if the files hold the column too.
+	Folder string `json:"folder"`
 }

@@ -73,3 +73,45 @@ func Same(a, b string) bool {
 	}
 	return same(a, b) || filepath.Base(a) == filepath.Base(b) && same(filepath.Dir(a), filepath.Dir(b))
 }
+
+// Within reports whether a location that exists is a file or folder, or lies below it, however either is spelt.
+func Within(location, folder string) bool {
+	if x, y := parse(location), parse(folder); x.scheme != "" || y.scheme != "" {
+		return x.scheme == y.scheme && x.host == y.host && strings.HasPrefix(x.prefix(), y.prefix())
+	}
+	outer, err := os.Stat(folder)
+	if err != nil {
+		return false
+	}
+	if !outer.IsDir() {
+		return Same(location, folder)
+	}
+	real, err := realPath(location)
+	for previous := ""; err == nil && real != previous; previous, real = real, filepath.Dir(real) {
+		if info, err := os.Stat(real); err == nil && os.SameFile(info, outer) {
+			return true
+		}
+	}
+	return false
+}
+
+// realPath returns the absolute path of a file, without links.
+func realPath(name string) (string, error) {
+	name, err := filepath.EvalSymlinks(name) // first, since Abs would cancel a link against the .. after it
+	if err != nil || filepath.IsAbs(name) {
+		return name, err
+	}
+	working, err := os.Getwd()
+	if err == nil {
+		working, err = filepath.EvalSymlinks(working)
+	}
+	return filepath.Join(working, name), err
+}
+
+// Canonical returns one spelling of the location of a file that exists.
+func Canonical(location string) string {
+	if real, err := realPath(location); err == nil && !IsRemote(location) {
+		return real
+	}
+	return location
+}

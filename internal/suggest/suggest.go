@@ -1,10 +1,12 @@
-// Package suggest words the errors for names that were mistyped.
+// Package suggest words messages about names: those that were mistyped, and those that are unsafe to print.
 package suggest
 
 import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -48,4 +50,24 @@ func Quote[T string | []byte](value T) string {
 		return strconv.Quote(strings.ToValidUTF8(string(value[:most]), "")) + "…"
 	}
 	return strconv.Quote(string(value))
+}
+
+// Line returns text with escapes in place of whatever could end its line, turn it round or act on a terminal.
+func Line(text string) string {
+	if !strings.ContainsFunc(text, isActive) && utf8.ValidString(text) {
+		return text
+	}
+	var line strings.Builder
+	for _, r := range text {
+		if isActive(r) {
+			line.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			line.WriteRune(r)
+		}
+	}
+	return line.String()
+}
+
+func isActive(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }

@@ -27,6 +27,8 @@ type worker struct {
 	evidence  []infer.Evidence
 	unsettled []int // the inferred columns that may yet be other than text
 
+	srids geotext.SRIDs
+
 	text  []byte
 	spans []span // of the record at hand
 
@@ -36,6 +38,7 @@ type worker struct {
 func newWorker(t *table) *worker {
 	w := &parallel.Private[worker](1, 1)[0]
 	*w = worker{
+		srids: geotext.SRIDs{First: t.srid},
 		table: t, evidence: parallel.Private[infer.Evidence](len(t.names), len(t.names)), unsettled: slices.Clone(t.inferred),
 		spans: parallel.Private[span](t.width+1, t.width+1), wkb: source.Scratch(), unescaped: source.Scratch(), parsed: source.Scratch(),
 	}
@@ -223,7 +226,7 @@ func (w *worker) readGeometry() (err error) {
 	if w.wkb, srid, err = geotext.Append(w.wkb[:0], w.value(w.place.Column)); err != nil {
 		return err
 	}
-	return geotext.CheckSRID(srid, w.srid, w.feed.CRS != nil)
+	return w.srids.Check(srid, w.feed)
 }
 
 // readPoint leaves no WKB if X or Y is empty.

@@ -45,8 +45,9 @@ func parseCRS(text []byte) (crs.CRS, error) {
 type crsMembers struct {
 	last    []byte // nil if none has a crs member
 	crs     crs.CRS
-	err     error // which matters only if the user assigns no CRS
-	lacking bool  // some collection has none
+	other   crs.CRS // an earlier one that differs
+	err     error   // which matters only if the user assigns no CRS
+	lacking bool    // some collection has none
 }
 
 func (m *crsMembers) add(text []byte) {
@@ -55,7 +56,7 @@ func (m *crsMembers) add(text []byte) {
 	}
 	c, err := parseCRS(text)
 	if err == nil && m.last != nil && !c.Equal(m.crs) {
-		err = errTwoCRSs(m.crs, c)
+		m.other, err = m.crs, errTwoCRSs(m.crs, c)
 	}
 	m.last, m.crs, m.err = bytes.Clone(text), c, err
 }
@@ -80,7 +81,7 @@ func (t *table) settleCRS(members crsMembers, found *findings) error {
 	g := t.geometry
 	checked := g.CRS.InDegrees()
 	c, err := t.feed.ChooseCRS(func() (crs.CRS, error) {
-		c, err := members.declared(t.crs)
+		c, err := members.declared(t.stated)
 		switch {
 		case err != nil:
 		case found.namedCRS && !c.Equal(t.crs):
@@ -92,6 +93,7 @@ func (t *table) settleCRS(members crsMembers, found *findings) error {
 		}
 		return c, err
 	})
+	t.feed.Override(members.other)
 	g.CRS = c
 	return err
 }

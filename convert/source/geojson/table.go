@@ -1,6 +1,7 @@
 package geojson
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,7 +23,8 @@ type table struct {
 
 	geometry     *geo.Geometry
 	geometryCell int
-	crs          crs.CRS // as far as the start of the file tells
+	stated       crs.CRS // as far as the start of the file tells
+	crs          crs.CRS // that, or the user's
 }
 
 func newTable(feed *source.Feed, charset source.Charset) *table {
@@ -54,10 +56,8 @@ func (t *table) survey(first *chunk, chunks *splitter) (err error) {
 	}
 	t.geometryCell = t.columns.reserve()
 	t.crs, err = t.feed.ChooseCRS(func() (crs.CRS, error) {
-		if named != nil {
-			return chunks.crs.declared(*named)
-		}
-		return chunks.crs.declared(crs.LonLat())
+		t.stated, err = chunks.crs.declared(*cmp.Or(named, new(crs.LonLat())))
+		return t.stated, err
 	})
 	// Projected coordinates may be explained by a crs member after the features, so their range is checked at the end.
 	mayFollow := t.feed.CRS == nil && named == nil && chunks.crs.last == nil && chunks.place != topLevel

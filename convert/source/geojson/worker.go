@@ -79,7 +79,7 @@ func (w *worker) add(text []byte, validText bool, rows *source.Rows) (property s
 		return property, err
 	}
 	if err := w.checkCRS(); err != nil {
-		return "", fmt.Errorf("%w; --crs overrides what the file says", err)
+		return "", err
 	}
 	rows.Cells(w.encode(0, w.geometryCell))
 	if err := rows.Geometry(0, w.wkb); err != nil {
@@ -134,14 +134,18 @@ func (w *worker) ownCRS() (c crs.CRS, found bool, err error) {
 }
 
 func (w *worker) checkCRS() error {
-	if w.feed.CRS != nil || w.srid == w.goodSRID && bytes.Equal(w.crsMember, w.goodMember) {
+	if w.srid == w.goodSRID && bytes.Equal(w.crsMember, w.goodMember) {
 		return nil
 	}
 	c, found, err := w.ownCRS()
-	if !found || err != nil {
-		return err
-	}
-	if !c.Equal(w.crs) {
+	switch {
+	case !found:
+		return nil
+	case w.feed.CRS != nil:
+		w.feed.Override(c)
+	case err != nil:
+		return fmt.Errorf("%w; name the CRS with --crs", err)
+	case !c.Equal(w.crs):
 		return errTwoCRSs(w.crs, c)
 	}
 	w.found.namedCRS, w.goodSRID, w.goodMember = true, w.srid, append(w.goodMember[:0], w.crsMember...)

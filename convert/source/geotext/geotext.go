@@ -13,6 +13,7 @@ import (
 
 	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/geo/crs"
 	"github.com/geoparq/geoparq/internal/suggest"
 )
 
@@ -134,14 +135,25 @@ func memberOf(multi geo.GeometryType) geo.GeometryType {
 	return multi - geo.TypeMultiPoint + geo.TypePoint
 }
 
-// CheckSRID returns an error if a row's SRID contradicts that of the first rows. Either is 0 for none.
-func CheckSRID(row, first int, crsAssigned bool) error {
+// SRIDs holds the rows of one column to one CRS. Each worker needs its own.
+type SRIDs struct {
+	// First is the SRID of the first rows, or 0 if they have none.
+	First int
+	last  int
+}
+
+// Check returns an error if a row's SRID, which is 0 for none, contradicts that of the first rows.
+func (s *SRIDs) Check(row int, feed *source.Feed) error {
 	switch {
-	case row == 0 || row == first:
-	case first != 0:
-		return fmt.Errorf("its SRID is %d, but that of earlier rows is %d; a column has one CRS", row, first)
-	case !crsAssigned:
+	case row == 0 || row == s.First || row == s.last:
+		return nil
+	case s.First != 0:
+		return fmt.Errorf("its SRID is %d, but that of earlier rows is %d; a column has one CRS", row, s.First)
+	case feed.CRS == nil:
 		return fmt.Errorf("its SRID is %d, but the first rows have none; if all are in that CRS, give --crs EPSG:%d", row, row)
 	}
+	declared, _ := crs.FromCode("EPSG", row) // --crs is how a private SRID is explained
+	feed.Override(declared)
+	s.last = row
 	return nil
 }

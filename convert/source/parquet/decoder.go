@@ -38,6 +38,7 @@ type decoder struct {
 	findings *findings
 	trusted  []bool // by column, until refuted
 
+	srids        geotext.SRIDs
 	point        [3]float64
 	scratch, box []byte
 	boxColumn    int
@@ -48,6 +49,7 @@ type decoder struct {
 func newDecoder(f *file, findings *findings) *decoder {
 	d := &parallel.Private[decoder](1, 1)[0]
 	*d = decoder{file: f, findings: findings, scratch: source.Scratch(), box: source.Scratch(), boxColumn: -1}
+	d.srids.First = f.srid
 	for i, c := range f.columns {
 		g := f.schema.Columns[i].Geometry
 		d.trusted = append(d.trusted, c.kind == maybeCovering || g != nil && g.CounterClockwise && g.Edges == "")
@@ -141,7 +143,7 @@ func (d *decoder) geometry(column int, span *parquetio.Span, rows *source.Rows) 
 		stored = span.Leaves[c.field.FirstLeaf].Next()
 		var srid int
 		if d.scratch, srid, err = appendFound(d.scratch[:0], stored); err == nil {
-			wkb, err = d.scratch, geotext.CheckSRID(srid, d.srid, d.feed.CRS != nil)
+			wkb, err = d.scratch, d.srids.Check(srid, d.feed)
 		}
 	default:
 		d.scratch = infer.AppendPoint(d.scratch[:0], d.point)

@@ -1,0 +1,147 @@
+package main
+
+import (
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/geoparq/geoparq/convert"
+	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/geo/crs"
+	"github.com/geoparq/geoparq/internal/suggest"
+)
+
+// sizeFlag takes a size as people type it, such as 256MiB or 2GB.
+func sizeFlag(size *int64) func(string) error {
+	return func(text string) error {
+		n, err := humanize.ParseBytes(text)
+		if err != nil || n == 0 || n > math.MaxInt64 {
+			return errors.New("give a size such as 256MiB or 2GB")
+		}
+		*size = int64(n)
+		return nil
+	}
+}
+
+func boxFlag(box **geo.Box) func(string) error {
+	return func(text string) error {
+		var v []float64
+		for part := range strings.SplitSeq(text, ",") {
+			n, err := strconv.ParseFloat(strings.TrimSpace(part), 64)
+			if err != nil || math.IsInf(n, 0) {
+				n = math.NaN()
+			}
+			v = append(v, n)
+		}
+		if len(v) != 4 || slices.ContainsFunc(v, math.IsNaN) || v[1] > v[3] {
+			return errors.New("give xmin,ymin,xmax,ymax, with ymin at most ymax; xmin above xmax crosses the antimeridian")
+		}
+		*box = &geo.Box{XMin: v[0], YMin: v[1], XMax: v[2], YMax: v[3]}
+		return nil
+	}
+}
+
+// crsFlag takes a CRS itself, or the name of a file that holds one.
+func crsFlag(target **crs.CRS) func(string) error {
+	return func(text string) error {
+		lower := strings.ToLower(text)
+		if strings.HasSuffix(lower, ".prj") || strings.HasSuffix(lower, "json") || strings.HasSuffix(lower, ".wkt") {
+			content, err := os.ReadFile(text)
+			if err != nil {
+				return err
+			}
+			text = string(content)
+		}
+		c, err := crs.Parse(text)
+		*target = &c
+		return err
+	}
+}
+
+func typeFlag(types *map[string]geo.Type) func(string) error {
+	return func(text string) error {
+		cut := strings.LastIndexByte(text, '=')
+		if cut < 0 {
+			return errors.New("give NAME=TYPE, such as zip=text")
+		}
+		t, err := geo.ParseType(text[cut+1:])
+		if *types == nil {
+			*types = map[string]geo.Type{}
+		}
+		name := text[:cut]
+		if earlier, given := (*types)[name]; given && earlier != t {
+			return cmp.Or(err, fmt.Errorf("column %q is already given the type %v", name, earlier))
+		}
+		(*types)[name] = t
+		return err
+	}
+}
+
+// listFlag takes names separated by commas, quoted as in CSV where they hold one.
+func listFlag(names *[]string) func(string) error {
+	return func(text string) error {
+		reader := csv.NewReader(strings.NewReader(text))
+		reader.TrimLeadingSpace = true
+		record, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			record, err = []string{}, nil
+		}
+		*names = append(record[:0:0], append(*names, record...)...)
+		return err
+	}
+}
+
+// conditionFlag takes SQL conditions, which must all hold.
+func conditionFlag(all *string) func(string) error {
+	return func(condition string) error {
+		switch {
+		case strings.TrimSpace(condition) == "": // an unset variable must not publish every row
+			return errors.New("the condition is empty")
+		case *all == "":
+			*all = condition
+		default: // on lines of their own, since either may end in a comment
+			*all = "(" + *all + "\n) AND (" + condition + "\n)"
+		}
+		return nil
+	}
+}
+
+func rejectLimitFlag(limit **convert.RejectLimit) func(string) error {
+	return func(text string) (err error) {
+		*limit = &convert.RejectLimit{}
+		if number, isShare := strings.CutSuffix(text, "%"); isShare {
+			(*limit).Percent, err = strconv.ParseFloat(strings.TrimSpace(number), 64)
+		} else {
+			(*limit).Rows, err = strconv.ParseInt(text, 10, 64)
+		}
+		if err != nil {
+			return errors.New("give a number of rows such as 100, or a share such as 0.5%")
+		}
+		return nil
+	}
+}
+
+// outputFlag takes a location. It must stand apart from -o, or GDAL's -overwrite would name a file "verwrite".
+func outputFlag(output *string) func(string) error {
+	return func(location string) error {
+		switch {
+		case location == "":
+			return errors.New("the name is empty")
+		case slices.Contains(os.Args, "-o"+location) && suggest.Closest("o"+location, []string{"overwrite"}) != "":
+			return errors.New("did you mean --overwrite?")
+		case slices.Contains(os.Args, "-o"+location):
+			return errors.New("put a space between -o and the output")
+		}
+		*output = location
+		return nil
+	}
+}

@@ -1,0 +1,67 @@
+package convert
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/geoparq/geoparq/convert/source"
+	"github.com/geoparq/geoparq/convert/source/postgis"
+	"github.com/geoparq/geoparq/internal/store"
+	"github.com/geoparq/geoparq/internal/suggest"
+)
+
+// checkLocations comes before anything is opened, so that no address with a password in it is taken for a path.
+func (j *job) checkLocations(inputs []string) error {
+	for _, location := range slices.Concat(inputs, []string{j.destination, j.Rejects, j.TempDir}) {
+		err := store.CheckLocation(location)
+		if postgis.IsLocation(location) && slices.Contains(inputs, location) && location != j.destination {
+			_, err = postgis.Locate(location)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", suggest.Line(store.Display(location)), err)
+		}
+	}
+	return nil
+}
+
+// checkDestination keeps Parquet from being written under another format's name, or over a file of another kind.
+func (j *job) checkDestination(ctx context.Context) error {
+	if j.destination == "" || j.destination == "-" {
+		return errors.New("the output must be a file, since it is checked before it appears")
+	}
+	extension := strings.ToLower(path.Ext(j.destination))
+	isOther := source.IsDataExtension(extension) || source.IsCompanionExtension(extension)
+	for _, f := range formats() {
+		if f.Dataset && slices.Contains(f.Extensions, extension) {
+			return nil
+		}
+		isOther = isOther || slices.Contains(f.Extensions, extension)
+	}
+	if isOther {
+		return fmt.Errorf("the output is Parquet, so it cannot be a %s file; give its name last", extension)
+	}
+	if !j.isDataset() && store.HoldsOther(ctx, j.destination, "PAR1") {
+		return errors.New("it exists and is not Parquet, so it is not replaced; give the output's name last")
+	}
+	return nil
+}
+
+// checkNotOutput refuses inputs that are the output, or part of it, since each run would take in the rows of the last.
+// A file or dataset may still be rewritten from itself alone.
+func (j *job) checkNotOutput(inputs []source.Input, alone bool) error {
+	own := slices.IndexFunc(inputs, func(in source.Input) bool { return in.File.IsWithin(j.destination) })
+	if own < 0 {
+		return nil
+	}
+	isOutside := func(in source.Input) bool { return !in.File.IsWithin(j.destination) }
+	isNamed := j.isDataset() || inputs[own].File.Path == "" // and not found in a folder, in place of the real input
+	if alone && isNamed && !slices.ContainsFunc(inputs, isOutside) {
+		return nil
+	}
+	return fmt.Errorf("the output is among the inputs, as %s, so each run would add its rows again; "+
+		"write it to another folder", inputs[own].File.Name)
+}
