@@ -83,7 +83,8 @@ a,"POLYGON ((5 6, 7 8))"
 
 func TestFlawedGeometriesAreMendedAndCounted(t *testing.T) {
 	want := []string{
-		sourcetest.Null, "POINT Z (1 2 NaN)", "POINT Z (1 2 3)", "LINESTRING (3 4, 3 4)", "POLYGON ((5 6, 7 8, 5 6, 5 6))",
+		sourcetest.Null, "POINT Z (1 2 NaN)", "POINT Z (1 2 3)",
+		"LINESTRING (3 4, 3 4)", "POLYGON ((5 6, 7 8, 5 6, 5 6))",
 	}
 	for name, in := range flawedInputs(t) {
 		t.Run(name, func(t *testing.T) {
@@ -91,7 +92,8 @@ func TestFlawedGeometriesAreMendedAndCounted(t *testing.T) {
 			if diff := cmp.Diff(want, writtenWKT(t, r.Output)); diff != "" {
 				t.Error(diff)
 			}
-			if box := must(footerOf(r.Output).Geo()).Columns["geometry"].BBox; !slices.Equal(box, []float64{1, 2, 3, 7, 8, 3}) {
+			box := must(footerOf(r.Output).Geo()).Columns["geometry"].BBox
+			if !slices.Equal(box, []float64{1, 2, 3, 7, 8, 3}) {
 				t.Errorf("the bbox is %v", box)
 			}
 			wantCountInNote(t, r, "made null", 1)

@@ -159,7 +159,8 @@ func TestCoveringsThatDoNotWrapStillPrune(t *testing.T) {
 			clear(data[chunk.MetaData.DataPageOffset:][:20])
 		}
 		must(0, os.WriteFile(path, data, 0o666))
-		if table, err := readWindow(t, path, 2, 3); err != nil || len(table.Rows) != 1 || groupsFetched(t, path, 2, 3) != 1 {
+		table, err := readWindow(t, path, 2, 3)
+		if err != nil || len(table.Rows) != 1 || groupsFetched(t, path, 2, 3) != 1 {
 			t.Errorf("the second group is not skipped, or the first is: %v", err)
 		}
 		if _, err := readWindow(t, path, 52, 53); err == nil {

@@ -50,7 +50,8 @@ func TestOrientedCirclesOfAnySize(t *testing.T) {
 		if w.Extent.NeedsOrientation != (radius > 90) {
 			t.Fatalf("NeedsOrientation is %v", w.Extent.NeedsOrientation)
 		}
-		p := travel(centre, rapid.Float64Range(0, 0.99).Draw(t, "share")*radius, rapid.Float64Range(0, 360).Draw(t, "way"))
+		distance := radius * rapid.Float64Range(0, 0.99).Draw(t, "share")
+		p := travel(centre, distance, rapid.Float64Range(0, 360).Draw(t, "way"))
 		if !box.Contains(geo.Box{XMin: p.X, YMin: p.Y, XMax: p.X, YMax: p.Y}) {
 			t.Fatalf("%v misses %v", box, p)
 		}

@@ -68,7 +68,7 @@ func rules() []Rule {
 		bboxIsOrdered:        must("bbox-order", "The bbox gives its minimums before its maximums"),
 		coveringIsWellFormed: must("covering-column", "The covering is a root group of FLOAT or DOUBLE, as optional as its geometry"),
 
-		geographyBoundsInRange: must("geography-bounds", "The statistics of a GEOGRAPHY column are within ±180 and ±90"),
+		geographyBoundsInRange: must("geography-bounds", "GEOGRAPHY statistics are within ±180 and ±90"),
 
 		pagesAreReadable:        must("pages", "Every page can be read"),
 		wkbIsWellFormed:         must("wkb", "Every geometry is well-formed ISO WKB or GeoArrow"),
