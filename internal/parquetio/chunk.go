@@ -56,6 +56,10 @@ func (e *Encoder) chunk(c *column) (meta format.ColumnMetaData, index pageIndex,
 		low, high := distinct.bounds(headroom, len(distinct.values))
 		c.setBounds(&meta.Statistics, low, high)
 	}
+	if c.countsNaNs() {
+		meta.Statistics.NaNCount.Set(0)
+	}
+	mayHoldNaNs := c.countsNaNs() && meta.Statistics.MinValue == nil // a NaN leaves no bounds
 	from := mark{bytes: headroom}
 	for i, to := range c.marks {
 		size, left := to.bytes-from.bytes, len(c.values)-to.bytes
@@ -66,14 +70,22 @@ func (e *Encoder) chunk(c *column) (meta format.ColumnMetaData, index pageIndex,
 			continue
 		}
 		offset := len(e.out)
-		if err := e.dataPage(c, from, to, encoding, &meta); err != nil {
+		counts := format.Statistics{NullCount: nullsBetween(from, to)}
+		if mayHoldNaNs {
+			counts.NaNCount.Set(c.nansBetween(from.bytes, to.bytes))
+			meta.Statistics.NaNCount.V += counts.NaNCount.V
+		} else if c.countsNaNs() {
+			counts.NaNCount.Set(0)
+		}
+		if err := e.dataPage(c, from, to, encoding, counts, &meta); err != nil {
 			return meta, index, err
 		}
 		index.offsets.PageLocations = append(index.offsets.PageLocations,
 			format.PageLocation{Offset: int64(offset), CompressedPageSize: int32(len(e.out) - offset), FirstRowIndex: int64(from.rows)})
 		if b := index.bounds; b != nil {
 			low, high := c.bounds(from.bytes, to.bytes)
-			b.NullPages, b.NullCounts = append(b.NullPages, low == nil), append(b.NullCounts, nullsBetween(from, to))
+			b.NullPages, b.NullCounts = append(b.NullPages, low == nil), append(b.NullCounts, counts.NullCount)
+			b.NaNCounts = append(b.NaNCounts, counts.NaNCount.V)
 			b.MinValues, b.MaxValues = append(b.MinValues, low), append(b.MaxValues, high)
 		}
 		from = to
@@ -86,7 +98,9 @@ func nullsBetween(from, to mark) int64 {
 	return int64(to.entries - from.entries - (to.count - from.count))
 }
 
-func (e *Encoder) dataPage(c *column, from, to mark, encoding format.Encoding, meta *format.ColumnMetaData) (err error) {
+func (e *Encoder) dataPage(
+	c *column, from, to mark, encoding format.Encoding, counts format.Statistics, meta *format.ColumnMetaData,
+) (err error) {
 	e.page = e.page[:0]
 	if c.MaxRepetition > 0 {
 		if err := e.appendLevels(c.repetitions[from.entries:to.entries], c.MaxRepetition); err != nil {
@@ -124,7 +138,7 @@ func (e *Encoder) dataPage(c *column, from, to mark, encoding format.Encoding, m
 	return e.writePage(&format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(format.DataPageHeader{
 		NumValues: int32(to.entries - from.entries), Encoding: encoding,
 		DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
-		Statistics: format.Statistics{NullCount: nullsBetween(from, to)},
+		Statistics: counts,
 	})}, c, page, valuesAt, meta)
 }
 

@@ -54,7 +54,7 @@ func NodeOf(name string, t geo.Type) Node {
 	case geo.Date:
 		return leafNode(name, format.Int32, &format.DateType{}, deprecated.Date)
 	case geo.Time:
-		return leafNode(name, format.Int64, &format.TimeType{Unit: micros})
+		return leafNode(name, format.Int64, &format.TimeType{Unit: micros}, deprecated.TimeMicros)
 	case geo.Timestamp, geo.TimestampUTC:
 		return leafNode(name, format.Int64, &format.TimestampType{IsAdjustedToUTC: t == geo.TimestampUTC, Unit: micros}, deprecated.TimestampMicros)
 	case geo.UUID:
@@ -76,7 +76,29 @@ func NodesOf(c geo.Column) []Node {
 	}
 	nodes := slices.Clone(c.Parquet)
 	nodes[0].Name = c.Name
+	for i := range nodes {
+		addConvertedTime(&nodes[i])
+	}
 	return nodes
+}
+
+// addConvertedTime gives a time or timestamp the converted type that Parquet
+// demands for the sake of old readers. Some writers leave it off local ones.
+func addConvertedTime(n *Node) {
+	var unit format.TimeUnit
+	millis, micros := deprecated.TimeMillis, deprecated.TimeMicros
+	switch t := n.LogicalType.Value.(type) {
+	case *format.TimeType:
+		unit = t.Unit
+	case *format.TimestampType:
+		unit, millis, micros = t.Unit, deprecated.TimestampMillis, deprecated.TimestampMicros
+	}
+	switch unit.Value.(type) {
+	case *format.MilliSeconds:
+		n.ConvertedType.Set(millis)
+	case *format.MicroSeconds:
+		n.ConvertedType.Set(micros)
+	}
 }
 
 // IsNested reports whether a column with these nodes has cells in the nested form.

@@ -162,6 +162,27 @@ func (c *column) bounds(start, end int) (low, high []byte) {
 	return low, high
 }
 
+// countsNaNs reports whether the leaf is of a type whose statistics must say how many values are NaN.
+func (l *Leaf) countsNaNs() bool {
+	_, isHalf := l.LogicalType.Value.(*format.Float16Type)
+	return l.Type.V == format.Float || l.Type.V == format.Double || isHalf && l.Width() == 2
+}
+
+// nansBetween counts the NaNs among the values between two offsets of a column that [Leaf.countsNaNs].
+func (c *column) nansBetween(start, end int) (count int64) {
+	const halfSign, halfInfinity = 0x8000, 0x7c00
+	for value := range slices.Chunk(c.values[start:end], c.width) {
+		if c.width == 2 {
+			if binary.LittleEndian.Uint16(value)&^halfSign > halfInfinity {
+				count++
+			}
+		} else if math.IsNaN(Float(value)) {
+			count++
+		}
+	}
+	return count
+}
+
 // maxBound is the length to which bounds are cut, since every reader fetches them with the footer.
 const maxBound = 32
 

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"encoding/binary"
 	"io"
-	"math"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
@@ -62,7 +61,7 @@ func (w *Writer) Add(g *RowGroup) error {
 		w.groupBytes += g.SizeInFile()
 	}
 	base := w.out.size
-	g.meta.FileOffset, g.meta.Ordinal = base, int16(min(len(w.footer.RowGroups), math.MaxInt16)) // only encryption reads the ordinal
+	g.meta.FileOffset = base
 	for i := range g.meta.Columns {
 		m := &g.meta.Columns[i].MetaData
 		if m.DictionaryPageOffset += base; m.DictionaryPageOffset == m.DataPageOffset+base {
@@ -123,7 +122,7 @@ func (w *Writer) Close() (err error) {
 	if f.KeyValueMetadata, err = w.table.footerKeys(w.extents); err != nil {
 		return err
 	}
-	_, length := put(f)
+	_, length := put(withOrdinals(f))
 	if err != nil {
 		return err
 	}
