@@ -23,6 +23,8 @@ type merger struct {
 	primary  int
 	inputs   int
 	metadata []format.KeyValue
+	// spares holds, by name, the default pandas indexes, which are written only to complete a column of that name.
+	spares map[string][]member
 }
 
 type mergedColumn struct {
@@ -53,12 +55,15 @@ func storageOf(c geo.Column) storage {
 
 func (m *merger) add(name string, schema geo.Schema) error {
 	if m.inputs == 0 {
-		m.byName, m.metadata = map[string]int{}, schema.Metadata
+		m.byName, m.spares, m.metadata = map[string]int{}, map[string][]member{}, schema.Metadata
 	} else {
 		m.metadata = annotations.Merge(m.metadata, schema.Metadata)
 	}
 	for _, cell := range outputOrder(schema) {
 		c := schema.Columns[cell]
+		if annotations.IsSpareIndex(c) {
+			m.spares[c.Name] = append(m.spares[c.Name], member{input: m.inputs, cell: cell, storage: storageOf(c)})
+		}
 		if c.Dropped {
 			continue
 		}
@@ -87,8 +92,8 @@ func (m *mergedColumn) addMember(input, cell int, c geo.Column) {
 	added := member{input: input, cell: cell, storage: storageOf(c)}
 	if c.Parquet != nil && parquetio.IsNested(c.Parquet) {
 		added.nodes = c.Parquet
-		if reflect.DeepEqual(c.Parquet, m.Parquet) {
-			added.nodes = m.Parquet // so that a folder of like files keeps one schema in memory
+		if last := len(m.members) - 1; last >= 0 && reflect.DeepEqual(c.Parquet, m.members[last].nodes) {
+			added.nodes = m.members[last].nodes // so that a folder of like files keeps one schema in memory
 		}
 	}
 	m.members = append(m.members, added)
@@ -201,6 +206,9 @@ func (m *merger) finish(types map[string]geo.Type) (geo.Schema, []parquetio.Mapp
 				return schema, nil, fmt.Errorf("--type: column %q is %s, and cannot become %v", c.Name, parquetio.TypeName(parquetio.NodesOf(c.Column)), wanted)
 			}
 			c.Type, c.Parquet, c.Annotations = wanted, nil, nil
+		}
+		if spares := m.spares[strings.ToLower(c.Name)]; spares != nil && annotations.TakesSpareIndex(c.Column) {
+			c.members = slices.Concat(c.members, spares)
 		}
 		if c.Parquet != nil && c.needsNulls(m.inputs) {
 			c.Parquet = parquetio.AllowNulls(c.Parquet)

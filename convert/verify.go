@@ -12,6 +12,7 @@ import (
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/parquetio"
+	"github.com/geoparq/geoparq/internal/parquetio/annotations"
 	"github.com/geoparq/geoparq/internal/store"
 	"github.com/geoparq/geoparq/validate"
 )
@@ -35,6 +36,7 @@ type verifiedCell struct {
 	storage
 	hash    parquetio.ColumnHash
 	primary bool
+	spare   bool           // see annotations.IsSpareIndex
 	ignored bool           // it is not to be in the files
 	convert geo.Conversion // to the type that the output has under its name
 }
@@ -51,6 +53,7 @@ func (v *verifier) noteInput(schema geo.Schema) {
 			storage: storageOf(c),
 			hash:    parquetio.NewColumnHash(v.seed, parquetio.NodesOf(c), i == schema.Primary),
 			primary: i == schema.Primary,
+			spare:   annotations.IsSpareIndex(c),
 			ignored: c.Dropped,
 		}
 	}
@@ -65,17 +68,19 @@ func (v *verifier) noteOutput(schema geo.Schema, partitionBy []string) {
 	if v == nil {
 		return
 	}
-	types := make(map[string]geo.Type, len(schema.Columns))
+	columns := make(map[string]geo.Column, len(schema.Columns))
 	for _, c := range schema.Columns {
-		types[strings.ToLower(c.Name)] = c.Type
+		columns[strings.ToLower(c.Name)] = c
 	}
 	for _, cells := range v.inputs {
 		for i := range cells {
 			c := &cells[i]
-			switch typ, written := types[c.name]; {
+			switch output, written := columns[c.name]; {
 			case c.primary:
+			case c.spare:
+				c.ignored = !written || !annotations.TakesSpareIndex(output)
 			case written:
-				c.convert = conversion(c.storage, typ, true)
+				c.convert = conversion(c.storage, output.Type, true)
 			case slices.ContainsFunc(partitionBy, func(name string) bool { return strings.EqualFold(name, c.name) }):
 				c.ignored = true
 			}

@@ -12,32 +12,70 @@ import (
 	"github.com/geoparq/geoparq/geo"
 )
 
-// geoArrow reads one of GeoParquet 1.1's native encodings: a struct of ordinates within up to three lists.
+// geoArrow reads one of GeoArrow's native encodings: vertices within up to three lists.
+// A vertex is a struct of ordinates, as in GeoParquet 1.1, or else a list of them, which is called interleaved.
 type geoArrow struct {
 	kind geo.GeometryType
 	// members holds the type of what is in each list, or 0 for rings and bare vertices.
 	members []geo.GeometryType
 	// filled holds, for each list, the definition level from which it has an element. One less is an empty list.
-	filled  []uint8
-	present uint8 // the level from which the geometry is not null
-	axes    []int // the leaves of x, y and any z and m
+	filled      []uint8
+	present     uint8 // the level from which the geometry is not null
+	axes        []int // the leaves of x, y and any z and m; just one if they are interleaved
+	ordinates   int
+	interleaved bool
 }
 
-func newGeoArrow(f *Footer, field *Field, encoding string) (*geoArrow, error) {
-	kind := geo.GeometryType(1 + slices.Index([]string{"point", "linestring", "polygon", "multipoint", "multilinestring", "multipolygon"}, strings.ToLower(encoding)))
-	a := &geoArrow{kind: kind, members: [...][]geo.GeometryType{
-		geo.TypeLineString: {0}, geo.TypePolygon: {0, 0}, geo.TypeMultiPoint: {geo.TypePoint},
-		geo.TypeMultiLineString: {geo.TypeLineString, 0}, geo.TypeMultiPolygon: {geo.TypePolygon, 0, 0},
-	}[kind]}
+// newGeoArrow checks that a field can hold an encoding. interleaved is "" for structs, else such as "xyz".
+func newGeoArrow(f *Footer, field *Field, encoding, interleaved string) (*geoArrow, error) {
+	names := []string{"point", "linestring", "polygon", "multipoint", "multilinestring", "multipolygon"}
+	kind := geo.GeometryType(1 + slices.Index(names, strings.ToLower(encoding)))
+	a := &geoArrow{kind: kind, interleaved: interleaved != ""}
+	a.members = [...][]geo.GeometryType{
+		geo.TypeLineString:      {0},
+		geo.TypePolygon:         {0, 0},
+		geo.TypeMultiPoint:      {geo.TypePoint},
+		geo.TypeMultiLineString: {geo.TypeLineString, 0},
+		geo.TypeMultiPolygon:    {geo.TypePolygon, 0, 0},
+	}[kind]
+
 	leaves := f.Leaves[field.FirstLeaf:field.EndLeaf]
-	for i, axis := range []string{"x", "y", "z", "m"} {
-		if leaf := slices.IndexFunc(leaves, func(l Leaf) bool { return l.Name == axis && l.Type.V == format.Double }); leaf >= 0 {
-			a.axes = append(a.axes, field.FirstLeaf+leaf)
-			a.kind += [...]geo.GeometryType{0, 0, geo.WithZ, geo.WithM}[i]
+	ordinates, lists := interleaved, len(a.members)
+	if a.interleaved {
+		a.axes = []int{field.FirstLeaf}
+		lists++
+	} else {
+		for _, axis := range []string{"x", "y", "z", "m"} {
+			if leaf := slices.IndexFunc(leaves, func(l Leaf) bool { return l.Name == axis }); leaf >= 0 {
+				a.axes = append(a.axes, field.FirstLeaf+leaf)
+				ordinates += axis
+			}
 		}
 	}
+	a.ordinates = len(ordinates)
+	if strings.Contains(ordinates, "z") {
+		a.kind += geo.WithZ
+	}
+	if strings.Contains(ordinates, "m") {
+		a.kind += geo.WithM
+	}
+
+	depth := len(leaves[0].Path)
+	a.findLevels(field.Nodes[:depth])
+	isChain := len(field.Nodes) == depth-1+len(leaves)
+	hasMisfit := slices.ContainsFunc(leaves, func(l Leaf) bool {
+		return l.Type.V != format.Double || int(l.MaxRepetition) != lists
+	})
+	if kind == 0 || !isChain || hasMisfit || len(a.axes) != len(leaves) || !strings.HasPrefix(ordinates, "xy") {
+		return nil, fmt.Errorf("it is %s, and cannot hold the geometry encoding %q", TypeName(field.Nodes), encoding)
+	}
+	return a, nil
+}
+
+// findLevels takes the nodes from the column down to its first leaf.
+func (a *geoArrow) findLevels(nodes []Node) {
 	level := uint8(0)
-	for i, n := range field.Nodes[:len(leaves[0].Path)] {
+	for i, n := range nodes {
 		if n.RepetitionType.V != format.Required {
 			level++
 		}
@@ -47,12 +85,6 @@ func newGeoArrow(f *Footer, field *Field, encoding string) (*geoArrow, error) {
 			a.present = level
 		}
 	}
-	chain := len(field.Nodes) == len(leaves[0].Path)-1+len(leaves)
-	if kind == 0 || !chain || len(a.axes) != len(leaves) || len(a.axes) != a.kind.Ordinates() || len(a.filled) != len(a.members) ||
-		slices.ContainsFunc(leaves, func(l Leaf) bool { return int(l.MaxRepetition) != len(a.members) }) {
-		return nil, fmt.Errorf("it is %s, and cannot hold the geometry encoding %q", TypeName(field.Nodes), encoding)
-	}
-	return a, nil
 }
 
 var errNullPart = errors.New("a part of the geometry is null, or its ordinates do not line up")
@@ -64,6 +96,9 @@ func (a *geoArrow) appendWKB(dst []byte, span *Span) (_ []byte, err error) {
 	for first := true; first || x.InRow(); first = false {
 		repetition, definition, value := x.Entry()
 		ordinates := [4][]byte{value}
+		if a.interleaved && !a.takeInterleaved(x, definition, &ordinates) {
+			err = errNullPart
+		}
 		for i, leaf := range a.axes[1:] {
 			if c := &span.Leaves[leaf]; first || c.InRow() {
 				ordinates[i+1] = c.Next()
@@ -93,7 +128,7 @@ func (a *geoArrow) appendWKB(dst []byte, span *Span) (_ []byte, err error) {
 				dst = geo.AppendHeader(dst, member+dimensions)
 			}
 		}
-		for i := 0; whole && i < len(a.axes); i++ {
+		for i := 0; whole && i < a.ordinates; i++ {
 			if dst = append(dst, ordinates[i]...); ordinates[i] == nil {
 				dst = geo.AppendNoOrdinate(dst)
 			}
@@ -105,4 +140,16 @@ func (a *geoArrow) appendWKB(dst []byte, span *Span) (_ []byte, err error) {
 		}
 	}
 	return dst, err
+}
+
+// takeInterleaved reads the ordinates after the first of a vertex, and reports whether there are as many as is due.
+func (a *geoArrow) takeInterleaved(c *Cursor, firstDefinition uint8, ordinates *[4][]byte) bool {
+	count := 1
+	for ; int(c.nextRepetition()) == len(a.filled); count++ {
+		if value := c.Next(); count < len(ordinates) {
+			ordinates[count] = value
+		}
+	}
+	isVertex := firstDefinition >= a.filled[len(a.members)] // else the entry stands for a null or an empty list
+	return count == a.ordinates || !isVertex
 }

@@ -22,10 +22,13 @@ type GeometryField struct {
 
 	// Listed says that the geo key lists it.
 	Listed bool
+	// ByExtension says that only the Arrow schema declares it: see [Footer.WithGeoArrow].
+	ByExtension bool
 
 	footer    *Footer
 	nativeCRS *string   // set if only the native type tells it
-	arrow     *geoArrow // nil for WKB
+	crsFault  error     // why an extension type cannot tell it
+	arrow     *geoArrow // nil for WKB and WKT
 }
 
 // Geometries returns the file's geometry columns, the primary one first. A plain Parquet file has none.
@@ -49,7 +52,7 @@ func (f *Footer) Geometries() ([]GeometryField, error) {
 			g.nativeCRS = &name
 		}
 		if g.Metadata.Edges = cmp.Or(edges, declared.Edges); IsNested(field.Nodes) {
-			if g.arrow, err = newGeoArrow(f, &f.Fields[i], declared.Encoding); err != nil {
+			if g.arrow, err = newGeoArrow(f, &f.Fields[i], declared.Encoding, ""); err != nil {
 				return nil, fmt.Errorf("column %q: %w", field.Name, err)
 			}
 		} else if g.Metadata.Encoding = cmp.Or(declared.Encoding, "WKB"); field.Nodes[0].Type.V != format.ByteArray || !strings.EqualFold(g.Metadata.Encoding, "WKB") {
@@ -85,6 +88,9 @@ func (g *GeometryField) Edges() string {
 
 // CRS returns the column's CRS.
 func (g *GeometryField) CRS() (crs.CRS, error) {
+	if g.crsFault != nil {
+		return crs.CRS{}, g.crsFault
+	}
 	if g.nativeCRS == nil {
 		return g.Metadata.ParseCRS()
 	}
@@ -92,7 +98,9 @@ func (g *GeometryField) CRS() (crs.CRS, error) {
 }
 
 // OmitsCRS reports whether the column is in longitude and latitude only because a bare native type says nothing else.
-func (g *GeometryField) OmitsCRS() bool { return !g.Listed && *g.nativeCRS == "" && g.Edges() == "" }
+func (g *GeometryField) OmitsCRS() bool {
+	return !g.Listed && g.nativeCRS != nil && *g.nativeCRS == "" && g.Edges() == ""
+}
 
 // NativeCRS returns the CRS that the crs parameter of a native type stands for.
 func (f *Footer) NativeCRS(name string) (crs.CRS, error) {

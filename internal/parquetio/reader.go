@@ -210,12 +210,17 @@ func (c *Cursor) Entry() (repetition, definition uint8, value []byte) {
 }
 
 // InRow reports whether the next entry belongs to the same row as the last one.
-func (c *Cursor) InRow() bool {
-	if len(c.page.repetitions) == 0 {
-		return false
+func (c *Cursor) InRow() bool { return c.nextRepetition() != 0 }
+
+// nextRepetition returns the repetition level of the next entry, or 0 if there is none.
+func (c *Cursor) nextRepetition() uint8 {
+	switch {
+	case len(c.page.repetitions) == 0:
+		return 0
+	case c.entry < c.end:
+		return c.page.repetitions[c.entry]
+	case len(c.rest) > 0:
+		return c.rest[0].page.repetitions[c.rest[0].entry]
 	}
-	if c.entry < c.end {
-		return c.page.repetitions[c.entry] != 0
-	}
-	return len(c.rest) > 0 && c.rest[0].page.repetitions[c.rest[0].entry] != 0
+	return 0
 }

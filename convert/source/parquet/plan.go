@@ -25,6 +25,8 @@ type column struct {
 	number func([]byte) (float64, bool)
 	// For a constant.
 	cell geo.Cells
+	// For a label.
+	index *annotations.RangeIndex
 }
 
 type kind uint8
@@ -34,10 +36,11 @@ const (
 	nested
 	maybeCovering // a struct that is dropped if it holds nothing but each row's box
 	declared      // a geometry that the file declares
-	found         // WKB or text in which a geometry was found
+	found         // text, or WKB whose values may name their CRS
 	point         // made of the coordinates
 	coordinate    // read for the point, and not kept
 	constant      // a partition value
+	label         // the row's label in a pandas index that is only in the footer
 )
 
 // plan decides what becomes of each column, and which row groups are needed.
@@ -55,16 +58,19 @@ func (f *file) plan(in *source.File) error {
 	if len(geometries) > 0 && geometries[0].Listed {
 		geometries = slices.DeleteFunc(geometries, f.demoteFalseGeometry)
 	}
-	primary, err := f.findPrimary(names[:len(stored)], geometries)
-	if err != nil {
-		return err
-	}
-	f.geometries = []*geo.Geometry{primary.geometry}
 	kept, notes, damaged := annotations.Split(f.footer.KeyValueMetadata, stored)
 	for _, key := range damaged {
 		f.feed.Note("its footer key %q cannot be read, and is left out", key)
 	}
 	f.schema.Metadata = kept
+	if geometries, err = f.footer.WithGeoArrow(geometries, notes); err != nil {
+		return err
+	}
+	primary, err := f.findPrimary(names[:len(stored)], geometries)
+	if err != nil {
+		return err
+	}
+	f.geometries = []*geo.Geometry{primary.geometry}
 	for i := range f.footer.Fields {
 		if err := f.planField(i, names, notes[i], geometries, primary); err != nil {
 			return fmt.Errorf("column %q: %w", names[i], err)
@@ -73,7 +79,9 @@ func (f *file) plan(in *source.File) error {
 			f.feed.Note("column %q keeps its values, but its categories are no longer ordered", names[i])
 		}
 	}
-	f.planPartitions(names[len(stored):], partitions)
+	partitionNames := names[len(stored):]
+	names = f.planIndex(names)
+	f.planPartitions(partitionNames, partitions)
 	if primary.Column == infer.None {
 		f.schema.Primary = len(f.schema.Columns)
 		f.add(column{kind: point}, geo.Column{Name: geo.FreeName("geometry", names), Type: geo.WKB, Geometry: primary.geometry})
@@ -99,10 +107,11 @@ func (f *file) planField(i int, names []string, notes map[string]string, geometr
 	switch g := slices.IndexFunc(geometries, func(g parquetio.GeometryField) bool { return g.Field == i }); {
 	case i == primary.Column:
 		c.kind, c.declared, f.schema.Primary = declared, primary.declared, len(f.schema.Columns)
-		if c.declared == nil {
-			if c.kind = found; described.Type != geo.Binary && geo.FreeName("geometry", names) == "geometry" {
-				described.Name = "geometry" // it is text no more
-			}
+		if primary.parsed {
+			c.kind = found
+		}
+		if c.declared == nil && described.Type != geo.Binary && geo.FreeName("geometry", names) == "geometry" {
+			described.Name = "geometry" // it is text no more
 		}
 		described = geo.Column{Name: described.Name, Type: geo.WKB, Geometry: primary.geometry}
 	case !f.feed.Keeps(names[i]) && c.axis > 0:
@@ -112,6 +121,9 @@ func (f *file) planField(i int, names []string, notes map[string]string, geometr
 		return nil
 	case g >= 0:
 		c.kind, c.declared, c.geometry = declared, &geometries[g], len(f.geometries)
+		if c.declared.IsText() {
+			c.kind = found
+		}
 		described = geo.Column{Name: names[i], Type: geo.WKB, Geometry: describe(c.declared)}
 		described.Geometry.Covering = c.declared.Metadata.Covering
 		if described.Geometry.CRS, err = declaredCRS(c.declared); err != nil {

@@ -26,6 +26,8 @@ type primary struct {
 	infer.Geometry
 	declared *parquetio.GeometryField // nil if it was found by its values or its name
 	geometry *geo.Geometry
+	// parsed says that its values are text, or WKB whose SRIDs count.
+	parsed bool
 }
 
 // findPrimary takes what the user names, else what the file declares, else what CSV's rules find.
@@ -45,14 +47,22 @@ func (f *file) findPrimary(names []string, geometries []parquetio.GeometryField)
 	}
 	own := func() (crs.CRS, error) { return crs.CRS{}, nil }
 	p.geometry = &geo.Geometry{}
-	switch i := slices.IndexFunc(geometries, func(g parquetio.GeometryField) bool { return g.Field == p.Column }); {
-	case i >= 0:
+	if i := slices.IndexFunc(geometries, func(g parquetio.GeometryField) bool { return g.Field == p.Column }); i >= 0 {
 		p.declared = &geometries[i]
 		p.geometry, own = describe(p.declared), func() (crs.CRS, error) { return declaredCRS(p.declared) }
+	}
+	switch {
+	case p.declared != nil && !leavesCRSToValues(p.declared):
+		if p.parsed = p.declared.IsText(); p.parsed {
+			if f.srid, _, err = f.sample(p.Column, math.MaxInt); err != nil {
+				return p, err
+			}
+		}
 	case p.Column != infer.None:
 		if nodes := f.footer.Fields[p.Column].Nodes; !mayHoldGeometry(nodes) {
 			return p, fmt.Errorf("column %q is %s, which cannot hold a geometry; name another with --geometry", names[p.Column], parquetio.TypeName(nodes))
 		}
+		p.parsed = true
 		if f.srid, _, err = f.sample(p.Column, math.MaxInt); err != nil {
 			return p, err
 		} else if f.srid != 0 {
@@ -63,6 +73,12 @@ func (f *file) findPrimary(names []string, geometries []parquetio.GeometryField)
 	}
 	p.geometry.CRS, err = f.feed.ChooseCRS(own)
 	return p, err
+}
+
+// leavesCRSToValues reports whether a column is GeoArrow's WKB or WKT without a CRS, which an SRID may then supply.
+func leavesCRSToValues(g *parquetio.GeometryField) bool {
+	isSerialized := g.IsText() || g.Metadata.Encoding == "wkb"
+	return g.ByExtension && isSerialized && string(g.Metadata.CRS) == "null"
 }
 
 func mayHoldGeometry(nodes []parquetio.Node) bool {

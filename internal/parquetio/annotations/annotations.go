@@ -7,7 +7,6 @@ package annotations
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
@@ -120,11 +119,7 @@ func Join(schema geo.Schema, covering, geoJSON string) ([]format.KeyValue, error
 	columns := append(slices.Clone(schema.Columns), geo.CoveringColumn(covering))
 	if rest, ok := lookup(schema.Metadata, pandasKey); ok {
 		// Like GeoPandas, this says nothing of the covering.
-		value, err := joinPandas(rest, schema.Columns)
-		if err != nil {
-			return nil, fmt.Errorf("%s metadata: %w", pandasKey, err)
-		}
-		keys = append(keys, format.KeyValue{Key: pandasKey, Value: value})
+		keys = append(keys, format.KeyValue{Key: pandasKey, Value: joinPandas(rest, schema.Columns)})
 	}
 	if _, ok := lookup(schema.Metadata, sparkKey); ok {
 		if value, ok := joinSpark(columns); ok {

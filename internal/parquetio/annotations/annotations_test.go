@@ -245,10 +245,17 @@ func TestSharedTablesCannotMakeAVastSchema(t *testing.T) {
 func FuzzSplit(f *testing.F) {
 	message, _ := base64.StdEncoding.DecodeString(arrowSample())
 	f.Add(message, pandasSample, sparkSample)
+	point := field{name: "id", arrowType: typeOf(kindBinary), metadata: geoArrow(&geo.Geometry{Edges: "karney"})}
+	f.Add(encodeSchema([]field{point, {name: "wait", arrowType: typeOf(kindBool)}}, nil),
+		`{"columns":[],"index_columns":[{"kind":"range","name":"n","start":5,"stop":1,"step":-2}]}`, "")
 	f.Fuzz(func(t *testing.T, message []byte, pandas, spark string) {
 		schema, _ := schemaOf(pairs(arrowKey, base64.StdEncoding.EncodeToString(message), pandasKey, pandas, sparkKey, spark), "id", "wait")
 		Conflict(schema.Columns[0], schema.Columns[1])
 		Unite(schema.Columns[0], schema.Columns[1])
+		GeoArrowOf(schema.Columns[0].Annotations)
+		if index, _ := TakeRangeIndex(schema.Metadata, schema.Names(), 2); index != nil {
+			schema.Columns = append(schema.Columns, index.Column)
+		}
 		checkStable(t, schema)
 		schema.Metadata = Merge(schema.Metadata, schema.Metadata)
 		checkStable(t, schema)

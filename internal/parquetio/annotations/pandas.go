@@ -23,8 +23,6 @@ func splitPandas(value string, names []string) (rest string, pieces []string, er
 			entry["field_name"] = marshal(entry.text("name"))
 		}
 	}
-	// A level that is not a column's name is a RangeIndex, which would give sorted rows the labels of others.
-	frame["index_columns"] = marshal(slices.DeleteFunc(levels, func(level json.RawMessage) bool { return level[0] != '"' }))
 	// Labels that are numbers or tuples are parsed from the columns' names, which fails on the covering's.
 	var labels []object
 	if json.Unmarshal(frame["column_indexes"], &labels) != nil || len(labels) != 1 || !slices.Contains([]string{"unicode", "object", "string"}, labels[0].text("pandas_type")) {
@@ -34,21 +32,41 @@ func splitPandas(value string, names []string) (rest string, pieces []string, er
 	return string(marshal(frame)), piecesByName(entries, "field_name", names), nil
 }
 
-// mergePandas takes the first input's account of the frame, with its attrs only if both have the same.
+// indexColumns returns the levels of a frame's index that are columns. Any other is a range that
+// [TakeRangeIndex] has left, which would give sorted rows the labels of others.
+func indexColumns(frame object) []string {
+	var levels []json.RawMessage
+	_ = json.Unmarshal(frame["index_columns"], &levels) // splitPandas has checked it
+	names := []string{}
+	for _, level := range levels {
+		var name string
+		if level[0] == '"' && json.Unmarshal(level, &name) == nil {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// mergePandas takes the first input's account of the frame, with the
+// index columns of both, and with its attrs only if both have the same.
 func mergePandas(a, b string) string {
 	frame := parseObject(cmp.Or(a, b))
+	levels := indexColumns(frame)
+	for _, name := range indexColumns(parseObject(b)) {
+		if !slices.Contains(levels, name) {
+			levels = append(levels, name)
+		}
+	}
+	frame["index_columns"] = marshal(levels)
 	if !bytes.Equal(parseObject(a)["attributes"], parseObject(b)["attributes"]) {
 		delete(frame, "attributes")
 	}
 	return string(marshal(frame))
 }
 
-func joinPandas(rest string, columns []geo.Column) (string, error) {
+func joinPandas(rest string, columns []geo.Column) string {
 	frame := parseObject(rest)
-	var levels []string
-	if err := json.Unmarshal(frame["index_columns"], &levels); err != nil {
-		return "", err
-	}
+	levels := indexColumns(frame)
 	inIndex := make(map[string]bool, len(levels))
 	for _, name := range levels {
 		inIndex[name] = true
@@ -80,7 +98,7 @@ func joinPandas(rest string, columns []geo.Column) (string, error) {
 		}
 	}
 	frame["columns"], frame["index_columns"] = marshal(entries), marshal(index)
-	return string(marshal(frame)), nil
+	return string(marshal(frame))
 }
 
 // pandasEntry describes a column that pandas has not.
