@@ -71,7 +71,7 @@ func (d *decoder) refute(column int) {
 func (d *decoder) decode(span *parquetio.Span, rows *source.Rows) error {
 	defer span.Release()
 	for i := range span.Rows {
-		bad := d.row(span, rows)
+		bad := d.row(span, span.First+int64(i), rows)
 		if bad.Reason == nil {
 			if c := d.boxColumn; c >= 0 && d.trusted[c] {
 				if field := d.columns[c].field; !holdsBox(d.footer.Leaves[field.FirstLeaf:field.EndLeaf], d.box, rows.Box()) {
@@ -91,7 +91,7 @@ func (d *decoder) decode(span *parquetio.Span, rows *source.Rows) error {
 }
 
 // row adds every cell of the next row, even of a bad one, so that the cursors stay in step.
-func (d *decoder) row(span *parquetio.Span, rows *source.Rows) (bad source.BadRow) {
+func (d *decoder) row(span *parquetio.Span, number int64, rows *source.Rows) (bad source.BadRow) {
 	d.point = [3]float64{math.NaN(), math.NaN(), math.NaN()}
 	for i := range d.columns {
 		var err error
@@ -121,6 +121,8 @@ func (d *decoder) row(span *parquetio.Span, rows *source.Rows) (bad source.BadRo
 		case maybeCovering:
 			d.box, d.boxColumn = span.AppendNested(d.box[:0], c.field), i
 			rows.Bytes(d.box)
+		case label:
+			rows.Int64(c.index.Start + number*c.index.Step)
 		case constant:
 			rows.Cells(c.cell)
 		default:
