@@ -35,6 +35,8 @@ func read(ctx context.Context, file *source.File, feed *source.Feed) (geo.Schema
 		err = context.Cause(ctx)
 	case snap.changed():
 		err = errors.New("it changed while it was being read; try again when nothing is writing to it")
+	case snap.readErr != nil:
+		err = snap.readErr
 	case errors.Is(err, errTooBig):
 		err = feed.TooLarge()
 	}
@@ -68,7 +70,10 @@ func readSnapshot(ctx context.Context, snap *snapshot, feed *source.Feed) (geo.S
 			return d.decode(c, rows)
 		}
 	})
-	return l.schema(), err
+	if err != nil {
+		return geo.Schema{}, err
+	}
+	return l.schema(), l.checkRowCount(db, s.rows, feed)
 }
 
 // chunk holds rows as SQLite gave them: for each value its storage class, and then a cell.

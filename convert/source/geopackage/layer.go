@@ -40,6 +40,9 @@ func openLayer(db *database, feed *source.Feed) (*layer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("layer %q: %w", l.table, err)
 	}
+	if feed.CRS != nil { // it replaces all that the layer and its geometries declare
+		l.srsID, l.geometry.Epoch = 0, 0
+	}
 	return l, nil
 }
 

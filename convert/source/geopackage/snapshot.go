@@ -34,6 +34,8 @@ type snapshot struct {
 	pageSize  int64
 	size      int64
 	bytesRead int64
+	// readErr is why a page could not be read. SQLite takes one that is missing for zeros, which may pass for data.
+	readErr error
 }
 
 type localFile interface {
@@ -145,6 +147,11 @@ func (s *snapshot) ReadAt(b []byte, offset int64) (int, error) {
 	}
 	n, err := from.ReadAt(b, at)
 	s.bytesRead += int64(n)
+	if n < len(b) && s.readErr == nil {
+		if s.readErr = err; errors.Is(err, io.EOF) {
+			s.readErr = fmt.Errorf("it is cut short: page %d is neither in it nor in its -wal file", offset/s.pageSize+1)
+		}
+	}
 	if offset == 0 && n > readFormatAt && b[readFormatAt] == walFormat {
 		b[writeFormatAt], b[readFormatAt] = plainFormat, plainFormat
 	}
