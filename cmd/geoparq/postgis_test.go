@@ -22,7 +22,10 @@ func TestPostGIS(t *testing.T) {
 	t.Cleanup(server.Stop)
 	db := server.Database(t, `CREATE TABLE parcels (id int, geom geometry(Point, 4326)) WITH (fillfactor = 10);
 		INSERT INTO parcels SELECT i, ST_Point(i % 90, i % 70, 4326) FROM generate_series(1, 20000) i;
-		CREATE TABLE measured (geom geometry(PointM, 4326))`)
+		CREATE TABLE measured (geom geometry(PointM, 4326));
+		CREATE ROLE tenant LOGIN PASSWORD 'pw'; GRANT SELECT ON parcels TO tenant;
+		ALTER TABLE parcels ENABLE ROW LEVEL SECURITY; CREATE POLICY few ON parcels USING (id <= 1234)`)
+	tenant := db.Server.URLFor("tenant", "pw", db.Name)
 	t.Chdir(t.TempDir())
 	export := func(location string, flags ...string) *exec.Cmd {
 		return geoparq(t, append([]string{"convert", location, "out.parquet", "--overwrite"}, flags...)...)
@@ -60,9 +63,11 @@ func TestPostGIS(t *testing.T) {
 	expect(export(db.URL, "--table=measured"), 0, "GeoParquet 2.0")
 	expect(export(db.URL, "--table=measured", "--drop-m"), 0, "")
 	expect(export(db.URL, "--query=SELECT 'POINTM(1 2 3)'::geometry", "--geoparquet=2.0", "--crs=none"), 0, "")
+	expect(export(tenant, "--table=parcels", "--row-security", "--quiet=false"), 0, "1,234")
 
 	// Failures.
 	write("out.parquet", "old")
+	expect(export(tenant, "--table=parcels"), 1, "--row-security")
 	expect(export(db.URL, "--table=parcels", "--min-rows=20001"), 1, "only 20000 rows")
 	expect(export(db.URL, "--table=parcels", "--query=TABLE parcels"), 2, "either")
 	expect(export(db.URL+"_absent", "--table=parcels"), 1, "does not exist")

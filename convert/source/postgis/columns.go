@@ -19,6 +19,7 @@ import (
 type column struct {
 	expression string
 	convert    geo.Conversion // nil if the bytes are the value
+	display    display
 	geometry   *geometryColumn
 }
 
@@ -70,8 +71,12 @@ func (e *export) planColumns(ctx context.Context, fields []pgconn.FieldDescripti
 		oids    []uint32
 		spatial []string
 	)
-	for _, f := range fields {
-		names, oids = append(names, f.Name), append(oids, f.DataTypeOID)
+	for i, f := range fields {
+		name, err := e.text.decode(f.Name)
+		if err != nil {
+			return fmt.Errorf("the name of column %d: %w", i+1, err)
+		}
+		names, oids = append(names, name), append(oids, f.DataTypeOID)
 	}
 	types, err := e.leader.readTypes(ctx, oids)
 	if err != nil {
@@ -137,6 +142,7 @@ func (e *export) planValue(ctx context.Context, c *column, described *geo.Column
 				c.expression += "::text[]"
 			}
 			described.Type, described.Parquet, c.convert = geo.Other, parquetio.ListNodes(described.Name, node), arrayOf(convert)
+			c.display = displayArray(displayOf(element.OID, parquetio.TypeOf([]parquetio.Node{node}), convert))
 			return nil
 		}
 	}
@@ -144,11 +150,14 @@ func (e *export) planValue(ctx context.Context, c *column, described *geo.Column
 	if asText || !known {
 		// Unlike a cast, format gives exactly what psql shows. Unlike IS NULL, num_nulls does not look inside a row.
 		described.Type, c.expression = geo.Text, fmt.Sprintf("CASE WHEN num_nulls(%s) = 0 THEN format('%%s', %[1]s) END", c.expression)
+		c.convert = e.text.conversion()
+		c.display = displayOf(pgtype.TextOID, geo.Text, c.convert)
 		return nil
 	}
 	if described.Type, c.convert = parquetio.TypeOf([]parquetio.Node{node}), convert; described.Type == geo.Other {
 		described.Parquet = []parquetio.Node{node}
 	}
+	c.display = displayOf(t.OID, described.Type, convert)
 	return nil
 }
 
@@ -184,15 +193,15 @@ func (e *export) valueType(t pgType, modifier int32, name string) (_ parquetio.N
 	case pgtype.TimestamptzOID:
 		typ, convert = geo.TimestampUTC, appendTimestamp
 	case pgtype.JSONOID:
-		typ = geo.JSON
+		typ, convert = geo.JSON, e.text.conversion()
 	case pgtype.JSONBOID:
-		typ, convert = geo.JSON, appendJSONB
+		typ, convert = geo.JSON, jsonbOf(e.text.conversion())
 	case pgtype.NumericOID:
 		node, convert := numericType(modifier, e.Numeric, e.feed.Types[name] == geo.Float64)
 		return node, convert, true
 	default:
 		known = t.Enum || slices.Contains([]uint32{pgtype.TextOID, pgtype.VarcharOID, pgtype.BPCharOID, pgtype.NameOID}, t.OID)
-		return parquetio.NodeOf(name, geo.Text), nil, known
+		return parquetio.NodeOf(name, geo.Text), e.text.conversion(), known
 	}
 	return parquetio.NodeOf(name, typ), convert, true
 }

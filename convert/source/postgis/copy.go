@@ -41,7 +41,7 @@ func (e *export) copyRows(ctx context.Context, sessions []*session) error {
 		copying.Go(func() {
 			for piece := i; piece < e.pieces && ctx.Err() == nil; piece += len(sessions) {
 				r := &receiver{ctx: ctx, feed: e.feed, queue: queues[i], spare: &spare}
-				if err := r.copy(s, e.copyStatement(piece)); err != nil {
+				if err := r.copy(s, e.pieceSelection(piece)); err != nil {
 					stop(fmt.Errorf("reading the rows: %w", err))
 				}
 			}
@@ -92,9 +92,9 @@ type receiver struct {
 	rows    int64
 }
 
-func (r *receiver) copy(s *session, statement string) error {
+func (r *receiver) copy(s *session, selection string) error {
 	r.renew()
-	tag, err := s.PgConn().CopyTo(r.ctx, r, statement)
+	tag, err := s.PgConn().CopyTo(r.ctx, r, "COPY ("+selection+") TO STDOUT (FORMAT binary)")
 	if err != nil {
 		return err
 	}

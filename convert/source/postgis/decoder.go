@@ -16,8 +16,6 @@ import (
 type decoder struct {
 	*export
 	value []byte
-	// failed lists the columns of the row at hand whose cells hold the server's bytes, because they could not be converted.
-	failed []int
 }
 
 func newDecoder(e *export) *decoder {
@@ -44,7 +42,8 @@ func (d *decoder) decode(c *chunk, rows *source.Rows) error {
 			return errProtocol
 		}
 		bad := source.BadRow{Unit: "row", Position: position}
-		data, d.failed = data[2:], d.failed[:0]
+		data = data[2:]
+		fields := data
 		for i := range d.columns {
 			value, rest, ok := nextField(data)
 			if data = rest; !ok {
@@ -54,28 +53,39 @@ func (d *decoder) decode(c *chunk, rows *source.Rows) error {
 			if err != nil {
 				return err
 			}
-			if fault != nil {
-				rows.Bytes(value)
-				if d.failed = append(d.failed, i); bad.Reason == nil {
-					bad.Column, bad.Reason = d.schema.Columns[i].Name, fault
-				}
+			if fault != nil && bad.Reason == nil {
+				bad.Column, bad.Reason = d.schema.Columns[i].Name, fault
 			}
 		}
 		if bad.Reason == nil {
 			_, bad.Reason = rows.End()
 		}
 		if bad.Reason != nil {
-			columns := slices.Clone(d.schema.Columns)
-			for _, i := range d.failed {
-				columns[i].Type = geo.Binary
-			}
-			bad.Raw = infer.Describe(columns, rows.Pending())
+			bad.Raw = d.describe(fields)
 			if err := rows.Reject(bad); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// describe shows the fields of a bad row as text.
+func (d *decoder) describe(fields []byte) []byte {
+	var (
+		columns []geo.Column
+		cells   geo.Cells
+		value   []byte
+	)
+	for i, c := range d.columns {
+		columns = append(columns, geo.Column{Name: d.schema.Columns[i].Name, Type: geo.Text})
+		if value, fields, _ = nextField(fields); value == nil {
+			cells = geo.AppendNull(cells)
+		} else {
+			cells = geo.AppendCell(cells, []byte(c.display(value)))
+		}
+	}
+	return infer.Describe(columns, cells)
 }
 
 var errUndeclaredM = errors.New("it has M values, which its type does not declare and GeoParquet 1.1 cannot hold; pass --geoparquet 2.0 or --drop-m")

@@ -23,6 +23,8 @@ type geometryColumn struct {
 	geography bool
 	points    bool // by its type
 	assigned  bool // by --crs
+	// storedSRID is the one in the catalogue, before any transformation, or 0.
+	storedSRID int
 	// declared says that the catalogue gives the SRID. Otherwise srid is undeclared until a row sets it.
 	declared bool
 	srid     atomic.Int64
@@ -35,6 +37,7 @@ const (
 
 func (e *export) planGeometry(ctx context.Context, c *column, described *geo.Column, f pgconn.FieldDescription, geography bool, modifier int32, primary bool) (err error) {
 	g := &geometryColumn{Geometry: &geo.Geometry{}, name: described.Name, stored: c.expression, geography: geography, assigned: primary && e.feed.CRS != nil}
+	c.display = displayGeometry
 	c.geometry, described.Type, described.Geometry = g, geo.WKB, g.Geometry
 	if primary {
 		e.geometries = slices.Insert(e.geometries, 0, g)
@@ -45,6 +48,7 @@ func (e *export) planGeometry(ctx context.Context, c *column, described *geo.Col
 	if err != nil {
 		return err
 	}
+	g.storedSRID = srid
 	if geography {
 		g.Edges = "spherical"
 	} else if e.Linearize {
@@ -100,6 +104,9 @@ func (e *export) transform(ctx context.Context, g *geometryColumn, expression st
 		if err != nil {
 			return "", 0, fmt.Errorf("--crs with --to-crs: %w", err)
 		}
+		if g.storedSRID != 0 && g.storedSRID != from {
+			e.feed.Note("column %q has SRID %d; --crs has it transformed from %d instead", g.name, g.storedSRID, from)
+		}
 		expression = e.call("ST_SetSRID", expression, strconv.Itoa(from))
 	}
 	g.Edges, g.assigned = "", false
@@ -110,8 +117,11 @@ func (e *export) sridOf(ctx context.Context, name string) (srid int, err error) 
 	if strings.EqualFold(name, "OGC:CRS84") {
 		return wgs84, nil
 	}
-	err = e.leader.QueryRow(ctx, "SELECT srid FROM "+e.postgis+`.spatial_ref_sys
-		WHERE srid::text = $1 OR upper(auth_name || ':' || auth_srid) = upper($1) ORDER BY srid <> auth_srid, srid LIMIT 1`, name).Scan(&srid)
+	err = e.underPolicies(ctx, func() error {
+		return e.leader.QueryRow(ctx, "SELECT srid FROM "+e.postgis+`.spatial_ref_sys
+			WHERE srid::text = $1 OR upper(auth_name || ':' || auth_srid) = upper($1)
+			ORDER BY srid <> auth_srid, srid LIMIT 1`, name).Scan(&srid)
+	})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return 0, fmt.Errorf("spatial_ref_sys has no %q; give an SRID, or a code such as EPSG:3857", name)
 	}
@@ -124,8 +134,10 @@ func (e *export) crsOf(ctx context.Context, srid int) (crs.CRS, error) {
 		authority, text string
 		code            int
 	)
-	err := e.leader.QueryRow(ctx, "SELECT coalesce(auth_name, ''), coalesce(auth_srid, 0), coalesce(srtext, '') FROM "+e.postgis+".spatial_ref_sys WHERE srid = $1", srid).
-		Scan(&authority, &code, &text)
+	err := e.underPolicies(ctx, func() error {
+		return e.leader.QueryRow(ctx, `SELECT coalesce(auth_name, ''), coalesce(auth_srid, 0), coalesce(srtext, '')
+			FROM `+e.postgis+".spatial_ref_sys WHERE srid = $1", srid).Scan(&authority, &code, &text)
+	})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return crs.CRS{}, fmt.Errorf("SRID %d is not in spatial_ref_sys; name the CRS with --crs", srid)
 	} else if err != nil {
@@ -134,6 +146,9 @@ func (e *export) crsOf(ctx context.Context, srid int) (crs.CRS, error) {
 	byCode, codeErr := crs.FromCode(authority, code)
 	if codeErr == nil && (code == srid || strings.TrimSpace(text) == "") { // as PostGIS ships it, and as ST_Transform reads it
 		return byCode, nil
+	}
+	if text, err = e.text.decode(text); err != nil {
+		return crs.CRS{}, fmt.Errorf("SRID %d in spatial_ref_sys: %w", srid, err)
 	}
 	c, err := crs.Parse(text)
 	if err == nil && !c.Known() {
@@ -164,6 +179,10 @@ func (e *export) settleSRIDs(ctx context.Context) (err error) {
 		if g.geography && srid == undeclared {
 			srid = wgs84
 		}
+		if g.assigned && srid > 0 {
+			declared, _ := e.crsOf(ctx, srid) // --crs is also the remedy for a definition that cannot be read
+			e.feed.Override(declared)
+		}
 		if g.declared || g.assigned || srid <= 0 {
 			continue
 		}
@@ -173,6 +192,9 @@ func (e *export) settleSRIDs(ctx context.Context) (err error) {
 		if b := g.Extent.Box; g.CRS.InDegrees() && !b.FitsDegrees() {
 			return fmt.Errorf("column %q has SRID %d, but its extent %v is out of range for longitude and latitude; name the CRS with --crs", g.name, srid, b)
 		}
+	}
+	if e.feed.BBox != nil { // only now may its CRS be known
+		return geo.CheckWindow(*e.feed.BBox, e.geometries[0].CRS)
 	}
 	return nil
 }

@@ -7,6 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/geoparq/geoparq/convert/source"
+	"github.com/geoparq/geoparq/convert/source/postgis"
 	"github.com/geoparq/geoparq/convert/source/sourcetest"
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/geo/crs"
@@ -86,6 +88,29 @@ func TestGeometries(t *testing.T) {
 	})
 }
 
+func TestWindowWrapsOnlyInDegrees(t *testing.T) {
+	url := server.Database(t, "CREATE TABLE grid (geom geometry(Point, 27700))").URL
+	wrapping := func(j *job) { j.input.BBox = &geo.Box{XMin: 170, XMax: -170, YMax: 10} }
+	table("grid").with(wrapping).fails(t, url, "not in degrees")
+	table("grid").with(wrapping).with(func(j *job) { j.ToCRS = "4326" }).fails(t, url, "not in degrees")
+	shapes("SRID=27700;POINT(500 2)").with(wrapping).fails(t, url, "not in degrees")
+	pacific := shapes("SRID=4326;POINT(175 2)", "SRID=4326;POINT(0 2)", "SRID=4326;POINT(-175 2)", "SRID=4326;POINT(185 2)")
+	pacific.with(wrapping).gives(t, url, "POINT (175 2)", "POINT (-175 2)", "POINT (185 2)")
+}
+
+func TestAssignedCRSTellsWhatItReplaces(t *testing.T) {
+	database := must(postgis.Locate(server.Database(t, "").URL))
+	for _, column := range []string{"geometry", "geometry(Point, 27700)"} {
+		var replaced string
+		feed := new(sourcetest.Table).Feed(source.Options{CRS: new(crs.LonLat())}, false)
+		feed.Overridden = func(declared crs.CRS) { _, replaced = declared.ID() }
+		options := postgis.Options{Query: "SELECT 'SRID=27700;POINT(1 2)'::" + column}
+		if _, err := database.Read(t.Context(), options, feed); err != nil || replaced != "27700" {
+			t.Errorf("%s: got %v, and %q as replaced", column, err, replaced)
+		}
+	}
+}
+
 func TestPostGISOffTheSearchPath(t *testing.T) {
 	db := server.Database(t, `DROP EXTENSION postgis; CREATE SCHEMA "Gis"; CREATE EXTENSION postgis SCHEMA "Gis";
 		CREATE TABLE t (a "Gis".geometry(Point, 4326), b "Gis".geography); INSERT INTO t VALUES ('POINT(0 0)', 'POINT(0 0)'), ('POINT(9 9)', 'POINT(9 9)')`)
@@ -114,9 +139,12 @@ func TestWindowEqualsBruteForce(t *testing.T) {
 			x, y := float64(rapid.IntRange(-190, 180).Draw(t, "x")), float64(rapid.IntRange(-95, 90).Draw(t, "y"))
 			return geo.Box{XMin: x, YMin: y, XMax: x + float64(rapid.IntRange(5, 300).Draw(t, "width")), YMax: y + float64(rapid.IntRange(5, 150).Draw(t, "height"))}
 		})
-		for seed := range 12 {
+		for seed := range 20 {
 			window, want := windows.Example(seed), *whole
-			want.Rows = slices.DeleteFunc(slices.Clone(whole.Rows), func(row geo.Row) bool { return !window.Intersects(row.Box()) })
+			if seed >= 12 { // across the antimeridian
+				window.XMin, window.XMax = min(window.XMax, 179), max(min(window.XMin, 170), -179)
+			}
+			want.Rows = slices.DeleteFunc(slices.Clone(whole.Rows), func(row geo.Row) bool { return !row.Box().Meets(window) })
 			j := table(name).with(func(j *job) { j.input.BBox = &window })
 			if seed%4 == 0 && name != "lines" { // transformed lines have straight edges, and so other boxes
 				j.ToCRS = "EPSG:4087"

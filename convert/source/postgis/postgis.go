@@ -63,18 +63,10 @@ func (d *Database) Read(ctx context.Context, options Options, feed *source.Feed)
 		return schema, fmt.Errorf("name what to export with --table or --query\n%s", strings.TrimSuffix(tables.String(), "\n"))
 	}
 	e := &export{Options: options, feed: feed, leader: leader}
-	if err := e.prepare(ctx); err != nil {
-		return schema, err
+	if err := e.run(ctx, d); err != nil {
+		return schema, explainRowSecurity(err)
 	}
-	sessions := e.join(ctx, d)
-	defer closeAll(sessions[1:])
-	if err := e.copyRows(ctx, sessions); err != nil {
-		return schema, err
-	}
-	if err := leader.checkNotRewritten(ctx); err != nil {
-		return schema, err
-	}
-	return e.schema, e.settleSRIDs(ctx)
+	return e.schema, nil
 }
 
 // export is one reading of a table or query.
@@ -82,6 +74,8 @@ type export struct {
 	Options
 	feed   *source.Feed
 	leader *session
+
+	text *transcoder
 
 	table    *table // nil for a query
 	snapshot string // "" if it cannot be shared
@@ -93,14 +87,36 @@ type export struct {
 	selection  string            // the statement, up to and including its WHERE clause
 	pieces     int               // ranges of the table's pages, or 1 for a single scan
 	piecePages int
+	partOIDs   string // of the table and its descendants in the snapshot, with commas between
+}
+
+func (e *export) run(ctx context.Context, d *Database) error {
+	if err := e.prepare(ctx); err != nil {
+		return err
+	}
+	sessions := e.join(ctx, d)
+	defer closeAll(sessions[1:])
+	if err := e.copyRows(ctx, sessions); err != nil {
+		return err
+	}
+	if err := e.leader.checkNotRewritten(ctx); err != nil {
+		return err
+	}
+	if err := e.checkSamePartitions(ctx); err != nil {
+		return err
+	}
+	return e.settleSRIDs(ctx)
 }
 
 func (e *export) prepare(ctx context.Context) error {
+	if err := e.planEncoding(); err != nil {
+		return err
+	}
 	from, err := e.source(ctx)
 	if err != nil {
 		return err
 	}
-	if e.snapshot, err = e.leader.begin(ctx, from, e.table); err != nil {
+	if e.snapshot, err = e.begin(ctx, from); err != nil {
 		return err
 	}
 	fields, err := e.leader.describe(ctx, "SELECT * FROM "+from)

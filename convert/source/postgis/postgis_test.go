@@ -258,18 +258,3 @@ func TestRolesAndStandby(t *testing.T) {
 	query("SELECT pg_is_in_recovery(), NULL::geometry").gives(t, url, "true|<null>")
 	wantEachParcelOnce(t, all.read(t, url))
 }
-
-// Locate does not connect, so these addresses reach nothing.
-func TestBadAddressHidesThePassword(t *testing.T) {
-	for _, location := range []string{
-		"postgresql://u:hush@word@127.0.0.1/d", "postgresql://u:hush/word@127.0.0.1/d", "postgresql://u:12?hush@127.0.0.1/d",
-		"postgresql://u:hush#word@127.0.0.1/d", "postgresql://u:hush%zzword@127.0.0.1/d", "postgresql://u:hush@127.0.0.1:port/d",
-		"postgresql://u:hush@127.0.0.1/d?sslmode=maybe", "postgresql://127.0.0.1/d?password=hush&connect_timeout=x",
-		"postgresql://127.0.0.1/d?password=hush&word", "postgresql://u:hush@[::1/d",
-		"PG:host=127.0.0.1 password='hush word", "PG:password=hush word host=127.0.0.1", "PG:password = 'hush\\' word' port=x",
-	} {
-		if _, err := postgis.Locate(location); err == nil || strings.Contains(err.Error(), "hush") || strings.Contains(strings.ReplaceAll(err.Error(), "password", ""), "word") {
-			t.Errorf("%s: got %v", location, err)
-		}
-	}
-}

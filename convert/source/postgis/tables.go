@@ -30,7 +30,7 @@ func (columns SpatialColumns) String() string {
 	w := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
 	fmt.Fprintln(w, "table\tcolumn\ttype")
 	for _, c := range columns {
-		fmt.Fprintf(w, "%s\t%s\t%s\n", c.Table, c.Column, c.Type)
+		fmt.Fprintf(w, "%s\t%s\t%s\n", suggest.Line(c.Table), suggest.Line(c.Column), suggest.Line(c.Type))
 	}
 	w.Flush()
 	return text.String()
@@ -69,17 +69,24 @@ type table struct {
 func (e *export) source(ctx context.Context) (from string, err error) {
 	if e.Query != "" {
 		query := strings.TrimRight(e.Query, "; \t\r\n")
+		if err := e.leader.run(ctx, e.beginReading()); err != nil { // for its setting of row security
+			return "", err
+		}
 		if _, err := e.leader.describe(ctx, query); err != nil { // it must stand alone, or it could close the bracket
 			return "", fmt.Errorf("--query: %w", err)
 		}
-		return "(\n" + query + "\n) AS q", nil
+		return "(\n" + query + "\n) AS q", e.leader.run(ctx, "ROLLBACK")
 	}
 	t := &table{}
+	// Before PostgreSQL 13, LOCK TABLE needs privileges on each partition, which SELECT does not.
 	err = e.leader.QueryRow(ctx, `
 		SELECT format('%I.%I', n.nspname, c.relname),
-			c.relkind IN ('r', 'p') AND has_table_privilege(c.oid, 'SELECT'),
-			c.relkind IN ('r', 'p', 'm') AND has_table_privilege(c.oid, 'SELECT') AND current_setting('server_version_num')::int >= 140000
-		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = to_regclass($1)`, e.Table).Scan(&t.name, &t.lockable, &t.divisible)
+			readable AND c.relkind IN ('r', 'p') AND (version >= 130000 OR NOT c.relhassubclass),
+			readable AND c.relkind IN ('r', 'p', 'm') AND version >= 140000
+		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace,
+			has_table_privilege(c.oid, 'SELECT') AS readable,
+			CAST(current_setting('server_version_num') AS int) AS version
+		WHERE c.oid = to_regclass($1)`, e.Table).Scan(&t.name, &t.lockable, &t.divisible)
 	if errors.Is(err, pgx.ErrNoRows) {
 		columns, err := e.leader.spatialTables(ctx)
 		if err != nil {

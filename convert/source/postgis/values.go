@@ -69,11 +69,17 @@ func appendTimestamp(dst, value []byte) ([]byte, error) {
 	return le.AppendUint64(dst, uint64(micros)), nil
 }
 
-func appendJSONB(dst, value []byte) ([]byte, error) {
-	if len(value) == 0 || value[0] != 1 { // the version of the format
-		return dst, errProtocol
+// jsonbOf takes the conversion of the text within, which may be nil.
+func jsonbOf(text geo.Conversion) geo.Conversion {
+	return func(dst, value []byte) ([]byte, error) {
+		if len(value) == 0 || value[0] != 1 { // the version of the format
+			return dst, errProtocol
+		}
+		if text != nil {
+			return text(dst, value[1:])
+		}
+		return append(dst, value[1:]...), nil
 	}
-	return append(dst, value[1:]...), nil
 }
 
 // The definition levels of an optional list of optional elements.

@@ -1,15 +1,29 @@
 package postgis
 
 import (
+	"context"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/geo/crs"
 )
 
-// window returns the conditions that let a spatial index find the rows near a box. The exact test is the feed's.
-func (e *export) window(b geo.Box) []string {
+// window returns the condition that lets a spatial index find the rows near a box. The exact test is the feed's.
+// A box with XMin > XMax crosses the antimeridian, and is searched as its two sides.
+func (e *export) window(b geo.Box) string {
+	if !b.Wraps() {
+		return e.meets(b)
+	}
+	const edge = math.MaxFloat32 // the index's boxes are of floats, and reach no further
+	east, west := b, b
+	east.XMax, west.XMin = edge, -edge
+	return "(" + e.meets(east) + " OR " + e.meets(west) + ")"
+}
+
+func (e *export) meets(b geo.Box) string {
 	g := e.geometries[0]
 	near := e.call("ST_MakeEnvelope", number(b.XMin), number(b.YMin), number(b.XMax), number(b.YMax))
 	if g.geography {
@@ -18,11 +32,26 @@ func (e *export) window(b geo.Box) []string {
 	conditions := []string{g.stored + " OPERATOR(" + e.postgis + ".&&) " + near}
 	if e.ToCRS != "" { // the window is in the stored CRS, which the feed never sees
 		stored := g.stored + "::" + e.postgis + ".geometry"
-		conditions = append(conditions, e.call("ST_XMax", stored)+" >= "+number(b.XMin), e.call("ST_XMin", stored)+" <= "+number(b.XMax),
-			e.call("ST_YMax", stored)+" >= "+number(b.YMin), e.call("ST_YMin", stored)+" <= "+number(b.YMax))
-		e.feed.BBox = nil
+		conditions = append(conditions,
+			e.call("ST_XMax", stored)+" >= "+number(b.XMin),
+			e.call("ST_XMin", stored)+" <= "+number(b.XMax),
+			e.call("ST_YMax", stored)+" >= "+number(b.YMin),
+			e.call("ST_YMin", stored)+" <= "+number(b.YMax))
 	}
-	return conditions
+	return strings.Join(conditions, " AND ")
+}
+
+// checkStoredWindow does the feed's check of a window for rows that the server transforms.
+func (e *export) checkStoredWindow(ctx context.Context, b geo.Box) (err error) {
+	var stored crs.CRS
+	if srid := e.geometries[0].storedSRID; e.feed.CRS != nil {
+		stored = *e.feed.CRS
+	} else if srid != 0 && b.Wraps() {
+		if stored, err = e.crsOf(ctx, srid); err != nil {
+			return err
+		}
+	}
+	return geo.CheckWindow(b, stored)
 }
 
 func number(v float64) string { return "'" + strconv.FormatFloat(v, 'g', -1, 64) + "'::float8" }

@@ -26,6 +26,7 @@ type Server struct {
 	Password string
 
 	bin, dir string
+	flags    []string // besides those of every server
 	account  *syscall.SysProcAttr
 	process  *os.Process
 	exited   chan struct{}
@@ -49,8 +50,32 @@ func Start(ctx context.Context) (*Server, error) {
 
 // Standby starts a hot standby of the server.
 func (s *Server) Standby(ctx context.Context) (*Server, error) {
+	return s.standby(ctx, func(*Server) error { return nil })
+}
+
+// StandbyWithTLS starts one that offers TLS 1.2 and no later version, given its certificate and key in PEM form.
+func (s *Server) StandbyWithTLS(ctx context.Context, certificateAndKey string) (*Server, error) {
+	return s.standby(ctx, func(standby *Server) error {
+		path := filepath.Join(standby.dir, "server.pem")
+		if err := os.WriteFile(path, []byte(certificateAndKey), 0o600); err != nil {
+			return err
+		}
+		standby.flags = []string{
+			"--ssl=on", "--ssl_cert_file=" + path, "--ssl_key_file=" + path, "--ssl_max_protocol_version=TLSv1.2",
+		}
+		_, err := accountFor(path)
+		return err
+	})
+}
+
+func (s *Server) standby(ctx context.Context, configure func(*Server) error) (*Server, error) {
 	return launch(ctx, s.Password, func(standby *Server) error {
-		if err := standby.run(ctx, "pg_basebackup", "-D", "data", "-d", s.URL("postgres"), "--write-recovery-conf", "--checkpoint=fast", "--no-sync", "--no-manifest"); err != nil {
+		err := standby.run(ctx, "pg_basebackup", "-D", "data", "-d", s.URL("postgres"),
+			"--write-recovery-conf", "--checkpoint=fast", "--no-sync", "--no-manifest")
+		if err != nil {
+			return err
+		}
+		if err := configure(standby); err != nil {
 			return err
 		}
 		return standby.serve(ctx)
@@ -113,6 +138,7 @@ func (s *Server) serve(ctx context.Context) error {
 	defer log.Close()
 	cmd := s.command(context.WithoutCancel(ctx), "postgres", "-D", "data", "-h", "127.0.0.1", "-p", strconv.Itoa(s.Port),
 		"--unix_socket_directories=", "--fsync=off", "--autovacuum=off")
+	cmd.Args = append(cmd.Args, s.flags...)
 	cmd.Stderr = log
 	if err := cmd.Start(); err != nil {
 		return err

@@ -1,0 +1,94 @@
+package postgis
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// A snapshot fixes the rows, but each statement is planned with the newest storage and partitions of its tables.
+// These checks catch what the lock in begin cannot rule out: a change between the snapshot and the plan.
+
+// lockedRelations selects the relations that a session has planned to read.
+const lockedRelations = "SELECT relation FROM pg_locks WHERE pid = pg_backend_pid() AND relation IS NOT NULL"
+
+// checkNotRewritten fails if a table got new storage, and so may have looked empty.
+func (s *session) checkNotRewritten(ctx context.Context) error {
+	var names string
+	err := s.QueryRow(ctx, `
+		SELECT coalesce(string_agg(oid::regclass::text, ', '), '') FROM pg_class
+		WHERE oid IN (`+lockedRelations+`)
+			AND relkind = 'r' AND relfilenode NOT IN (0, pg_relation_filenode(oid))`).Scan(&names)
+	if err == nil && names != "" {
+		return fmt.Errorf("%s was truncated or rewritten as the export began, so rows may be missing; "+
+			"run it again", names)
+	}
+	return err
+}
+
+// link makes one table a partition or inheritance child of another.
+type link struct{ parent, child uint32 }
+
+// linkState is what a snapshot shows of a link.
+type linkState struct {
+	parentName string
+	touched    bool // a transaction has set out to change or remove it
+}
+
+func (s *session) readLinks(ctx context.Context, parents []uint32) (map[link]linkState, error) {
+	var (
+		links = map[link]linkState{}
+		l     link
+		state linkState
+	)
+	rows, _ := s.Query(ctx, `
+		SELECT inhparent, inhrelid, inhparent::regclass::text, xmax::text <> '0'
+		FROM pg_inherits WHERE inhparent = ANY ($1::oid[])`, parents)
+	_, err := pgx.ForEachRow(rows, []any{&l.parent, &l.child, &state.parentName, &state.touched}, func() error {
+		links[l] = state
+		return nil
+	})
+	return links, err
+}
+
+// checkSamePartitions fails if the export read a partition that its snapshot lacks, or missed one that it has.
+// It ends the transaction, because only a new snapshot shows the partitions as they are now.
+func (e *export) checkSamePartitions(ctx context.Context) error {
+	rows, _ := e.leader.Query(ctx, lockedRelations)
+	relations, err := pgx.CollectRows(rows, pgx.RowTo[uint32])
+	if err != nil {
+		return err
+	}
+	before, err := e.leader.readLinks(ctx, relations)
+	if err != nil {
+		return err
+	}
+	if err := e.leader.run(ctx, "ROLLBACK"); err != nil {
+		return err
+	}
+	after, err := e.leader.readLinks(ctx, relations)
+	if err != nil {
+		return err
+	}
+	planned := map[uint32]bool{}
+	for _, relation := range relations {
+		planned[relation] = true
+	}
+	const changed = "%s %s a partition or child table as the export began; run it again"
+	for l, state := range before {
+		// One that is not touched was removed just now, by a statement that waited for the export.
+		if _, remains := after[l]; !remains && state.touched && !planned[l.child] {
+			return fmt.Errorf(changed, state.parentName, "lost")
+		}
+	}
+	if e.pieces > 1 { // pieces name the tables that they read
+		return nil
+	}
+	for l, state := range after {
+		if _, existed := before[l]; !existed && planned[l.child] {
+			return fmt.Errorf(changed, state.parentName, "gained")
+		}
+	}
+	return nil
+}
