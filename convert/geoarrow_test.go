@@ -62,6 +62,9 @@ func TestGeoArrowWithoutAGeoKey(t *testing.T) {
 				t.Errorf("the second geometry is in %q", code)
 			}
 		}
+		if got := outputtest.Read(t, run(t, from("false"), options).Output).Rows("shape"); got[0][0] != "no geometry" {
+			t.Errorf("a column that only claims to be a geometry has %q", got)
+		}
 		wantError(t, from("opaque"), options, "ours", "--crs")
 		wantError(t, from("damaged"), options, "GeoArrow metadata", "--crs")
 		wantError(t, from("wavy"), options, `column "shape"`, "wavy")

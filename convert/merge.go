@@ -212,6 +212,7 @@ func (m *merger) finish(types map[string]geo.Type) (geo.Schema, []parquetio.Mapp
 		}
 		if c.Parquet != nil && c.needsNulls(m.inputs) {
 			c.Parquet = parquetio.AllowNulls(c.Parquet)
+			c.Annotations = annotations.AllowNulls(c.Annotations)
 		}
 		for _, from := range c.members {
 			origin := parquetio.Origin{Cell: from.cell, Convert: conversion(from.storage, c.Type, forced)}

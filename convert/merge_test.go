@@ -160,6 +160,7 @@ def table(size, zone, fields):
     })
 wait, stay = pa.field("wait", pa.duration("s")), pa.field("stay", pa.duration("ms"))
 tables = [table(2, "Europe/Paris", [wait, stay.with_nullable(False)]), table(3, "Asia/Tokyo", [stay, wait])]
+tables[0] = tables[0].append_column("pair", tables[0]["vector"])
 `
 	testenv.Python(t, "pyarrow", tables+`
 for i, part in enumerate(tables):
@@ -170,5 +171,6 @@ for i, part in enumerate(tables):
 got = pq.read_table(sys.argv[1], columns=["vector", "seen", "times"])
 assert got.to_pylist() == [part.select(got.column_names).to_pylist()[0] for part in tables], got
 assert got["seen"].type == pa.timestamp("ms", "UTC"), got.schema
+assert pq.read_table(sys.argv[1])["pair"].to_pylist() == [[1, 1], None]
 `, r.Output)
 }

@@ -32,15 +32,16 @@ func indexedPart(name string, start, stop, step int) string {
 func TestRangeIndexBecomesAColumn(t *testing.T) {
 	const unnamed = "__index_level_0__"
 	fromZero := indexedPart("null", 0, 2, 1)
+	named := indexedPart(`"id"`, 101, 103, 1)
 	for name, c := range map[string]struct {
 		parts          []string
 		column, labels string
 	}{
-		"named":                  {[]string{indexedPart(`"id"`, 101, 103, 1)}, "id", "101 102"},
+		"named":                  {[]string{named}, "id", "101 102"},
 		"named, from 0":          {[]string{indexedPart(`"id"`, 0, 2, 1)}, "id", "0 1"},
 		"named as a column is":   {[]string{indexedPart(`"V"`, 5, 7, 1)}, unnamed, "5 6"},
 		"unnamed, downward":      {[]string{indexedPart("null", 0, -4, -3)}, unnamed, "0 -3"},
-		"several":                {[]string{indexedPart(`"id"`, 1, 3, 1), indexedPart(`"id"`, 10, 30, 10)}, "id", "1 2 10 20"},
+		"several":                {[]string{named, indexedPart(`"id"`, 1, 9, 4)}, "id", "101 102 1 5"},
 		"a frame cut in two":     {[]string{fromZero, indexedPart("null", 2, 4, 1)}, unnamed, "0 1 2 3"},
 		"after a default one":    {[]string{fromZero, indexedPart(`"id"`, 2, 4, 1)}, "id", "<null> <null> 2 3"},
 		"default":                {parts: []string{fromZero}},

@@ -65,3 +65,8 @@ write(
     column("shape", "wkt", pa.array([point.wkt]), {"crs": "EPSG:27700"}),
     column("geometry", "wkb", wkb, {"crs": "EPSG:28992"}),
 )
+
+listed = {"primary_column": "geometry", "columns": {"geometry": {"encoding": "WKB"}}}
+field, values = column("shape", "wkb", pa.array([b"no geometry"]), {})
+schema = pa.schema([field, pa.field("geometry", pa.binary())], metadata={"geo": json.dumps(listed)})
+pq.write_table(pa.table([values, wkb], schema=schema), FOLDER / "false.parquet")

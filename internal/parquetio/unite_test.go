@@ -44,6 +44,7 @@ func TestOldListsAreReadByParquetsRules(t *testing.T) {
 func TestLeavesUniteOnlyWithTheirLike(t *testing.T) {
 	millis := format.TimeUnit{Value: &format.MilliSeconds{}}
 	old := func(c deprecated.ConvertedType) Node { return leafNode("", format.Int64, nil, c) }
+	coarse := leafNode("", format.Int64, &format.TimestampType{IsAdjustedToUTC: true, Unit: millis})
 	wide := DecimalNode(20, 2)
 	wider := wide
 	wider.TypeLength.Set(16)
@@ -56,7 +57,7 @@ func TestLeavesUniteOnlyWithTheirLike(t *testing.T) {
 		{old(deprecated.TimeMicros)},
 		{NodeOf("", geo.Timestamp)},
 		{NodeOf("", geo.TimestampUTC), old(deprecated.TimestampMicros)},
-		{leafNode("", format.Int64, &format.TimestampType{IsAdjustedToUTC: true, Unit: millis}), old(deprecated.TimestampMillis)},
+		{coarse, old(deprecated.TimestampMillis)},
 		{DecimalNode(12, 2)},
 		{DecimalNode(12, 3)},
 		{wide},

@@ -55,9 +55,6 @@ func (f *file) plan(in *source.File) error {
 	if err != nil {
 		return err
 	}
-	if len(geometries) > 0 && geometries[0].Listed {
-		geometries = slices.DeleteFunc(geometries, f.demoteFalseGeometry)
-	}
 	kept, notes, damaged := annotations.Split(f.footer.KeyValueMetadata, stored)
 	for _, key := range damaged {
 		f.feed.Note("its footer key %q cannot be read, and is left out", key)
@@ -65,6 +62,9 @@ func (f *file) plan(in *source.File) error {
 	f.schema.Metadata = kept
 	if geometries, err = f.footer.WithGeoArrow(geometries, notes); err != nil {
 		return err
+	}
+	if len(geometries) > 0 && geometries[0].Listed {
+		geometries = slices.DeleteFunc(geometries, f.demoteFalseGeometry)
 	}
 	primary, err := f.findPrimary(names[:len(stored)], geometries)
 	if err != nil {
@@ -162,16 +162,20 @@ func (f *file) settleOmittedCRS() {
 	}
 }
 
-// demoteFalseGeometry makes plain binary of a column that has a native type, is not in the geo key and does not start with WKB.
+// demoteFalseGeometry makes a plain column of one that has a native or extension type,
+// is not in the geo key and does not start with a geometry.
 func (f *file) demoteFalseGeometry(g parquetio.GeometryField) (demoted bool) {
-	if g.Listed {
+	nodes := f.footer.Fields[g.Field].Nodes
+	if g.Listed || parquetio.IsNested(nodes) {
 		return false
 	}
-	f.footer.Fields[g.Field].Nodes[0].LogicalType.Value = nil
+	if !g.ByExtension {
+		nodes[0].LogicalType.Value = nil
+	}
 	if _, holds, err := f.sample(g.Field, math.MaxInt); holds || err != nil { // an error will come up again, with its row
 		return false
 	}
-	f.feed.Note("column %q is typed as a geometry but holds none, so it is written as binary", g.Name)
+	f.feed.Note("column %q is typed as a geometry but holds none, so it is written as it is", g.Name)
 	return true
 }
 

@@ -146,7 +146,8 @@ func TestConflict(t *testing.T) {
 		return geo.Column{Type: geo.TimestampUTC, Annotations: of(t).Annotations}
 	}
 	interval := func(closed string) field {
-		return field{arrowType: typeOf(kindStruct), metadata: pairs(extensionName, "pandas.interval", extensionMetadata, closed)}
+		extension := pairs(extensionName, "pandas.interval", extensionMetadata, closed)
+		return field{arrowType: typeOf(kindStruct), metadata: extension}
 	}
 	seconds, millis := field{arrowType: typeOf(kindDuration, 0)}, field{arrowType: typeOf(kindDuration, milliseconds)}
 	named := func(name string, f field) field {
@@ -154,6 +155,8 @@ func TestConflict(t *testing.T) {
 		return f
 	}
 	list, record, bare := typeOf(kindList), typeOf(kindStruct), geo.Column{Type: geo.Int64}
+	nestedInterval := inSpark(`{"fields":[{"name":"a","type":{"elementType":"interval day"}}]}`)
+	inTokyo := instants(arrowType{kindTimestamp, [3]int32{1}, "Asia/Tokyo"})
 	pair := of(record, named("a", seconds), named("b", millis))
 	for name, c := range map[string]struct {
 		a, b geo.Column
@@ -169,9 +172,9 @@ func TestConflict(t *testing.T) {
 		"date64 as integers":    {of(typeOf(kindDate, milliseconds)), of(timestamp(0, false)), true},
 		"extensions":            {of(list, interval("left")), of(list, interval("right")), true},
 		"Spark interval":        {inSpark(`"interval day"`), bare, true},
-		"nested Spark interval": {inSpark(`{"fields":[{"name":"a","type":{"elementType":"interval day"}}]}`), bare, true},
+		"nested Spark interval": {nestedInterval, bare, true},
 		"large list":            {of(list, seconds), of(typeOf(kindLargeList), named("item", seconds)), false},
-		"zones":                 {instants(timestamp(1, true)), instants(arrowType{kindTimestamp, [3]int32{1}, "Asia/Tokyo"}), false},
+		"zones":                 {instants(timestamp(1, true)), inTokyo, false},
 		"large text":            {of(typeOf(kindLargeText)), bare, false},
 	} {
 		if Conflict(c.a, c.b) != c.want || Conflict(c.b, c.a) != c.want {

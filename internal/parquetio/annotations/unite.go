@@ -82,6 +82,23 @@ func Unite(c, other geo.Column) map[string]string {
 	return annotations
 }
 
+// AllowNulls returns the annotations of a column that gets nulls from another input.
+// Its lists lose any fixed length, since pyarrow cannot read a null one from Parquet.
+func AllowNulls(annotations map[string]string) map[string]string {
+	f, ok := annotatedField(annotations)
+	if !ok {
+		return annotations
+	}
+	f.walk(func(part *field) {
+		if part.kind == kindFixedList {
+			part.arrowType, part.metadata = typeOf(kindList), nil // an extension type would need the length
+		}
+	})
+	annotations = maps.Clone(annotations)
+	annotations[arrowKey] = string(encodeSchema([]field{f}, nil))
+	return annotations
+}
+
 // parts returns a field and all within it, by a path in which only the fields of structs have names.
 func (f *field) parts() map[string]*field {
 	parts := map[string]*field{}
