@@ -10,7 +10,7 @@ export CGO_ENABLED = 0
 COMPILE = -trimpath -tags disable_grpc_modules
 LINK = -ldflags='-s -w'
 
-.PHONY: build install release test lint demo bench clean
+.PHONY: build install release test race lint demo bench clean
 
 build:
 	$(GO) build $(COMPILE) $(LINK) -o bin/geoparq ./cmd/geoparq
@@ -31,6 +31,10 @@ release:
 
 test:
 	$(GO) test $(COMPILE) -timeout 40m ./...
+
+# The packages in which goroutines share memory. The race detector needs a C compiler.
+race:
+	CGO_ENABLED=1 $(GO) test $(COMPILE) -race -short -timeout 40m ./convert/... ./inspect ./sort ./validate ./internal/...
 
 lint:
 	$(GOLANGCI_LINT) run ./...

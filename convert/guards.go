@@ -63,5 +63,5 @@ func (j *job) checkNotOutput(inputs []source.Input, alone bool) error {
 		return nil
 	}
 	return fmt.Errorf("the output is among the inputs, as %s, so each run would add its rows again; "+
-		"write it to another folder", inputs[own].File.Name)
+		"write it outside their folder", inputs[own].File.Name)
 }

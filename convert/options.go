@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
-	"math"
 	"slices"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/convert/source/postgis"
+	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/geo/crs"
 	"github.com/geoparq/geoparq/internal/dataset"
 	"github.com/geoparq/geoparq/internal/parallel"
 	"github.com/geoparq/geoparq/internal/parquetio"
@@ -89,12 +90,15 @@ func (o *Options) Check() error {
 		return errors.New("--max-rejects goes with --rejects")
 	case o.MaxRejects != nil && !(o.MaxRejects.Rows >= 0 && o.MaxRejects.Percent >= 0 && o.MaxRejects.Percent <= 100):
 		return errors.New("--max-rejects is a number of rows, or from 0% to 100%")
-	case o.Input.BBox != nil && !(o.Input.BBox.YMin <= o.Input.BBox.YMax && !math.IsNaN(o.Input.BBox.XMin-o.Input.BBox.XMax)):
-		return errors.New("--bbox is xmin,ymin,xmax,ymax, with ymin at most ymax")
 	case (o.Input.X == "") != (o.Input.Y == "") || o.Input.Z != "" && o.Input.Geometry != "":
 		return errors.New("--x and --y go together, and --z goes with them")
 	case o.Input.X != "" && o.Input.Geometry != "":
 		return errors.New("give either --geometry or --x and --y")
+	}
+	if o.Input.BBox != nil {
+		if err := geo.CheckWindow(*o.Input.BBox, crs.CRS{}); err != nil {
+			return err
+		}
 	}
 	return cmp.Or(o.PostGIS.Check(), dataset.Options{Release: o.Release, Keep: o.Keep}.Check())
 }

@@ -63,6 +63,9 @@ func TestFoldersThatDifferGiveValuesThatDiffer(t *testing.T) {
 }
 
 func TestMoreThan65535InputsAreToldApart(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it reads 66,000 files")
+	}
 	const count = 66_000
 	parts, part := files{}, content(run(t, fromText(t, "lon,lat\n1,2\n"), convert.Options{Compression: "none"}).Output)
 	for i := range count {

@@ -77,7 +77,7 @@ func (d *decoder) add(rows *source.Rows, allowed geo.Types, class class, value [
 	switch {
 	case allowed == geometries:
 		if class != classNull {
-			if value, err = unwrapGeometry(value, d.srsID); err != nil {
+			if value, err = unwrapGeometry(value, d.srsID.Load()); err != nil {
 				return 0, err
 			}
 		}
@@ -156,7 +156,7 @@ func (d *decoder) describe(row []byte) []byte {
 // unwrapGeometry returns the WKB after a GeoPackage geometry's header: "GP", a version, flags, an srs_id and an envelope.
 // The envelope and the flag for an empty geometry only repeat what the WKB says.
 func unwrapGeometry(blob []byte, srsID int64) ([]byte, error) {
-	const fixedSize, littleEndian, extended = 8, 1, 1 << 5
+	const extended = 1 << 5
 	if len(blob) < fixedSize || string(blob[:3]) != "GP\x00" {
 		return nil, errors.New("the value does not start as a GeoPackage geometry does")
 	}
@@ -168,12 +168,25 @@ func unwrapGeometry(blob []byte, srsID int64) ([]byte, error) {
 	if envelope >= len(envelopeSizes) || len(blob) <= fixedSize+envelopeSizes[envelope] {
 		return nil, errors.New("the geometry's header is damaged, or nothing follows it")
 	}
-	id := int32(binary.BigEndian.Uint32(blob[4:]))
-	if flags&littleEndian != 0 {
-		id = int32(binary.LittleEndian.Uint32(blob[4:]))
-	}
-	if srsID != 0 && id > 0 && int64(id) != srsID {
-		return nil, fmt.Errorf("the geometry has srs_id %d and its layer has %d; --crs overrides both", id, srsID)
+	if id := srsIDOf(blob); srsID != 0 && id != 0 && id != srsID {
+		return nil, fmt.Errorf("the geometry has srs_id %d and its layer has %d; "+
+			"if all its geometries are in one CRS, name that with --crs", id, srsID)
 	}
 	return blob[fixedSize+envelopeSizes[envelope]:], nil
+}
+
+// fixedSize is that of a geometry's header without its envelope.
+const fixedSize = 8
+
+// srsIDOf returns the srs_id in a geometry's header, or 0 if it names none.
+func srsIDOf(blob []byte) int64 {
+	const littleEndian = 1
+	if len(blob) < fixedSize || string(blob[:3]) != "GP\x00" {
+		return 0
+	}
+	id := binary.BigEndian.Uint32(blob[4:])
+	if blob[3]&littleEndian != 0 {
+		id = binary.LittleEndian.Uint32(blob[4:])
+	}
+	return max(int64(int32(id)), 0)
 }

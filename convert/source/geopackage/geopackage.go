@@ -58,7 +58,7 @@ func readSnapshot(ctx context.Context, snap *snapshot, feed *source.Feed) (geo.S
 		return geo.Schema{}, err
 	}
 	defer query.close()
-	s := &scanner{query: query, columns: len(l.columns), feed: feed}
+	s := &scanner{query: query, layer: l, feed: feed}
 	next := func() (*chunk, error) {
 		feed.Progress(min(snap.bytesRead, snap.size), snap.size)
 		return s.next()
@@ -86,12 +86,12 @@ func (c *chunk) Size() int { return len(c.values) }
 
 // scanner copies the rows of a query into chunks.
 type scanner struct {
-	query   *statement
-	columns int
-	feed    *source.Feed
-	rows    int64
-	done    bool
-	spare   sync.Pool
+	query *statement
+	layer *layer
+	feed  *source.Feed
+	rows  int64
+	done  bool
+	spare sync.Pool
 }
 
 func (s *scanner) next() (*chunk, error) {
@@ -110,8 +110,11 @@ func (s *scanner) next() (*chunk, error) {
 		}
 		s.rows++
 		size := 0
-		for i := range s.columns {
+		for i := range s.layer.columns {
 			class, value := s.query.value(i)
+			if i == s.layer.primary && s.layer.srsID.Load() == 0 {
+				s.layer.srsID.Store(srsIDOf(value))
+			}
 			if size += len(value); size > s.feed.MaxRowSize {
 				return nil, errTooBig
 			} else if size > source.ChunkSize {

@@ -149,7 +149,11 @@ func TestLayers(t *testing.T) {
 		"vendor's type":   {geometry("47500021e6100000" + pointWKB), source.Options{}, "!vendor"},
 		"curve":           {geometry("47500001e6100000010800000000000000"), source.Options{}, "!curves"},
 		"other srs_id":    {geometry("4750000101000000" + pointWKB), source.Options{}, "!srs_id 1 "},
-		"CRS assigned":    {geometry("4750000101000000" + pointWKB), source.Options{CRS: new(crs.LonLat())}, first},
+		"two grids relabelled": {
+			onePoint + "INSERT INTO t VALUES (8, x'4750000101000000" + pointWKB + "')",
+			source.Options{CRS: new(crs.LonLat())}, "!srs_id 1 ",
+		},
+		"CRS assigned": {geometry("4750000101000000" + pointWKB), source.Options{CRS: new(crs.LonLat())}, first},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path, _ := build(t, c.script)
@@ -335,4 +339,12 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestTablesThatAreNotReadAreNamed(t *testing.T) {
+	path, _ := build(t, onePoint+`CREATE TABLE gpkg_contents (table_name, data_type);
+		INSERT INTO gpkg_contents VALUES ('t', 'features'), ('owners', 'attributes'), ('layer_styles', 'attributes')`)
+	if notes := must(read(t, path, source.Options{})).Notes; len(notes) != 1 || !strings.Contains(notes[0], `holds "owners", which`) {
+		t.Errorf("the notes are %q", notes)
+	}
 }

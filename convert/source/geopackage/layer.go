@@ -8,11 +8,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/geo/crs"
+	"github.com/geoparq/geoparq/internal/suggest"
 )
 
 // layer is the feature table or view being read.
@@ -21,7 +23,7 @@ type layer struct {
 	columns  []*column // those that are kept
 	primary  int
 	geometry *geo.Geometry
-	srsID    int64 // that every geometry must have, or 0 if any will do
+	srsID    atomic.Int64 // that every geometry must have: the layer's, or else the first geometry's
 	charset  source.Charset
 }
 
@@ -40,8 +42,9 @@ func openLayer(db *database, feed *source.Feed) (*layer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("layer %q: %w", l.table, err)
 	}
-	if feed.CRS != nil { // it replaces all that the layer and its geometries declare
-		l.srsID, l.geometry.Epoch = 0, 0
+	if feed.CRS != nil { // it replaces what the layer declares, and the geometries need only agree with each other
+		l.srsID.Store(0)
+		l.geometry.Epoch = 0
 	}
 	return l, nil
 }
@@ -70,7 +73,25 @@ func chooseLayer(db *database, feed *source.Feed) (record, error) {
 		names[i] = entry["table_name"]
 	}
 	i, err := feed.ChooseLayer(names)
+	if err == nil && feed.Layer == "" {
+		err = noteOtherTables(db, feed)
+	}
 	return entries[i], err
+}
+
+// noteOtherTables names the tiles and the tables without a geometry. QGIS keeps its styles in such a table.
+func noteOtherTables(db *database, feed *source.Feed) error {
+	contents, err := db.queryIfPresent("gpkg_contents", "SELECT * FROM gpkg_contents ORDER BY table_name")
+	var others []string
+	for _, entry := range contents {
+		if !strings.EqualFold(entry["data_type"], "features") && entry["table_name"] != "layer_styles" {
+			others = append(others, entry["table_name"])
+		}
+	}
+	if len(others) > 0 {
+		feed.Note("it also holds %s, which has no geometry and was not read", suggest.List(others))
+	}
+	return err
 }
 
 func (l *layer) findColumns(db *database, feed *source.Feed, geometryName string) error {
@@ -132,7 +153,7 @@ func (l *layer) findCRS(db *database, srsID string) (crs.CRS, error) {
 		return crs.CRS{}, fmt.Errorf("its srs_id %d is not in gpkg_spatial_ref_sys", id)
 	}
 	srs := found[0]
-	l.srsID = id
+	l.srsID.Store(id)
 	if epoch := srs["epoch"]; epoch != "" {
 		if l.geometry.Epoch, err = strconv.ParseFloat(epoch, 64); err != nil || math.IsNaN(l.geometry.Epoch) || math.IsInf(l.geometry.Epoch, 0) {
 			return crs.CRS{}, fmt.Errorf("the epoch %q of srs_id %d is not a year", epoch, id)

@@ -180,5 +180,5 @@ func (f *file) demoteFalseGeometry(g parquetio.GeometryField) (demoted bool) {
 }
 
 func describe(g *parquetio.GeometryField) *geo.Geometry {
-	return &geo.Geometry{Edges: g.Edges(), Epoch: g.Metadata.Epoch, CounterClockwise: g.Metadata.Orientation == "counterclockwise"}
+	return &geo.Geometry{Edges: g.Edges(), Epoch: g.Metadata.Epoch, CounterClockwise: g.Metadata.CounterClockwise()}
 }
