@@ -120,7 +120,8 @@ func (r *round) judge(trouble string, cmd *exec.Cmd) {
 	r.tally.Lock()
 	r.tally.counts[fmt.Sprintf("%s, exit %d, %s;", trouble, exit, found)]++
 	r.tally.Unlock()
-	if found != "new" && (found != before || exit == 0) || exit > 1 {
+	allowed := map[int][]string{0: {"new"}, 1: {before}, -1: {before, "new"}} // -1 is death by a signal
+	if !slices.Contains(allowed[exit], found) {
 		r.Fatalf("after %s and exit code %d, readers find %s", trouble, exit, found)
 	}
 	want := "next"

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,9 +36,7 @@ func fetched(t *testing.T, location string) []byte {
 }
 
 func upload(t *testing.T, location string, content []byte) {
-	pending := must(store.Create(t.Context(), location, true))
-	must(pending.Write(content))
-	if err := pending.Commit(func(store.Object) error { return nil }); err != nil {
+	if err := store.Put(t.Context(), location, content, store.CreateOptions{Overwrite: true}); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -107,6 +106,31 @@ func TestInputsInBuckets(t *testing.T) {
 		for _, name := range inputs {
 			convertsAlike(t, b.URL("raw/"+name), name)
 		}
+	})
+}
+
+func TestInputsStoredAsGzip(t *testing.T) {
+	inputs := smallInputs(t)
+	clouds.Each(t, func(t *testing.T, b *clouds.Bucket) {
+		for _, name := range must(filepath.Glob("in.*")) {
+			b.Put(t, clouds.Object{Key: name, Content: clouds.Gzip(fetched(t, name)), Encoding: "gzip"})
+		}
+		for _, name := range inputs {
+			convertsAlike(t, b.URL(name), name)
+		}
+	})
+}
+
+func TestOtherClientsFindPartitionsWhereTheManifestSays(t *testing.T) {
+	t.Chdir(t.TempDir())
+	orFatal(t, os.WriteFile("in.csv", []byte("city,lon,lat\nNew York,1,2\n"), 0o666))
+	clouds.Each(t, func(t *testing.T, b *clouds.Bucket) {
+		printed(t, 0, "convert", "in.csv", b.URL("out"), "--partition-by", "city")
+		want := []string{"out/collection.json", "out/data/city=New%20York/part-00000.parquet"}
+		if keys := b.Keys(t); !slices.Equal(keys, want) {
+			t.Errorf("the bucket holds %q", keys)
+		}
+		printed(t, 0, "validate", b.URL("out"))
 	})
 }
 

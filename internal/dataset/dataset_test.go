@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -38,14 +39,22 @@ func refused(t *testing.T, err error, says string) {
 	}
 }
 
+// notes collects what a draft tells.
+type notes []string
+
+func (n *notes) add(note string) { *n = append(*n, note) }
+
+func (n *notes) expect(t *testing.T, says string) {
+	t.Helper()
+	if len(*n) != 1 || !strings.Contains((*n)[0], says) {
+		t.Errorf("the notes are %q, and should be one that says %q", *n, says)
+	}
+}
+
 var overwrite = dataset.Options{CreateOptions: store.CreateOptions{Overwrite: true}}
 
 func finish(pending store.Pending, text string) error {
-	defer pending.Abort()
-	if _, err := pending.Write([]byte(text)); err != nil {
-		return err
-	}
-	return pending.Commit(func(store.Object) error { return nil })
+	return store.Fill(pending, []byte(text))
 }
 
 func put(t *testing.T, folder, path, text string) {
@@ -201,13 +210,42 @@ func TestRemovalFollowsNoLinkOutAndIsTriedAgain(t *testing.T) {
 	if err := os.Symlink(moved, store.Join(out, "a/data")); err != nil {
 		t.Skip(err)
 	}
-	_, err := draft(t, out, dataset.Options{Release: "b", Keep: 1}, "0").Publish(t.Context(), dataset.Collection{})
-	refused(t, err, "b is published, but a could not be removed")
+	var told notes
+	publish(t, out, dataset.Options{Release: "b", Keep: 1, Note: told.add}, "0")
+	told.expect(t, "b is published, but a could not be removed")
 	expectFiles(t, moved, "0")
 	ok(t, os.Remove(store.Join(out, "a/data")))
 	publish(t, out, dataset.Options{Release: "c", Keep: 1}, "0")
 	if left := must(os.ReadDir(out)); len(left) != 2 {
 		t.Errorf("it holds %v", left)
+	}
+}
+
+func TestLocalReleaseThatCannotBeNamedIsRemoved(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("it needs file locks")
+	}
+	out := filepath.Join(t.TempDir(), "out")
+	publish(t, out, dataset.Options{Release: "a"}, "0")
+	d := draft(t, out, dataset.Options{Release: "b"}, "0")
+	defer must(store.Lock(store.Join(out, "collection.json")))()
+	if _, err := d.Publish(t.Context(), dataset.Collection{}); !errors.Is(err, store.ErrBusy) {
+		t.Errorf("it gave %v", err)
+	}
+	expectFiles(t, out, "a/collection.json", "a/data/0", "collection.json")
+}
+
+func TestDanglingLinkLeadsToTheDataset(t *testing.T) {
+	for release, files := range map[string][]string{
+		"":  {"collection.json", "data/0"},
+		"a": {"a/collection.json", "a/data/0", "collection.json"},
+	} {
+		parent := t.TempDir()
+		if err := os.Symlink("there", filepath.Join(parent, "out")); err != nil {
+			t.Skip(err)
+		}
+		publish(t, filepath.Join(parent, "out"), dataset.Options{Release: release}, "0")
+		expectFiles(t, filepath.Join(parent, "there"), files...)
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"hash"
 	"path"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/geoparq/geoparq/geo"
@@ -22,6 +21,8 @@ type Options struct {
 	Release string
 	// Keep is how many releases remain, with the new one. 0 keeps all.
 	Keep int
+	// Note is told of trouble after the commit, which is no error since readers have the new dataset. It may be nil.
+	Note func(string)
 	store.CreateOptions
 }
 
@@ -43,10 +44,10 @@ type site interface {
 	create(ctx context.Context, path string) (store.Pending, error)
 	// commit writes the manifest, and with it makes the folder a dataset.
 	commit(ctx context.Context, manifest []byte) error
-	// held returns an error if the site is no longer this run's alone.
-	held(ctx context.Context) error
-	// close lets other runs in, and removes whatever was not published.
-	close()
+	// swapManifest replaces the manifest at the location itself, if that still holds old, or is absent and old is nil.
+	swapManifest(ctx context.Context, old, manifest []byte) error
+	// close lets other runs in, and removes whatever was not published. Its error tells what it has left.
+	close() error
 }
 
 // Draft is a dataset being written. It is not for concurrent use.
@@ -62,6 +63,9 @@ type Draft struct {
 func Begin(ctx context.Context, location string, o Options) (*Draft, error) {
 	if err := o.Check(); err != nil {
 		return nil, err
+	}
+	if o.Note == nil {
+		o.Note = func(string) {}
 	}
 	begin := beginLocal
 	if store.IsRemote(location) {
@@ -118,8 +122,8 @@ func (d *Draft) Describe(path string, box geo.Box, rows int64) {
 	}
 }
 
-// Publish writes the manifest, and returns the glob by which to query the files. If it returns both the glob and
-// an error, the dataset is published but an old release could not be removed.
+// Publish writes the manifest, and returns the glob by which to query the files.
+// After an error other than [store.ErrUncertain], readers have what they had before.
 func (d *Draft) Publish(ctx context.Context, c Collection) (url string, err error) {
 	defer d.Abort()
 	if err := context.Cause(ctx); err != nil {
@@ -145,10 +149,16 @@ func (d *Draft) Publish(ctx context.Context, c Collection) (url string, err erro
 		if m, err = d.switchTo(ctx, m); err != nil {
 			return "", err
 		}
-		err = d.removeRetired(ctx, m)
+		d.removeRetired(ctx, m)
 	}
-	return (&Dataset{m, d.location}).URL(), err
+	d.closed = true
+	if err := d.site.close(); err != nil {
+		d.notef("the dataset is published, but its journal in %s/ could not be removed: %v", journalFolder, err)
+	}
+	return (&Dataset{m, d.location}).URL(), nil
 }
+
+func (d *Draft) notef(format string, args ...any) { d.options.Note(fmt.Sprintf(format, args...)) }
 
 // name returns the last part of the location.
 func (d *Draft) name() string {
@@ -163,7 +173,7 @@ func (d *Draft) name() string {
 func (d *Draft) Abort() {
 	if !d.closed {
 		d.closed = true
-		d.site.close()
+		_ = d.site.close() // the next run removes what is left
 	}
 }
 
@@ -171,32 +181,18 @@ func (d *Draft) Abort() {
 const writeTimeout = 5 * time.Minute
 
 // putFile writes a small file whole.
-func putFile(ctx context.Context, location string, text []byte, overwrite bool) error {
+func putFile(ctx context.Context, location string, text []byte) error {
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
-	pending, err := store.Create(ctx, location, overwrite)
-	if err != nil {
-		return err
-	}
-	return fill(pending, text)
+	return store.Put(ctx, location, text, store.CreateOptions{Overwrite: true})
 }
 
-// putManifest is putFile, but finds out whether a write whose answer was lost has happened.
-func putManifest(ctx context.Context, folder string, text []byte, overwrite bool) error {
-	location := store.Join(folder, ManifestName)
-	err := putFile(ctx, location, text, overwrite)
-	if err != nil {
-		if found, _ := readFile(ctx, location); slices.Equal(found, text) {
-			return nil
-		}
+// swapManifest writes a folder's manifest, if that still holds old, or is absent and old is nil.
+func swapManifest(ctx context.Context, folder string, old, text []byte, note func(string)) error {
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
+	if err := store.Swap(ctx, store.Join(folder, ManifestName), old, text, note); err != nil {
+		return fmt.Errorf("%s: %w", ManifestName, err)
 	}
-	return err
-}
-
-func fill(pending store.Pending, text []byte) error {
-	defer pending.Abort()
-	if _, err := pending.Write(text); err != nil {
-		return err
-	}
-	return pending.Commit(func(store.Object) error { return nil })
+	return nil
 }

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -40,17 +41,19 @@ type journal struct {
 	run      string
 	files    []string // announced, below location
 	stop     func()
+	// undecided is set if the manifest may yet arrive, so that only the next run can tell what to remove.
+	undecided bool
 }
 
 // openJournal claims a prefix that [clearJournals] has found free.
 func openJournal(ctx context.Context, location string) (*journal, error) {
 	j := &journal{ctx: context.WithoutCancel(ctx), location: location, run: rand.Text(), stop: func() {}}
-	err := putFile(j.ctx, j.at(leaseName), []byte(j.run), true)
+	err := putFile(j.ctx, j.at(leaseName), []byte(j.run))
 	if err == nil {
 		err = j.checkAlone(ctx)
 	}
 	if err != nil {
-		j.close()
+		_ = j.close()
 		return nil, err
 	}
 	done := make(chan struct{})
@@ -82,7 +85,7 @@ func (j *journal) pulse(done <-chan struct{}) {
 			return
 		case <-time.After(pulseInterval):
 			ctx, cancel := context.WithTimeout(j.ctx, deadAfter/2)
-			_ = putFile(ctx, j.at(pulseName), []byte(strconv.Itoa(beat)), true) // the next may get through
+			_ = putFile(ctx, j.at(pulseName), []byte(strconv.Itoa(beat))) // the next may get through
 			cancel()
 		}
 	}
@@ -101,7 +104,7 @@ func noteName(i int) string { return notePrefix + strconv.Itoa(i) }
 // announce makes a file ours to delete, before it exists.
 func (j *journal) announce(file string) error {
 	j.files = append(j.files, file)
-	return putFile(j.ctx, j.at(noteName(len(j.files)-1)), []byte(file), true)
+	return putFile(j.ctx, j.at(noteName(len(j.files)-1)), []byte(file))
 }
 
 // retract takes back the last announcement.
@@ -113,22 +116,48 @@ func (j *journal) retract() {
 
 // close removes the files unless they were published, and then the journal. What it cannot remove stays listed
 // for the next run.
-func (j *journal) close() {
-	var err error
-	if len(j.files) > 0 {
-		if err = j.held(j.ctx); err == nil {
-			err = removeUnpublished(j.ctx, j.location, j.files)
-		}
-	}
-	if err == nil || errors.Is(err, errLeaseLost) { // the files then bear another run's names
-		notes := make([]string, len(j.files))
-		for i := range notes {
-			notes[i] = j.path(noteName(i))
-		}
-		_ = remove(j.ctx, j.location, notes)
-	}
+func (j *journal) close() error {
+	err := j.settleFiles()
 	j.stop()
-	_ = remove(j.ctx, j.location, []string{j.path(pulseName), j.path(leaseName)})
+	return cmp.Or(err, remove(j.ctx, j.location, []string{j.path(pulseName), j.path(leaseName)}))
+}
+
+// settleFiles removes the files that were not published, and then the notes.
+func (j *journal) settleFiles() error {
+	if len(j.files) == 0 {
+		return nil
+	}
+	if j.undecided {
+		return store.ErrUncertain
+	}
+	err := j.held(j.ctx)
+	if err == nil {
+		err = removeUnpublished(j.ctx, j.location, j.files)
+	}
+	if err != nil && !errors.Is(err, errLeaseLost) { // without a lease, the files bear another run's names
+		return err
+	}
+	notes := make([]string, len(j.files))
+	for i := range notes {
+		notes[i] = j.path(noteName(i))
+	}
+	return remove(j.ctx, j.location, notes)
+}
+
+// fence stops a run that has lost its lease from publishing a release after all. That run's write is conditional on
+// the top manifest that it read while it held the lease, so this changes the manifest, by a blank line.
+func fence(ctx context.Context, location string, files []string) error {
+	if !slices.ContainsFunc(files, func(file string) bool { return path.Base(file) == ManifestName }) {
+		return nil // it had not got that far, and will check its lease again
+	}
+	top, err := readManifest(ctx, location)
+	if top != nil {
+		err = swapManifest(ctx, location, top.text, slices.Concat(top.text, []byte("\n")), nil)
+	}
+	if errors.Is(err, errForeign) || errors.Is(err, store.ErrConflict) { // any other change does as well
+		return nil
+	}
+	return err
 }
 
 // removeUnpublished removes those of a journal's files that are part of no dataset or release.
@@ -189,7 +218,7 @@ func clearJournals(ctx context.Context, location string) error {
 	if err != nil {
 		return err
 	}
-	defer j.close()
+	defer j.close() //nolint:errcheck // a lease that stays is found by the run that follows
 	if objects, err = listJournals(ctx, location); err != nil {
 		return err
 	}
@@ -198,6 +227,9 @@ func clearJournals(ctx context.Context, location string) error {
 	})
 	files, err := readNotes(ctx, location, objects)
 	if err != nil {
+		return err
+	}
+	if err := fence(ctx, location, files); err != nil {
 		return err
 	}
 	if err := removeUnpublished(ctx, location, files); err != nil {

@@ -13,12 +13,19 @@ import (
 
 // localSite is a folder that is swapped into place.
 type localSite struct {
-	folder *store.Folder
-	leave  func() // gives up the folder of releases
+	folder   *store.Folder
+	leave    func() // gives up the folder of releases
+	location string
+	options  Options
+	// unnamed is set while a release is in its place, and the manifest above does not name it.
+	unnamed bool
 }
 
 func beginLocal(ctx context.Context, location string, o Options) (_ site, err error) {
-	s := &localSite{leave: func() {}}
+	if location, err = store.Follow(location); err != nil {
+		return nil, err
+	}
+	s := &localSite{leave: func() {}, location: location, options: o}
 	defer func() {
 		if err != nil {
 			s.leave()
@@ -39,7 +46,7 @@ func beginLocal(ctx context.Context, location string, o Options) (_ site, err er
 			return fmt.Errorf("folder %s: %w", o.Release, err)
 		}
 		return err
-	})
+	}, o.Note)
 	return s, err
 }
 
@@ -50,7 +57,7 @@ func (s *localSite) enter(location string) error {
 	if !made && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	unlock, err := store.LockFolder(location)
+	unlock, err := store.Lock(location)
 	if err != nil {
 		return err
 	}
@@ -99,17 +106,35 @@ func (s *localSite) commit(_ context.Context, manifest []byte) error {
 	if err != nil {
 		return err
 	}
-	if err := fill(pending, manifest); err != nil {
+	if err := store.Fill(pending, manifest); err != nil {
 		return err
 	}
-	return s.folder.Commit()
+	if err := s.folder.Commit(); err != nil {
+		return err
+	}
+	s.unnamed = s.options.Release != ""
+	return nil
 }
 
-func (s *localSite) held(context.Context) error { return nil }
+func (s *localSite) swapManifest(ctx context.Context, old, manifest []byte) error {
+	if err := swapManifest(ctx, s.location, old, manifest, s.options.Note); err != nil {
+		return err
+	}
+	s.unnamed = false
+	return nil
+}
 
-func (s *localSite) close() {
+func (s *localSite) close() error {
+	defer s.leave()
 	s.folder.Abort()
-	s.leave()
+	if !s.unnamed {
+		return nil
+	}
+	ctx := context.Background()
+	if err := checkRelease(ctx, s.location, s.options.Release); err != nil { // without locks, it may be another run's
+		return err
+	}
+	return removeRelease(ctx, s.location, s.options.Release)
 }
 
 // removeLocal follows no link out of the folder, and also removes the folders that it empties.

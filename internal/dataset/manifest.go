@@ -57,6 +57,7 @@ type Manifest struct {
 
 	id      string
 	retired []string // releases whose removal may not have finished
+	text    []byte   // as it is stored
 }
 
 // Data returns the path of the folder that holds the files.
@@ -172,7 +173,12 @@ func readManifest(ctx context.Context, folder string) (*Manifest, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return decode(text)
+	m, err := decode(text)
+	if err != nil {
+		return nil, err
+	}
+	m.text = text
+	return m, nil
 }
 
 func readFile(ctx context.Context, location string) ([]byte, error) {

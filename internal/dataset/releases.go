@@ -16,14 +16,20 @@ var errHasReleases = errors.New("it holds releases; name the new one with --rele
 // checkRelease returns an error unless a release of that name may be added to a location.
 func checkRelease(ctx context.Context, location, name string) error {
 	top, err := readManifest(ctx, location)
-	switch {
-	case top == nil:
+	if top == nil {
 		return err
-	case len(top.Releases) == 0:
+	}
+	return top.admits(name)
+}
+
+// admits returns an error unless a release of that name may be added to a top manifest.
+func (m *Manifest) admits(name string) error {
+	switch {
+	case len(m.Releases) == 0:
 		return errors.New("it holds a dataset without releases; give releases a place of their own")
-	case slices.Contains(top.Releases, name):
+	case slices.Contains(m.Releases, name):
 		return fmt.Errorf("it has a release %s, and a release is never replaced; choose another name with --release", name)
-	case slices.Contains(top.retired, name):
+	case slices.Contains(m.retired, name):
 		return fmt.Errorf("its old release %s is not yet wholly removed; choose another name with --release", name)
 	}
 	return nil
@@ -37,7 +43,10 @@ func (d *Draft) switchTo(ctx context.Context, release *Manifest) (*Manifest, err
 	}
 	top := &Manifest{Collection: release.Collection, id: d.name()}
 	if old != nil {
-		top.Releases, top.retired = old.Releases, old.retired
+		if err := old.admits(d.options.Release); err != nil {
+			return nil, err
+		}
+		top.Releases, top.retired, top.text = old.Releases, old.retired, old.text
 	}
 	top.Releases = append(top.Releases, d.options.Release)
 	if extra := len(top.Releases) - d.options.Keep; d.options.Keep > 0 && extra > 0 {
@@ -50,34 +59,34 @@ func (d *Draft) switchTo(ctx context.Context, release *Manifest) (*Manifest, err
 	return top, d.writeTop(ctx, top)
 }
 
+// writeTop stores a changed manifest, unless somebody else has replaced the one that it was made from.
 func (d *Draft) writeTop(ctx context.Context, top *Manifest) error {
 	text, err := top.encode()
 	if err != nil {
 		return err
 	}
-	if err := d.site.held(ctx); err != nil {
+	if err := d.site.swapManifest(ctx, top.text, text); err != nil {
 		return err
 	}
-	return putManifest(ctx, d.location, text, true)
+	top.text = text
+	return nil
 }
 
 // removeRetired removes the releases that --keep has dropped. They stay named in the manifest until they are gone,
 // so that the next run finishes what this one cannot.
-func (d *Draft) removeRetired(ctx context.Context, top *Manifest) error {
-	if len(top.retired) == 0 {
-		return nil
-	}
+func (d *Draft) removeRetired(ctx context.Context, top *Manifest) {
 	var left []string
-	var faults []error
 	for _, name := range top.retired {
 		if err := removeRelease(ctx, d.location, name); err != nil {
 			left = append(left, name)
-			faults = append(faults, fmt.Errorf("release %s is published, but %s could not be removed: %w", d.options.Release, name, err))
+			d.notef("release %s is published, but %s could not be removed: %v; the next run tries again",
+				d.options.Release, name, err)
 		}
 	}
-	top.retired = left
-	_ = d.writeTop(ctx, top) // else the next run finds them gone
-	return errors.Join(faults...)
+	if len(left) < len(top.retired) {
+		top.retired = left
+		_ = d.writeTop(ctx, top) // else the next run finds them gone
+	}
 }
 
 // removeRelease removes what a release's manifest lists, and then the manifest.

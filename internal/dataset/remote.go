@@ -1,10 +1,13 @@
 package dataset
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/geoparq/geoparq/internal/store"
@@ -27,7 +30,7 @@ func beginRemote(ctx context.Context, location string, o Options) (site, error) 
 	s := &remoteSite{j, o}
 	s.options.Overwrite = false
 	if err := s.checkVacant(ctx); err != nil {
-		j.close()
+		_ = j.close()
 		return nil, err
 	}
 	return s, nil
@@ -70,13 +73,11 @@ func (s *remoteSite) create(ctx context.Context, name string) (store.Pending, er
 	if err := s.announce(path.Join(s.options.Release, name)); err != nil {
 		return nil, err
 	}
-	upload, cancel := context.WithCancelCause(s.ctx)
-	detach := context.AfterFunc(ctx, func() { cancel(context.Cause(ctx)) })
-	pending, err := store.CreateWith(upload, store.Join(s.folder(), name), s.options.CreateOptions)
+	pending, err := store.CreateWith(ctx, store.Join(s.folder(), name), s.options.CreateOptions)
 	if err != nil {
 		return nil, s.explain(name, err)
 	}
-	return &remoteFile{pending, s, name, detach}, nil
+	return &remoteFile{pending, s, name}, nil
 }
 
 // explain disowns a file that somebody else has put in the place of one of ours.
@@ -92,8 +93,6 @@ type remoteFile struct {
 	store.Pending
 	site *remoteSite
 	name string
-	// detach lets the upload finish whatever becomes of the run. Cut short, it might arrive after its removal.
-	detach func() bool
 }
 
 func (f *remoteFile) Commit(check func(store.Object) error) error {
@@ -101,19 +100,76 @@ func (f *remoteFile) Commit(check func(store.Object) error) error {
 		if err := check(written); err != nil {
 			return err
 		}
-		f.detach()
 		return f.site.held(f.site.ctx)
 	}))
 }
 
 func (s *remoteSite) commit(ctx context.Context, manifest []byte) error {
-	if s.options.Release != "" { // it is a leftover until the manifest above names the release
-		if err := s.announce(path.Join(s.options.Release, ManifestName)); err != nil {
-			return err
-		}
-	}
 	if err := s.held(ctx); err != nil {
 		return err
 	}
-	return putManifest(ctx, s.folder(), manifest, false)
+	if err := s.checkUploads(ctx); err != nil {
+		return err
+	}
+	if s.options.Release == "" {
+		return s.swapManifest(ctx, nil, manifest)
+	}
+	// It is a leftover until the manifest above names the release.
+	pending, err := s.create(ctx, ManifestName)
+	if err != nil {
+		return err
+	}
+	return store.Fill(pending, manifest)
+}
+
+// checkUploads returns an error unless the data folder holds this run's files, by their names, and no others.
+func (s *remoteSite) checkUploads(ctx context.Context) error {
+	data := path.Join(s.options.Release, dataFolder)
+	entries, err := list(ctx, store.Join(s.location, data))
+	if err != nil {
+		return err
+	}
+	found := make(map[string]bool, len(entries))
+	for _, e := range entries {
+		found[data+"/"+e.Path] = true
+	}
+	for _, file := range s.files {
+		if file != "" && !found[file] {
+			return fmt.Errorf("%q was uploaded, but the store does not list it under that name", file)
+		}
+		delete(found, file)
+	}
+	if len(found) > 0 {
+		return fmt.Errorf("somebody else has written %q meanwhile", slices.Min(slices.Collect(maps.Keys(found))))
+	}
+	return nil
+}
+
+// swapManifest is safe against a pause after the check of the lease: whoever revokes that also calls [fence].
+func (s *remoteSite) swapManifest(ctx context.Context, old, manifest []byte) error {
+	if err := s.held(ctx); err != nil {
+		return err
+	}
+	err := swapManifest(ctx, s.location, old, manifest, s.options.Note)
+	if errors.Is(err, store.ErrUncertain) {
+		s.undecided = true
+	}
+	if err == nil && old == nil && errors.Is(s.held(ctx), errLeaseLost) {
+		return s.withdraw(ctx, manifest)
+	}
+	return err
+}
+
+// withdraw takes back a location's first manifest, whose files the next run may have removed already.
+// No fence can stop that write, since there was no manifest to change.
+func (s *remoteSite) withdraw(ctx context.Context, manifest []byte) error {
+	location := store.Join(s.location, ManifestName)
+	found, err := readFile(ctx, location)
+	if err == nil && bytes.Equal(found, manifest) {
+		err = store.Remove(ctx, location)
+	}
+	if unlessMissing(err) != nil {
+		return fmt.Errorf("%w; %w", errLeaseLost, store.ErrUncertain)
+	}
+	return errLeaseLost
 }

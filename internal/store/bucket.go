@@ -9,24 +9,19 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-
-	"gocloud.dev/blob"
 )
 
-// bucket is a bucket of any cloud, with what gocloud.dev leaves to each.
-type bucket struct {
-	*blob.Bucket
-	maxParts int64
-	// scope gives a call's context any settings that the SDK takes from there.
-	scope func(context.Context) context.Context
-	// statTag and readTag return the same text for the same content.
-	statTag func(*blob.Attributes) string
-	readTag func(*blob.Reader) string
-	// beforeRead and beforeWrite may be nil.
-	beforeRead  func(as func(any) bool) error
-	beforeWrite func(as func(any) bool, parts partPlan)
+// Keys in a page of a listing.
+const (
+	fullPage  = 1000
+	probePage = 100 // when the first file is enough, though folders may come before it
+)
 
+// bucket is what all clouds share. Its methods return errors that are fit to show.
+type bucket struct {
+	driver  driver
 	reached atomic.Bool // it exists, and takes the credentials
+	writes  pacer
 }
 
 // buckets keeps a client for each bucket, so that credentials are looked up and connections made only once.
@@ -45,55 +40,73 @@ func bucketOf(ctx context.Context, a address) (*bucket, error) {
 	if b := buckets.open[name]; b != nil {
 		return b, nil
 	}
-	b := &bucket{
-		scope:   func(ctx context.Context) context.Context { return ctx },
-		statTag: func(a *blob.Attributes) string { return a.ETag },
-	}
-	connect := map[string]func(context.Context, string) error{"s3": b.connectS3, "gs": b.connectGoogle, "azblob": b.connectAzure}[a.scheme]
-	if err := connect(context.WithoutCancel(ctx), a.host); err != nil { // the client outlives this call
+	d, err := connectors[a.scheme](context.WithoutCancel(ctx), a.host) // the client outlives this call
+	if err != nil {
 		return nil, plain(err)
 	}
 	if buckets.open == nil {
 		buckets.open = map[string]*bucket{}
 	}
-	buckets.open[name] = b
-	return b, nil
+	buckets.open[name] = &bucket{driver: d}
+	return buckets.open[name], nil
 }
 
 // failed returns the error to show for a call made under ctx.
-func failed(ctx context.Context, err error) error {
-	if err != nil && ctx.Err() != nil {
+func (b *bucket) failed(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
 		return context.Cause(ctx)
+	}
+	if known := b.driver.explain(err); known != nil {
+		return known
 	}
 	return plain(err)
 }
 
-func (b *bucket) version(ctx context.Context, key string) (version, error) {
-	if key == "" || strings.HasSuffix(key, "/") {
-		return version{}, fs.ErrNotExist
-	}
-	attributes, err := b.Attributes(b.scope(ctx), key)
-	if err != nil {
-		return version{}, failed(ctx, err)
-	}
-	return version{attributes.Size, strings.Trim(b.statTag(attributes), `"`)}, nil
+// stored is an object that was found.
+type stored struct {
+	key string // as the store has it
+	attributes
 }
 
-func (b *bucket) ranges(key string) rangeOpener {
-	return func(ctx context.Context, offset, length int64) (io.ReadCloser, version, error) {
-		r, err := b.NewRangeReader(b.scope(ctx), key, offset, length, &blob.ReaderOptions{BeforeRead: b.beforeRead})
-		if err != nil {
-			return nil, version{}, failed(ctx, err)
-		}
-		return r, version{r.Size(), strings.Trim(b.readTag(r), `"`)}, nil
+// head describes the object with exactly that key.
+func (b *bucket) head(ctx context.Context, key string) (stored, error) {
+	if key == "" || strings.HasSuffix(key, "/") {
+		return stored{}, fs.ErrNotExist
 	}
+	found, err := b.driver.head(ctx, key)
+	return stored{key, found}, b.failed(ctx, err)
+}
+
+// find is head, but also looks where geoparq 0.1 would have put the object.
+func (b *bucket) find(ctx context.Context, key string) (stored, error) {
+	object, err := b.head(ctx, key)
+	if !isAbsence(err) {
+		return object, err
+	}
+	if escaped, escapedErr := b.findEscaped(ctx, key); !errors.Is(escapedErr, fs.ErrNotExist) {
+		return escaped, escapedErr
+	}
+	return stored{}, err
+}
+
+// open reads the version of an object that was found.
+func (b *bucket) open(ctx context.Context, a address, object stored) (Object, error) {
+	ranges := func(ctx context.Context, offset, length int64) (io.ReadCloser, version, error) {
+		body, v, err := b.driver.read(ctx, object.key, offset, length)
+		return body, v, b.failed(ctx, err)
+	}
+	raw := newRemoteObject(ctx, object.version, ranges)
+	return decoded(ctx, downloadKey{location: a.String(), version: object.version}, raw, object.encoding)
 }
 
 func (b *bucket) stat(ctx context.Context, a address) (size int64, folder bool, err error) {
 	// Some stores keep an empty object for a folder.
-	v, err := b.version(ctx, a.key)
-	if v.size > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return v.size, false, err
+	object, err := b.find(ctx, a.key)
+	if object.size > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return object.size, false, err
 	}
 	switch filled, listErr := b.holds(ctx, a.prefix()); {
 	case listErr != nil && err != nil:
@@ -105,42 +118,65 @@ func (b *bucket) stat(ctx context.Context, a address) (size int64, folder bool, 
 }
 
 // holds reports whether any key starts with the prefix.
-func (b *bucket) holds(ctx context.Context, prefix string) (bool, error) {
-	for token := blob.FirstPageToken; len(token) > 0; {
-		page, next, err := b.ListPage(b.scope(ctx), token, 8, &blob.ListOptions{Prefix: prefix})
-		if err != nil {
-			return false, failed(ctx, err)
-		}
-		if b.reached.Store(true); slices.ContainsFunc(page, isFile) {
-			return true, nil
-		}
-		token = next
+func (b *bucket) holds(ctx context.Context, prefix string) (filled bool, err error) {
+	err = b.walk(ctx, listing{prefix: prefix, pageSize: probePage}, func(string, int64) bool {
+		filled = true
+		return false
+	})
+	if err == nil {
+		b.reached.Store(true)
 	}
-	return false, nil
+	return filled, err
 }
 
-func isFile(o *blob.ListObject) bool { return !o.IsDir && !strings.HasSuffix(o.Key, "/") }
+// list returns the objects whose keys start with the prefix, sorted. If shallow, they have no slash after it.
+func (b *bucket) list(ctx context.Context, prefix string, shallow bool) (entries []Entry, err error) {
+	err = b.walk(ctx, listing{prefix, shallow, fullPage}, func(key string, size int64) bool {
+		entries = append(entries, Entry{Path: strings.TrimPrefix(key, prefix), Size: size})
+		return true
+	})
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(entries, func(x, y Entry) int { return strings.Compare(x.Path, y.Path) })
+	// A name can be there both as it is and escaped.
+	return slices.CompactFunc(entries, func(x, y Entry) bool { return x.Path == y.Path }), nil
+}
 
-// list returns the objects whose keys start with the prefix, and have no delimiter after it.
-func (b *bucket) list(ctx context.Context, prefix, delimiter string) (entries []Entry, err error) {
-	for objects := b.List(&blob.ListOptions{Prefix: prefix, Delimiter: delimiter}); ; {
-		switch o, err := objects.Next(b.scope(ctx)); {
-		case err == io.EOF: //nolint:errorlint // a broken connection wraps one
-			slices.SortFunc(entries, func(x, y Entry) int { return strings.Compare(x.Path, y.Path) })
-			return entries, nil
-		case err != nil:
-			return nil, failed(ctx, err)
-		case isFile(o):
-			entries = append(entries, Entry{strings.TrimPrefix(o.Key, prefix), o.Size})
+// walk calls visit for each file of a listing, under the key by which [bucket.find] finds it, until that returns false.
+func (b *bucket) walk(ctx context.Context, l listing, visit func(key string, size int64) bool) error {
+	wanted, more := l.prefix, true
+	for _, l.prefix = range slices.Compact([]string{wanted, b.escaped(wanted)}) {
+		var keyErr error
+		err := b.driver.list(ctx, l, func(o listed) bool {
+			var key string
+			if key, keyErr = b.intendedKey(ctx, o); keyErr != nil {
+				return false
+			}
+			if strings.HasPrefix(key, wanted) && !strings.HasSuffix(key, "/") {
+				more = visit(key, o.size)
+			}
+			return more
+		})
+		if err := errors.Join(b.failed(ctx, err), keyErr); err != nil || !more {
+			return err
 		}
 	}
+	return nil
 }
 
 func (b *bucket) remove(ctx context.Context, key string) error {
 	if key == "" { // a request without a key is one about the bucket
 		return errors.New("it is a bucket, not an object")
 	}
-	if err := failed(ctx, b.Delete(b.scope(ctx), key)); !errors.Is(err, fs.ErrNotExist) {
+	if err := b.removeEscaped(ctx, key); err != nil {
+		return err
+	}
+	return b.removeExactly(ctx, key)
+}
+
+func (b *bucket) removeExactly(ctx context.Context, key string) error {
+	if err := b.failed(ctx, b.driver.remove(ctx, key)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
@@ -151,7 +187,7 @@ func bucketSibling(ctx context.Context, a address, extension string) (string, er
 	if err != nil {
 		return "", err
 	}
-	entries, err := b.list(ctx, a.stem()+".", "/")
+	entries, err := b.list(ctx, a.stem()+".", true)
 	if err != nil {
 		return "", located("list", a.String(), err)
 	}

@@ -9,7 +9,7 @@ import (
 
 type tempDirKey struct{}
 
-// WithTempDir returns a context under which files from servers without range requests are copied to dir.
+// WithTempDir returns a context under which remote files that cannot be read by ranges are copied to dir.
 func WithTempDir(ctx context.Context, dir string) context.Context {
 	return context.WithValue(ctx, tempDirKey{}, dir)
 }
@@ -17,6 +17,7 @@ func WithTempDir(ctx context.Context, dir string) context.Context {
 type downloadKey struct {
 	location string
 	version  version
+	unpacked bool
 }
 
 // downloads holds the copies just made, because a job opens its input several times in a row.
@@ -27,9 +28,8 @@ type sharedCopy struct{ Object }
 
 func (sharedCopy) Close() error { return nil }
 
-// download copies the reply of a server that has no range requests to a scratch file.
-func download(ctx context.Context, location string, v version, body io.Reader) (Object, error) {
-	key := downloadKey{location, v}
+// download copies a remote file that cannot be read by ranges to a scratch file.
+func download(ctx context.Context, key downloadKey, body io.Reader) (Object, error) {
 	if known, ok := downloads.Load(key); ok {
 		return known.(sharedCopy), nil
 	}

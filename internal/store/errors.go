@@ -5,13 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
+	"net/url"
+	"regexp"
 	"strings"
-
-	"cloud.google.com/go/storage"
-	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
-	"github.com/aws/smithy-go"
-	smithyhttp "github.com/aws/smithy-go/transport/http"
-	"google.golang.org/api/googleapi"
 )
 
 // refusal is a server's reply of failure.
@@ -45,37 +41,42 @@ func (r refusal) Is(target error) bool {
 	return false
 }
 
-// plain turns an SDK's error into one that is short and holds no secret. It goes by the reply's status,
-// because gocloud.dev reports a refusal, a wrong region or an unknown host as a missing object.
+// hasStatus reports whether an error is a server's reply with that status.
+func hasStatus(err error, status int) bool {
+	r, ok := errors.AsType[refusal](err)
+	return ok && r.status == status
+}
+
+// isAbsence reports whether a store has no object with a key, or could not have one.
+func isAbsence(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || hasStatus(err, http.StatusBadRequest)
+}
+
+// plain turns the error of an SDK or of net/http into one that holds no secret, even when it is unwrapped.
 func plain(err error) error {
-	if err == nil {
-		return nil
+	if r, ok := errors.AsType[refusal](err); ok {
+		return r
 	}
-	// The failure of a service that hands out credentials says nothing about the object.
-	if _, reason, ok := strings.Cut(err.Error(), "get identity: "); ok {
-		return fmt.Errorf("no AWS credentials: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or AWS_NO_SIGN_REQUEST=YES to read a public bucket (%s)", Display(reason))
-	}
-	if reply, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && reply.HTTPStatusCode() >= 300 {
-		var detail string
-		if api, ok := errors.AsType[smithy.APIError](err); ok {
-			detail = api.ErrorCode()
+	text := err.Error()
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		reason := request.Err.Error()
+		if request.Op == "parse" {
+			reason = "the store's address is not a valid URL" // the parser quotes a part of it, maybe of the password
 		}
-		if region := reply.Response.Header.Get("X-Amz-Bucket-Region"); region != "" && reply.HTTPStatusCode() <= http.StatusBadRequest {
-			detail = "the bucket needs AWS_REGION=" + region
-		}
-		return statusError(reply.HTTPStatusCode(), detail)
+		text = strings.Replace(text, request.Error(), reason, 1)
 	}
-	if reply, ok := errors.AsType[*azcore.ResponseError](err); ok {
-		return statusError(reply.StatusCode, reply.ErrorCode)
+	if strings.Contains(text, "failed to parse Location header") { // net/http has no type for it
+		text = "it redirects to an invalid URL"
 	}
-	if reply, ok := errors.AsType[*googleapi.Error](err); ok {
-		return statusError(reply.Code, Display(reply.Message))
-	}
-	if errors.Is(err, storage.ErrObjectNotExist) || errors.Is(err, storage.ErrBucketNotExist) {
-		return statusError(http.StatusNotFound, "")
-	}
-	if inner := errors.Unwrap(err); inner != nil && strings.HasPrefix(err.Error(), "blob") {
-		err = inner // without gocloud.dev's key and code
-	}
-	return errors.New(Display(err.Error()))
+	return errors.New(withoutSecrets(text))
+}
+
+var (
+	quotedUser  = regexp.MustCompile(`://[^?\n"]*@`)
+	quotedQuery = regexp.MustCompile(`(://[^\s?"]*)\?[^\s"]*`)
+)
+
+// withoutSecrets takes the user, password and query from each URL in a text that an SDK or a server has made.
+func withoutSecrets(text string) string {
+	return quotedQuery.ReplaceAllString(quotedUser.ReplaceAllString(text, "://"), "$1")
 }

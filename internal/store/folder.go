@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,19 +21,22 @@ type Folder struct {
 	target      string
 	replaceable func(folder string) error
 	exchange    func(a, b string) error
+	options     CreateOptions // for its Note
 	committed   bool
 }
 
-// CreateFolder starts a folder. If there is one at the location, now or at the commit, replaceable says whether it may go.
-func CreateFolder(location string, replaceable func(folder string) error) (*Folder, error) {
+// CreateFolder starts a folder. If there is one at the location, now or at the commit, replaceable says whether it
+// may go. note is as in [CreateOptions].
+func CreateFolder(location string, replaceable func(folder string) error, note func(string)) (*Folder, error) {
 	target, err := filepath.Abs(location)
 	if err != nil {
 		return nil, err
 	}
-	if resolved, err := filepath.EvalSymlinks(target); err == nil {
-		target = resolved
+	if target, err = Follow(target); err != nil {
+		return nil, err
 	}
-	f := &Folder{target: target, replaceable: replaceable, exchange: exchange}
+	target = filepath.Clean(target)
+	f := &Folder{target: target, replaceable: replaceable, exchange: exchange, options: CreateOptions{Note: note}}
 	f.recover()
 	sweep(target)
 	old, err := f.checkTarget()
@@ -48,13 +52,24 @@ func CreateFolder(location string, replaceable func(folder string) error) (*Fold
 	if err != nil {
 		return nil, err
 	}
-	if old != nil { // a private folder must not become public by being replaced
-		if err := os.Chmod(f.dir.Name(), old.Mode()); err != nil && !errors.Is(err, errors.ErrUnsupported) {
+	if old != nil {
+		if err := f.keepPrivate(accessOf(target, old)); err != nil {
 			f.Abort()
-			return nil, bare(err)
+			return nil, err
 		}
 	}
 	return f, nil
+}
+
+// keepPrivate gives the draft the old folder's access before the work, but keeps it ours to write until the commit.
+func (f *Folder) keepPrivate(old access) error {
+	draft, err := f.dir.Stat()
+	if err != nil {
+		return bare(err)
+	}
+	old.owner.user = ownerOf(draft).user
+	old.mode |= ownerWrites
+	return old.giveTo(f.dir)
 }
 
 // checkTarget returns what is at the target, if anything.
@@ -100,22 +115,28 @@ func (p *folderFile) Commit(check func(Object) error) error {
 }
 
 // Commit puts the folder in the target's place, and removes the one that was there.
+// After an error the target is as it was.
 func (f *Folder) Commit() error {
-	if err := syncTree(f.dir.Name()); err != nil {
+	old, err := readTreeAccess(f.target)
+	if err != nil {
+		return err
+	}
+	if err := finishTree(f.dir.Name(), old); err != nil {
 		return bare(err)
 	}
 	return closeAndMove(f.dir, f.move)
 }
 
 func (f *Folder) move() error {
-	draft := f.dir.Name()
 	// The lock also keeps other runs from sweeping up the old folder while it may yet be put back.
-	unlock, err := LockFolder(f.target)
+	unlock, err := Lock(f.target)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = os.Rename(draft, f.target) // which replaces no folder that holds anything
-		f.committed = err == nil
-		syncFolder(filepath.Dir(f.target))
-		return err
+		if err := os.Rename(f.dir.Name(), f.target); err != nil { // which replaces no folder that holds anything
+			return err
+		}
+		f.committed = true
+		f.options.syncCommit(f.target)
+		return nil
 	} else if err != nil {
 		return err
 	}
@@ -123,33 +144,49 @@ func (f *Folder) move() error {
 	if _, err := f.checkTarget(); err != nil {
 		return err
 	}
-	if err := f.swap(); err != nil {
+	old, err := f.swap(f.dir.Name())
+	if err != nil {
 		return err
 	}
-	f.committed = true
-	syncFolder(filepath.Dir(f.target))
-	if err := f.replaceable(draft); err != nil { // something was put there at the last moment
-		undo := f.swap()
-		f.committed = undo != nil
-		return errors.Join(err, undo)
+	refusal := f.replaceable(old)
+	if refusal != nil { // something was put there at the last moment
+		if _, err := f.swap(old); err == nil {
+			return refusal
+		}
 	}
-	os.RemoveAll(draft) // what stays is swept up by the next run
+	f.committed = true
+	f.options.syncCommit(f.target)
+	if refusal != nil {
+		f.options.note("%s is replaced, and the old folder is kept as %s: %v", f.target, spare(old), refusal)
+	} else if err := os.RemoveAll(old); err != nil {
+		f.options.note("%s is replaced, but the old folder remains as %s: %v", f.target, old, bare(err))
+	}
 	return nil
 }
 
-// swap gives the draft and the target each other's names.
-func (f *Folder) swap() error {
-	draft := f.dir.Name()
-	if err := f.exchange(draft, f.target); !errors.Is(err, errors.ErrUnsupported) {
-		return err
+// spare tries to give a folder a name that no run sweeps up, and returns the name that it then has.
+func spare(folder string) string {
+	if kept := folder + ".kept"; os.Rename(folder, kept) == nil {
+		return kept
+	}
+	return folder
+}
+
+// swap puts a folder in the target's place, and returns where the one that was there has gone.
+func (f *Folder) swap(folder string) (displaced string, err error) {
+	if err := f.exchange(folder, f.target); !errors.Is(err, errors.ErrUnsupported) {
+		return folder, err
 	}
 	if err := os.Rename(f.target, f.aside()); err != nil {
-		return err
+		return "", err
 	}
-	if err := os.Rename(draft, f.target); err != nil {
-		return errors.Join(err, os.Rename(f.aside(), f.target))
+	if err := os.Rename(folder, f.target); err != nil {
+		return "", errors.Join(err, os.Rename(f.aside(), f.target))
 	}
-	return os.Rename(f.aside(), draft)
+	if os.Rename(f.aside(), folder) == nil {
+		return folder, nil
+	}
+	return f.aside(), nil
 }
 
 // aside is where the old folder waits between the renames.
@@ -159,7 +196,7 @@ func (f *Folder) aside() string {
 
 // recover puts back the folder that a killed run had set aside, or leaves it to the sweep if its successor is in place.
 func (f *Folder) recover() {
-	unlock, err := LockFolder(f.aside())
+	unlock, err := Lock(f.aside())
 	if err != nil {
 		return
 	}
@@ -179,8 +216,8 @@ func (f *Folder) Abort() {
 	}
 }
 
-// LockFolder keeps other runs from locking a local folder until unlock is called or the process ends.
-func LockFolder(name string) (unlock func(), err error) {
+// Lock keeps other runs from locking a local folder or file until unlock is called or the process ends.
+func Lock(name string) (unlock func(), err error) {
 	dir, err := os.Open(name)
 	if err != nil {
 		return nil, err
@@ -189,7 +226,7 @@ func LockFolder(name string) (unlock func(), err error) {
 		dir.Close()
 		return nil, ErrBusy
 	}
-	if runtime.GOOS == "windows" { // where an open folder cannot be renamed
+	if runtime.GOOS == "windows" { // where what is open cannot be renamed
 		return func() {}, dir.Close()
 	}
 	return func() { dir.Close() }, nil
@@ -203,27 +240,40 @@ func SweepFolder(name string) {
 	}
 }
 
-// syncTree syncs many files at once, so that the file system can serve them with one write of its journal.
-func syncTree(root string) error {
+// finishTree gives everything in a folder the access of what it replaces, and syncs it.
+// It does many files at once, so that the file system can serve them with one write of its journal.
+func finishTree(root string, old *treeAccess) error {
+	tree, err := os.OpenRoot(root) // which follows no link out of it
+	if err != nil {
+		return err
+	}
+	defer tree.Close()
 	var group errgroup.Group
 	group.SetLimit(16)
-	err := filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
+	err = fs.WalkDir(tree.FS(), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && path != "." {
+			group.Go(func() error { return finish(tree, path, entry.IsDir(), old) })
 		}
-		group.Go(func() error {
-			if entry.IsDir() {
-				syncFolder(name)
-				return nil
-			}
-			file, err := os.OpenFile(name, os.O_RDWR, 0)
-			if err != nil {
-				return err
-			}
-			defer file.Close()
-			return file.Sync()
-		})
-		return nil
+		return err
 	})
-	return errors.Join(err, group.Wait())
+	if err := cmp.Or(err, group.Wait()); err != nil {
+		return err
+	}
+	return finish(tree, ".", true, old) // last, so that its next owner cannot change what is being given away
+}
+
+func finish(tree *os.Root, path string, isFolder bool, old *treeAccess) error {
+	flag, sync := os.O_RDWR, (*os.File).Sync
+	if isFolder {
+		flag, sync = os.O_RDONLY, syncFolder
+	}
+	file, err := tree.OpenFile(path, flag, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := old.giveTo(file, path, isFolder); err != nil {
+		return err
+	}
+	return sync(file)
 }

@@ -4,12 +4,13 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
 func draftFolder(t *testing.T, target, text string, replaceable func(string) error) *Folder {
 	t.Helper()
-	folder, err := CreateFolder(target, replaceable)
+	folder, err := CreateFolder(target, replaceable, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,5 +85,32 @@ func TestFolderRecoversFromAKillBetweenRenames(t *testing.T) {
 		}
 		draftFolder(t, target, "next", anyFolder).Abort()
 		expectOnlyFolder(t, target, want)
+	}
+}
+
+func TestSwapThatCannotBeUndoneIsACommit(t *testing.T) {
+	target := filepath.Join(t.TempDir(), "out")
+	if err := draftFolder(t, target, "old", anyFolder).Commit(); err != nil {
+		t.Fatal(err)
+	}
+	var folder *Folder
+	folder = draftFolder(t, target, "new", func(name string) error {
+		if filepath.Base(name) == "out" {
+			return nil
+		}
+		folder.exchange = func(_, _ string) error { return os.ErrPermission }
+		return errors.New("a file appeared in it")
+	})
+	var note string
+	folder.options.Note = func(text string) { note = text }
+	if err := folder.Commit(); err != nil {
+		t.Fatal(err)
+	}
+	draftFolder(t, target, "next", anyFolder).Abort() // which sweeps
+	kept := folder.dir.Name() + ".kept"
+	now, _ := os.ReadFile(Join(target, "a/b"))
+	before, _ := os.ReadFile(Join(kept, "a/b"))
+	if string(now) != "new" || string(before) != "old" || !strings.Contains(note, kept) {
+		t.Errorf("it holds %q, and %q was kept, with the note %q", now, before, note)
 	}
 }

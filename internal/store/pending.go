@@ -16,6 +16,9 @@ import (
 // ErrExists is returned for an output that may not be replaced.
 var ErrExists = errors.New("it exists; pass --overwrite to replace it")
 
+// ErrUncertain is in the error of a commit that the store may have carried out.
+var ErrUncertain = errors.New("the store could not be asked whether the write arrived, so check with geoparq inspect")
+
 // Pending is a file being written. Nobody sees it before Commit.
 type Pending interface {
 	io.Writer
@@ -23,6 +26,7 @@ type Pending interface {
 	// the check of a remote file can read nothing before that. It still sees the true size.
 	KeepTail()
 	// Commit calls check with what was written, and if that passes makes the file visible, whole.
+	// After an error other than [ErrUncertain], the location is as it was.
 	Commit(check func(Object) error) error
 	// Abort discards the file. After Commit it does nothing.
 	Abort()
@@ -37,6 +41,26 @@ type CreateOptions struct {
 	TempDir  string
 	// Buffer is the most memory for the parts of an upload. Zero means 128 MiB, and less than 15 MiB is not kept to.
 	Buffer int64
+	// Note is told of trouble after the commit, which is no error since readers have the new file. It may be nil.
+	Note func(string)
+}
+
+func (o CreateOptions) note(format string, args ...any) {
+	if o.Note != nil {
+		o.Note(fmt.Sprintf(format, args...))
+	}
+}
+
+// syncCommit makes the rename that committed a target durable.
+func (o CreateOptions) syncCommit(target string) {
+	dir, err := os.Open(filepath.Dir(target))
+	if err == nil {
+		defer dir.Close()
+		err = syncFolder(dir)
+	}
+	if err != nil && !errors.Is(err, fs.ErrPermission) { // a folder can be writable and not readable
+		o.note("%s is in place, but a power cut could undo that: syncing its folder: %v", target, bare(err))
+	}
 }
 
 // Create is [CreateWith] for a file that needs no other option.
@@ -46,15 +70,21 @@ func Create(ctx context.Context, location string, overwrite bool) (Pending, erro
 
 // CreateWith starts a file. Whatever is at the location stays whole until the commit.
 func CreateWith(ctx context.Context, location string, o CreateOptions) (Pending, error) {
-	if a := parse(location); a.scheme != "" {
-		return createRemote(ctx, a, o)
+	a := parse(location)
+	if a.scheme == "" {
+		return createLocal(location, o)
 	}
-	return createLocal(location, o.Overwrite)
+	u, err := createUpload(ctx, a, o)
+	if err != nil {
+		return nil, err
+	}
+	return u, nil
 }
 
-func createLocal(location string, overwrite bool) (Pending, error) {
-	if resolved, err := filepath.EvalSymlinks(location); err == nil {
-		location = resolved
+func createLocal(location string, o CreateOptions) (Pending, error) {
+	location, err := Follow(location)
+	if err != nil {
+		return nil, err
 	}
 	old, err := os.Stat(location)
 	switch {
@@ -64,18 +94,22 @@ func createLocal(location string, overwrite bool) (Pending, error) {
 		return nil, errors.New("it is not a regular file")
 	}
 	sweep(location)
-	if old != nil && !overwrite {
-		return nil, ErrExists
+	mode := fs.FileMode(0o666)
+	if old != nil {
+		if !o.Overwrite {
+			return nil, ErrExists
+		}
+		mode = 0o600 // until it has the old file's, since whoever opens it meanwhile could read on
 	}
 	f, err := createLocked(location, func(name string) (*os.File, error) {
-		return os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+		return os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
 	})
 	if err != nil {
 		return nil, err
 	}
-	p := &localPending{file: f, target: location, overwrite: overwrite}
-	if old != nil { // a private file must not become public by being replaced
-		if err := f.Chmod(old.Mode().Perm()); err != nil && !errors.Is(err, errors.ErrUnsupported) {
+	p := &localPending{file: f, target: location, options: o}
+	if old != nil {
+		if err := accessOf(location, old).giveTo(f); err != nil {
 			p.Abort()
 			return nil, err
 		}
@@ -120,7 +154,7 @@ func sweep(target string) {
 type localPending struct {
 	file      *os.File
 	target    string
-	overwrite bool
+	options   CreateOptions
 	size      int64
 	committed bool
 }
@@ -141,21 +175,31 @@ func (p *localPending) Commit(check func(Object) error) error {
 	if err := check(localObject{p.file, p.size}); err != nil {
 		return err
 	}
+	written, err := p.file.Stat()
+	if err != nil {
+		return bare(err)
+	}
 	if err := closeAndMove(p.file, p.move); err != nil {
-		return err
+		// The move may have failed only to drop the temporary name, or NFS may have lost the reply to it.
+		if found, statErr := os.Stat(p.target); statErr != nil || !os.SameFile(found, written) {
+			return err
+		}
 	}
 	p.committed = true
-	syncFolder(filepath.Dir(p.target))
+	p.options.syncCommit(p.target)
 	return nil
 }
 
 func (p *localPending) move() error {
-	if !p.overwrite {
+	if !p.options.Overwrite {
 		// Unlike a rename, a link cannot replace a file that appeared meanwhile. Some file systems have none.
 		switch err := os.Link(p.file.Name(), p.target); {
 		case err == nil:
 			return os.Remove(p.file.Name())
 		case errors.Is(err, fs.ErrExist):
+			return ErrExists
+		}
+		if _, err := os.Lstat(p.target); err == nil {
 			return ErrExists
 		}
 	}
@@ -166,14 +210,6 @@ func (p *localPending) Abort() {
 	if !p.committed {
 		p.file.Close()
 		os.Remove(p.file.Name())
-	}
-}
-
-// syncFolder makes a rename durable where the system can.
-func syncFolder(name string) {
-	if dir, err := os.Open(name); err == nil {
-		_ = dir.Sync()
-		dir.Close()
 	}
 }
 

@@ -39,11 +39,11 @@ func openRemote(ctx context.Context, a address) (Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	v, err := b.version(ctx, a.key)
+	object, err := b.find(ctx, a.key)
 	if err != nil {
 		return nil, err
 	}
-	return newRemoteObject(ctx, v, b.ranges(a.key)), nil
+	return b.open(ctx, a, object)
 }
 
 func statRemote(ctx context.Context, a address) (size int64, folder bool, err error) {
@@ -69,7 +69,7 @@ func listRemote(ctx context.Context, a address) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, err := b.list(ctx, a.prefix(), "")
+	entries, err := b.list(ctx, a.prefix(), false)
 	if err == nil && len(entries) == 0 && a.key != "" {
 		err = fs.ErrNotExist
 	}
@@ -134,5 +134,5 @@ func retry(ctx context.Context, try func(ctx context.Context, alive func()) erro
 
 // broken describes a reply that ended early. It hides io.EOF, which callers would take for the end of the file.
 func broken(err error) error {
-	return transient{errors.New("the connection broke: " + Display(err.Error()))}
+	return transient{errors.New("the connection broke: " + plain(err).Error())}
 }

@@ -4,7 +4,9 @@ package store
 
 import (
 	"errors"
+	"io/fs"
 	"os"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -40,4 +42,17 @@ func openNameless(name string) (*os.File, error) {
 		return nil, err
 	}
 	return f, nil
+}
+
+func ownerOf(info fs.FileInfo) owner {
+	stat := info.Sys().(*syscall.Stat_t)
+	return owner{int(stat.Uid), int(stat.Gid)}
+}
+
+// syncFolder makes the names in a folder durable, on file systems that can.
+func syncFolder(dir *os.File) error {
+	if err := dir.Sync(); !errors.Is(err, unix.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"io/fs"
 	"os"
 
 	"golang.org/x/sys/windows"
@@ -26,3 +27,8 @@ func closeAndMove(f *os.File, move func() error) error {
 func openNameless(name string) (*os.File, error) {
 	return os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL|windows.O_FILE_FLAG_DELETE_ON_CLOSE, 0o600)
 }
+
+func ownerOf(fs.FileInfo) owner { return owner{} }
+
+// syncFolder has nothing to do: Windows cannot sync a folder.
+func syncFolder(*os.File) error { return nil }

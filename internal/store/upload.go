@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -11,9 +12,10 @@ import (
 	"net/http"
 	"path"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
-	"gocloud.dev/blob"
 )
 
 const (
@@ -53,56 +55,81 @@ func contentType(key string) string {
 	return "application/octet-stream"
 }
 
-// upload is an object being written. The store shows it only when the writer is closed under a live context.
+// upload is an object being written. The store shows it only when its body has ended without an error.
 type upload struct {
-	ctx       context.Context
-	cancel    context.CancelFunc
-	bucket    *bucket
-	key, mark string
-	overwrite bool
-	parts     partPlan
+	writing
+	bucket  *bucket
+	options CreateOptions
 
-	held   []byte       // until there is a writer
-	writer *blob.Writer // nil again once closed
-	err    error        // after which nothing may be committed
+	gate   *commitGate
+	ctx    context.Context // of its requests
+	cancel func()
+
+	held   []byte         // until the transfer starts
+	body   *io.PipeWriter // nil until then
+	result chan error     // of the transfer; closed after that
+	err    error          // after which nothing may be committed
 	kept   kept
 }
 
-func createRemote(ctx context.Context, a address, o CreateOptions) (Pending, error) {
-	switch {
-	case a.onWeb():
+func createUpload(ctx context.Context, a address, o CreateOptions) (*upload, error) {
+	if a.onWeb() {
 		return nil, errWebWrite
-	case a.key == "" || strings.HasSuffix(a.key, "/"):
-		return nil, errors.New("it is a folder; name an object in it")
-	case strings.Contains(a.key, "?"):
-		return nil, errors.New("it takes no query; settings and credentials come from the environment")
 	}
 	b, err := bucketOf(ctx, a)
 	if err != nil {
 		return nil, err
 	}
+	if err := checkKey(a.key, b.driver.limits().reserved); err != nil {
+		return nil, err
+	}
 	if !b.reached.Load() { // so that a wrong name or key stops the job before its work
-		if _, err := b.holds(ctx, a.key); errors.Is(err, fs.ErrNotExist) {
+		if _, err := b.holds(ctx, a.prefix()); errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("there is no bucket %s: %w", a.host, err)
 		} else if err != nil {
 			return nil, err
 		}
 	}
 	if !o.Overwrite {
-		if _, err := b.version(ctx, a.key); err == nil {
+		if _, err := b.find(ctx, a.key); err == nil {
 			return nil, ErrExists
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 	}
-	u := &upload{bucket: b, key: a.key, mark: rand.Text(), overwrite: o.Overwrite, parts: planParts(o.Buffer)}
+	u := &upload{bucket: b, options: o, writing: writing{
+		key:         a.key,
+		contentType: contentType(a.key),
+		mark:        literalMark + rand.Text(),
+		parts:       planParts(o.Buffer),
+		condition:   condition{absent: !o.Overwrite},
+	}}
 	if o.ReadBack {
 		if u.kept.scratch, err = NewScratch(o.TempDir); err != nil {
 			return nil, err
 		}
 	}
-	u.ctx, u.cancel = context.WithCancel(b.scope(ctx))
+	u.gate, u.ctx, u.cancel = newCommitGate(ctx)
 	return u, nil
+}
+
+// checkKey refuses to write a key that the store would change, or by which other clients could not find the object.
+func checkKey(key, reserved string) error {
+	unfit := strings.IndexFunc(key, func(r rune) bool { return unicode.IsControl(r) || strings.ContainsRune(reserved, r) })
+	switch {
+	case key == "" || strings.HasSuffix(key, "/"):
+		return errors.New("it is a folder; name an object in it")
+	case strings.Contains(key, "?"):
+		return errors.New("it takes no query; settings and credentials come from the environment")
+	case !utf8.ValidString(key):
+		return errors.New("a name in a bucket must be UTF-8; choose another")
+	case unfit >= 0:
+		r, _ := utf8.DecodeRuneInString(key[unfit:])
+		return fmt.Errorf("a name in this store cannot hold %q; choose another", r)
+	case strings.Contains("/"+key+"/", "/../") || strings.Contains("/"+key+"/", "/./"):
+		return errors.New("a bucket has no folders . and ..; give the name without them")
+	}
+	return nil
 }
 
 func (u *upload) KeepTail() { u.kept.inTail = true }
@@ -118,11 +145,13 @@ func (u *upload) Write(p []byte) (int, error) {
 }
 
 func (u *upload) write(p []byte) error {
-	if u.ctx.Err() != nil {
-		return context.Cause(u.ctx)
+	if err := context.Cause(u.gate.job); err != nil {
+		return err
 	}
-	if limit := u.bucket.maxParts * u.parts.size; limit > 0 && u.kept.size+int64(len(p)) > limit {
-		return fmt.Errorf("it is larger than %s, the most that fits in %d parts; split it with --max-file-size, or raise --memory", humanize.IBytes(uint64(limit)), u.bucket.maxParts)
+	maxParts := u.bucket.driver.limits().parts
+	if limit := maxParts * u.parts.size; limit > 0 && u.kept.size+int64(len(p)) > limit {
+		return fmt.Errorf("it is larger than %s, the most that fits in %d parts; "+
+			"split it with --max-file-size, or raise --memory", humanize.IBytes(uint64(limit)), maxParts)
 	}
 	if err := u.kept.add(p); err != nil {
 		return err
@@ -131,32 +160,24 @@ func (u *upload) write(p []byte) error {
 		u.held = append(u.held, p...)
 		return nil
 	}
-	if u.writer == nil {
-		if err := u.start(u.parts); err != nil {
-			return err
-		}
+	if u.body == nil {
+		u.start()
 	}
-	_, err := u.writer.Write(p)
-	return failed(u.ctx, err)
+	_, err := u.body.Write(p)
+	return err
 }
 
-// start opens the writer, and gives it what was held back.
-func (u *upload) start(parts partPlan) (err error) {
-	u.writer, err = u.bucket.NewWriter(u.ctx, u.key, &blob.WriterOptions{
-		ContentType: contentType(u.key), IfNotExist: !u.overwrite, Metadata: map[string]string{uploadMark: u.mark},
-		BufferSize: int(parts.size), MaxConcurrency: parts.atOnce,
-		BeforeWrite: func(as func(any) bool) error {
-			if u.bucket.beforeWrite != nil {
-				u.bucket.beforeWrite(as, parts)
-			}
-			return nil
-		},
-	})
-	if err == nil {
-		_, err = u.writer.Write(u.held)
-	}
-	u.held = nil
-	return failed(u.ctx, err)
+// start begins the transfer, with what was held back.
+func (u *upload) start() {
+	rest, body := io.Pipe()
+	content := io.MultiReader(bytes.NewReader(u.held), rest)
+	u.held, u.body, u.result = nil, body, make(chan error, 1)
+	go func() {
+		defer close(u.result)
+		err := u.bucket.failed(u.gate.job, u.bucket.driver.write(u.ctx, u.writing, content))
+		rest.CloseWithError(err)
+		u.result <- err
+	}()
 }
 
 func (u *upload) Commit(check func(Object) error) error {
@@ -167,40 +188,61 @@ func (u *upload) Commit(check func(Object) error) error {
 	if err := check(&u.kept); err != nil {
 		return err
 	}
-	if u.ctx.Err() != nil {
-		return context.Cause(u.ctx)
+	if err := u.bucket.writes.await(u.ctx, u.key); err != nil {
+		return err
 	}
-	if u.writer == nil {
-		if err := u.start(partPlan{u.kept.size + 1, 1}); err != nil {
-			return err
+	defer u.bucket.writes.wrote(u.key)
+	if u.body == nil {
+		u.parts = partPlan{u.kept.size + 1, 1}
+		u.start()
+	}
+	u.body.Close()
+	if err := u.outcome(<-u.result); err != nil {
+		return err
+	}
+	if u.options.Overwrite {
+		ctx, cancel := cleanupContext(u.ctx)
+		defer cancel()
+		if err := u.bucket.removeEscaped(ctx, u.key); err != nil {
+			u.options.note("an older copy may remain as %q: %v", u.bucket.escaped(u.key), err)
 		}
 	}
-	err := failed(u.ctx, u.writer.Close())
-	if u.writer = nil; err == nil || u.arrived() {
-		return nil
+	return nil
+}
+
+// outcome tells whether a transfer that seemed to fail did: if the reply to a commit is lost, its repeat is refused.
+func (u *upload) outcome(err error) error {
+	if err == nil || !u.gate.wasPassed() {
+		return err
 	}
-	if r, ok := errors.AsType[refusal](err); ok && !u.overwrite && (r.status == http.StatusPreconditionFailed || r.detail == "BlobAlreadyExists") {
+	wasCutShort := u.ctx.Err() != nil
+	ctx, cancel := cleanupContext(u.ctx)
+	defer cancel()
+	found, headErr := u.bucket.head(ctx, u.key)
+	isGone := errors.Is(headErr, fs.ErrNotExist)
+	switch {
+	case headErr == nil && found.mark == u.mark:
+		return nil
+	case headErr != nil && !isGone || wasCutShort:
+		return fmt.Errorf("%w; %w", err, ErrUncertain)
+	case u.absent && hasStatus(err, http.StatusPreconditionFailed):
 		return ErrExists
+	case u.tag != "" && (isGone || found.tag != u.tag):
+		return ErrConflict
 	}
 	return err
 }
 
-// arrived tells whether a commit that seemed to fail did not: if its reply is lost, the next attempt is refused.
-func (u *upload) arrived() bool {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(u.ctx), cleanupTime)
-	defer cancel()
-	attributes, err := u.bucket.Attributes(ctx, u.key)
-	return err == nil && attributes.Metadata[uploadMark] == u.mark
-}
-
 func (u *upload) Abort() {
-	if u.cancel(); u.writer != nil {
-		u.writer.Close() // which returns when the store has dropped the parts
+	u.cancel()
+	if u.body != nil {
+		u.body.CloseWithError(context.Canceled)
+		<-u.result // which comes when the store has dropped the parts
 	}
 	if u.kept.scratch != nil {
 		u.kept.scratch.Close()
 	}
-	u.writer, u.held, u.kept, u.err = nil, nil, kept{}, fs.ErrClosed
+	u.held, u.kept, u.err = nil, kept{}, fs.ErrClosed
 }
 
 // kept is what can be read back of an upload: all of it from a scratch file, or else its tail.

@@ -38,7 +38,7 @@ func get(ctx context.Context, location string, offset, length int64) (*http.Resp
 	}
 	request.Header.Set("User-Agent", "geoparq")
 	request.Header.Set("Accept-Encoding", "identity")
-	request.Header.Set("Range", fmt.Sprintf("bytes=%d-%d", offset, offset+length-1))
+	request.Header.Set("Range", byteRange(offset, length))
 	response, err := webClient().Do(request)
 	if urlErr, ok := errors.AsType[*url.Error](err); ok {
 		return nil, requestError(urlErr.Err)
@@ -57,8 +57,7 @@ func get(ctx context.Context, location string, offset, length int64) (*http.Resp
 
 // requestError describes a request that got no reply.
 func requestError(err error) error {
-	text, _, _ := strings.Cut(err.Error(), "?") // a bad redirect is quoted, and may be signed too
-	failure := errors.New("the request failed: " + Display(text))
+	failure := fmt.Errorf("the request failed: %w", plain(err))
 	if dns, ok := errors.AsType[*net.DNSError](err); ok && dns.IsNotFound {
 		return failure
 	}
@@ -80,29 +79,35 @@ func describe(r *http.Response) (v version, offset int64, err error) {
 	return v, offset, nil
 }
 
-func openWeb(ctx context.Context, location string) (object Object, err error) {
-	err = retry(ctx, func(attempt context.Context, alive func()) error {
+func openWeb(ctx context.Context, location string) (Object, error) {
+	var raw Object
+	var encoding string
+	key := downloadKey{location: location}
+	err := retry(ctx, func(attempt context.Context, alive func()) error {
 		response, err := get(attempt, location, 0, 1)
 		if errors.Is(err, errChanged) { // it has no first byte
-			object = newRemoteObject(ctx, version{}, nil)
+			raw = newRemoteObject(ctx, version{}, nil)
 			return nil
 		} else if err != nil {
 			return err
 		}
 		defer response.Body.Close()
-		v, _, err := describe(response)
-		if err != nil {
+		if key.version, _, err = describe(response); err != nil {
 			return err
 		}
+		encoding = strings.Join(response.Header.Values("Content-Encoding"), ",")
 		if response.StatusCode == http.StatusOK {
-			object, err = download(ctx, location, v, watchedBody{response.Body, alive})
+			raw, err = download(ctx, key, watchedBody{response.Body, alive})
 			return err
 		}
 		_, _ = io.CopyN(io.Discard, response.Body, 2) // which frees the connection for the next request
-		object = newRemoteObject(ctx, v, webRanges(location))
+		raw = newRemoteObject(ctx, key.version, webRanges(location))
 		return nil
 	})
-	return object, err
+	if err != nil {
+		return nil, err
+	}
+	return decoded(ctx, key, raw, encoding)
 }
 
 func webRanges(location string) rangeOpener {

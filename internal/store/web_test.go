@@ -142,29 +142,3 @@ func TestSignedQueriesAreSentButNotShown(t *testing.T) {
 		}
 	}
 }
-
-func TestDisplay(t *testing.T) {
-	for text, want := range map[string]string{
-		"https://h/a.csv?sig=x":                 "https://h/a.csv",
-		"https://h/a b.csv?by=a@b&sig=x":        "https://h/a b.csv",
-		"https://token@h/a.csv#part":            "https://h/a.csv",
-		"https://me:p/w?d@h/a.csv":              "https://me@h/a.csv",
-		"http://h:80/a@2x.csv":                  "http://h:80/a@2x.csv",
-		"get http://h:80/a?by=a@b&sig=x: no":    "get http://h:80/a: no",
-		"https://h/a.csv: is it Latin-1? Maybe": "https://h/a.csv: is it Latin-1? Maybe",
-		"postgresql://me:1/p@ss@h/db":           "postgresql://me@h/db",
-	} {
-		if got := store.Display(text); got != want {
-			t.Errorf("%s is shown as %s", text, got)
-		}
-	}
-}
-
-func FuzzDisplay(f *testing.F) {
-	f.Add("a b.csv", "k=v")
-	f.Fuzz(func(t *testing.T, path, query string) {
-		if location := "https://h/" + path + "?" + query + "&sig=SECRET"; !strings.Contains(path+query, "SECRET") && !strings.Contains(location, ": ") && strings.Contains(store.Display(location), "SECRET") {
-			t.Error(store.Display(location))
-		}
-	})
-}

@@ -4,15 +4,10 @@ package clouds
 
 import (
 	"crypto/rand"
-	"fmt"
-	"net/http"
 	"os"
 	"strings"
 	"testing"
 
-	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/geoparq/geoparq/internal/testenv"
@@ -58,47 +53,12 @@ func New(t *testing.T, scheme string) *Bucket {
 	} {
 		t.Setenv(name, value)
 	}
-	if err := b.create(t); err != nil {
-		t.Fatal(err)
-	}
+	b.create(t)
 	return b
 }
 
 // URL returns the location of a key.
 func (b *Bucket) URL(key string) string { return b.Scheme + "://" + b.Name + "/" + key }
-
-func (b *Bucket) s3() *s3.Client {
-	return s3.New(s3.Options{
-		BaseEndpoint: aws.String(b.server), UsePathStyle: true, Region: "us-east-1",
-		Credentials: credentials.NewStaticCredentialsProvider(account, Secret, ""),
-	})
-}
-
-func (b *Bucket) create(t *testing.T) error {
-	switch b.Scheme {
-	case "s3":
-		_, err := b.s3().CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: &b.Name})
-		return err
-	case "azblob":
-		key, err := container.NewSharedKeyCredential(account, Secret)
-		if err != nil {
-			return err
-		}
-		client, err := container.NewClientWithSharedKeyCredential(b.server+"/"+account+"/"+b.Name, key, nil)
-		if err == nil {
-			_, err = client.Create(t.Context(), nil)
-		}
-		return err
-	}
-	response, err := http.Post(b.server+"/storage/v1/b?project=test", "application/json", strings.NewReader(`{"name":"`+b.Name+`"}`))
-	if err != nil {
-		return err
-	}
-	if response.Body.Close(); response.StatusCode != http.StatusOK {
-		return fmt.Errorf("making a bucket: %s", response.Status)
-	}
-	return nil
-}
 
 // Dangling counts the multipart uploads that were neither completed nor aborted.
 // Only S3 has any: the other stores expire what is not committed.

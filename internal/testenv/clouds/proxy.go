@@ -23,7 +23,18 @@ const (
 	Forbid            // reply 403, which no client retries
 	Drop              // close the connection, without passing the request on
 	DropReply         // pass the request on, and close the connection in the middle of the reply
+	Throttle          // reply 429
+	Reject            // reply 400
+	Mismatch          // reply 412
 )
+
+var faultStatus = map[Fault]int{
+	Unavailable: http.StatusServiceUnavailable,
+	Forbid:      http.StatusForbidden,
+	Throttle:    http.StatusTooManyRequests,
+	Reject:      http.StatusBadRequest,
+	Mismatch:    http.StatusPreconditionFailed,
+}
 
 // Proxy stands in front of a server.
 type Proxy struct {
@@ -86,9 +97,9 @@ func NewProxy(t testing.TB, server string) *Proxy {
 			p.Faults.Add(1)
 		}
 		switch fault {
-		case Unavailable, Forbid:
+		case Unavailable, Forbid, Throttle, Reject, Mismatch:
 			_, _ = io.Copy(io.Discard, r.Body)
-			w.WriteHeader(map[Fault]int{Unavailable: http.StatusServiceUnavailable, Forbid: http.StatusForbidden}[fault])
+			w.WriteHeader(faultStatus[fault])
 		case Drop:
 			panic(http.ErrAbortHandler)
 		case DropReply:
