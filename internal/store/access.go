@@ -40,7 +40,8 @@ func (a access) giveTo(f *os.File) error {
 	if now.group != a.owner.group {
 		groupMatters := (a.mode&groupReads == 0) != (a.mode&othersRead == 0)
 		if err := f.Chown(-1, a.owner.group); err != nil && groupMatters {
-			return fmt.Errorf("its group %d cannot be kept: %w; run as a member of it, %s", a.owner.group, bare(err), remedy)
+			return fmt.Errorf("its group %d cannot be kept: %w; run as a member of it, %s",
+				a.owner.group, bare(err), remedy)
 		}
 	}
 	if err := a.lists.giveTo(f); err != nil {

@@ -25,9 +25,10 @@ import (
 type azureContainer struct{ client *container.Client }
 
 func connectAzure(_ context.Context, name string) (driver, error) {
+	retries := policy.RetryOptions{MaxRetries: attempts - 1, RetryDelay: firstPause, MaxRetryDelay: longPause}
 	client, err := newAzureClient(name, &container.ClientOptions{ClientOptions: azcore.ClientOptions{
 		Transport:       &http.Client{Transport: webClient().Transport}, // the SDK's own would unpack a range of gzip
-		Retry:           policy.RetryOptions{MaxRetries: attempts - 1, RetryDelay: firstPause, MaxRetryDelay: longPause},
+		Retry:           retries,
 		PerCallPolicies: []policy.Policy{azureCommitPolicy{}},
 	}})
 	return azureContainer{client}, err
@@ -189,7 +190,8 @@ func (c azureContainer) list(ctx context.Context, l listing, visit func(listed) 
 			if isAzureDirectory(item.Metadata) || orZero(properties.ResourceType) == "directory" {
 				continue
 			}
-			if !visit(listed{orZero(item.Name), orZero(properties.ContentLength), azureMetadata(item.Metadata, uploadMark)}) {
+			mark := azureMetadata(item.Metadata, uploadMark)
+			if !visit(listed{orZero(item.Name), orZero(properties.ContentLength), mark}) {
 				return nil
 			}
 		}

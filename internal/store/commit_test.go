@@ -54,7 +54,8 @@ func TestCommitThatCannotBeConfirmedSaysSo(t *testing.T) {
 			}
 			return clouds.None
 		})
-		if err := store.Put(t.Context(), b.URL("a"), []byte("new"), store.CreateOptions{}); !errors.Is(err, store.ErrUncertain) {
+		err := store.Put(t.Context(), b.URL("a"), []byte("new"), store.CreateOptions{})
+		if !errors.Is(err, store.ErrUncertain) {
 			t.Errorf("it gave %v", err)
 		}
 		expectKeys(t, b, "a")
@@ -108,7 +109,8 @@ func TestStoreDecidesASwap(t *testing.T) {
 			}
 			return clouds.None
 		})
-		if err := store.Swap(t.Context(), b.URL("a"), []byte("two"), []byte("x"), nil); !errors.Is(err, store.ErrConflict) {
+		err := store.Swap(t.Context(), b.URL("a"), []byte("two"), []byte("x"), nil)
+		if !errors.Is(err, store.ErrConflict) {
 			t.Errorf("it gave %v", err)
 		}
 		b.Inject(func(r *http.Request) clouds.Fault {
@@ -174,7 +176,8 @@ func TestKeyIsWrittenOnceASecond(t *testing.T) {
 func TestRequesterPays(t *testing.T) {
 	b := clouds.New(t, "s3")
 	t.Setenv("AWS_REQUEST_PAYER", "me")
-	if _, err := store.Open(t.Context(), b.URL("a")); err == nil || !strings.Contains(err.Error(), "AWS_REQUEST_PAYER") {
+	_, err := store.Open(t.Context(), b.URL("a"))
+	if err == nil || !strings.Contains(err.Error(), "AWS_REQUEST_PAYER") {
 		t.Errorf("a wrong value gave %v", err)
 	}
 	t.Setenv("AWS_REQUEST_PAYER", "requester")

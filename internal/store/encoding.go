@@ -26,7 +26,8 @@ func decoded(ctx context.Context, key downloadKey, raw Object, contentEncoding s
 
 func gunzipped(ctx context.Context, key downloadKey, raw Object) (Object, error) {
 	var magic [2]byte
-	if _, err := raw.ReadAt(magic[:], 0); err != nil && err != io.EOF { //nolint:errorlint // readers return io.EOF itself
+	_, err := raw.ReadAt(magic[:], 0)
+	if err != nil && err != io.EOF { //nolint:errorlint // readers return io.EOF itself
 		raw.Close()
 		return nil, err
 	}

@@ -46,7 +46,9 @@ func TestContentEncodingsOnTheWeb(t *testing.T) {
 			for _, location := range []string{server.Endpoint + "/ranges", server.Endpoint + "/whole"} {
 				if c.fails == "" {
 					expect(t, location, content)
-				} else if _, err := store.Open(t.Context(), location); err == nil || !strings.Contains(err.Error(), c.fails) {
+					continue
+				}
+				if _, err := store.Open(t.Context(), location); err == nil || !strings.Contains(err.Error(), c.fails) {
 					t.Errorf("%s gave %v", location, err)
 				}
 			}

@@ -45,7 +45,8 @@ func TestNamesAreStoredAsTheyAreGiven(t *testing.T) {
 			unfit = append(unfit, `a\b`)
 		}
 		for _, name := range unfit {
-			if _, err := store.Create(t.Context(), b.URL(name), true); err == nil || !strings.Contains(err.Error(), "name") {
+			_, err := store.Create(t.Context(), b.URL(name), true)
+			if err == nil || !strings.Contains(err.Error(), "name") {
 				t.Errorf("%q gave %v", name, err)
 			}
 		}

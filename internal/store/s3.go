@@ -59,7 +59,7 @@ func connectS3(ctx context.Context, name string) (driver, error) {
 	})
 	if endpoint, err := url.Parse(orZero(client.Options().BaseEndpoint)); err != nil || endpoint.RawQuery != "" {
 		// The SDK's message would quote it, with any password.
-		return nil, errors.New("the endpoint, from AWS_ENDPOINT_URL or the profile, must be a valid URL without a query")
+		return nil, errors.New("AWS_ENDPOINT_URL, or the profile's endpoint, must be a valid URL without a query")
 	}
 	return s3Bucket{client, name}, nil
 }

@@ -115,7 +115,9 @@ func createUpload(ctx context.Context, a address, o CreateOptions) (*upload, err
 
 // checkKey refuses to write a key that the store would change, or by which other clients could not find the object.
 func checkKey(key, reserved string) error {
-	unfit := strings.IndexFunc(key, func(r rune) bool { return unicode.IsControl(r) || strings.ContainsRune(reserved, r) })
+	unfit := strings.IndexFunc(key, func(r rune) bool {
+		return unicode.IsControl(r) || strings.ContainsRune(reserved, r)
+	})
 	switch {
 	case key == "" || strings.HasSuffix(key, "/"):
 		return errors.New("it is a folder; name an object in it")

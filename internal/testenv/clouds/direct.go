@@ -115,14 +115,16 @@ func (b *Bucket) Put(t *testing.T, o Object) {
 	switch b.Scheme {
 	case "s3":
 		_, err = b.s3().PutObject(t.Context(), &s3.PutObjectInput{
-			Bucket: &b.Name, Key: &o.Key, Body: bytes.NewReader(o.Content), ContentEncoding: &o.Encoding, Metadata: o.Metadata,
+			Bucket: &b.Name, Key: &o.Key, Body: bytes.NewReader(o.Content),
+			ContentEncoding: &o.Encoding, Metadata: o.Metadata,
 		})
 	case "azblob":
 		metadata := map[string]*string{}
 		for name, value := range o.Metadata {
 			metadata[name] = &value
 		}
-		_, err = b.azure(t).NewBlockBlobClient(o.Key).UploadBuffer(t.Context(), o.Content, &blockblob.UploadBufferOptions{
+		client := b.azure(t).NewBlockBlobClient(o.Key)
+		_, err = client.UploadBuffer(t.Context(), o.Content, &blockblob.UploadBufferOptions{
 			HTTPHeaders: &blob.HTTPHeaders{BlobContentEncoding: &o.Encoding}, Metadata: metadata,
 		})
 	case "gs":
