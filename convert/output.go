@@ -46,8 +46,9 @@ func (j *job) createOutput(ctx context.Context) (_ *output, err error) {
 		return nil, out.explain(errors.New("--rejects needs a place outside the dataset's folder"))
 	}
 	options := store.CreateOptions{Overwrite: j.Overwrite, ReadBack: j.Verify, TempDir: j.TempDir, Buffer: j.memory.upload()}
+	options.Note = func(text string) { j.note("%s", text) }
 	if j.isDataset() {
-		out.draft, err = dataset.Begin(ctx, destination, dataset.Options{Release: j.Release, Keep: j.Keep, CreateOptions: options})
+		out.draft, err = dataset.Begin(ctx, destination, dataset.Options{Release: j.Release, Keep: j.Keep, Note: options.Note, CreateOptions: options})
 	} else {
 		out.file, err = store.CreateWith(ctx, destination, options)
 	}

@@ -13,15 +13,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/geoparq/geoparq/convert"
+	"github.com/geoparq/geoparq/internal/store"
 )
 
 const (
 	exitFailed = 1
 	exitUsage  = 2
+	// exitUncertain says that the store fell silent during the commit, so readers may have either output.
+	exitUncertain = 3
 )
 
 // failure is an error from the job itself. Any other error is one of usage.
 type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -38,6 +43,9 @@ func run(ctx context.Context) int {
 	if _, ok := errors.AsType[failure](err); ok {
 		// With its later lines indented, no name inside the error can pass for a line of the program's.
 		printText(os.Stderr, "geoparq: "+strings.ReplaceAll(text, "\n", "\n  ")+"\n")
+		if errors.Is(err, store.ErrUncertain) {
+			return exitUncertain
+		}
 		return exitFailed
 	}
 	printText(os.Stderr, "geoparq: "+text+"\n")
