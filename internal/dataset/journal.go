@@ -218,7 +218,7 @@ func clearJournals(ctx context.Context, location string) error {
 	if err != nil {
 		return err
 	}
-	defer j.close() //nolint:errcheck // a lease that stays is found by the run that follows
+	defer j.close() // a lease that stays is found by the run that follows
 	if objects, err = listJournals(ctx, location); err != nil {
 		return err
 	}

@@ -61,7 +61,7 @@ func CheckLocation(location string) error {
 	case scheme != "":
 		return fmt.Errorf("a file is named by a path, or an s3://, gs://, azblob:// or https:// URL, and not by %s", scheme)
 	case strings.HasPrefix(location, "PG:") || passwordKeyword.MatchString(location):
-		return errors.New("it is a database's address, where a file is needed; as an input it must start with PG:")
+		return errors.New("it is a database's address, where a file is needed; put PG: before it to use it as an input")
 	}
 	return nil
 }

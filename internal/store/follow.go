@@ -18,7 +18,7 @@ func Follow(name string) (string, error) {
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return "", err
 		}
-		link := strings.TrimRight(name, "/"+string(filepath.Separator))
+		link := strings.TrimRightFunc(name, func(r rune) bool { return r == '/' || r == filepath.Separator })
 		parent, base := filepath.Split(link)
 		target, err := os.Readlink(link)
 		if err != nil {
