@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/geoparq/geoparq/convert/source"
-	"github.com/geoparq/geoparq/convert/source/postgis"
+	"github.com/geoparq/geoparq/internal/format/postgis"
+	"github.com/geoparq/geoparq/internal/locate"
 	"github.com/geoparq/geoparq/internal/store"
 	"github.com/geoparq/geoparq/internal/suggest"
 )
@@ -34,7 +34,7 @@ func (j *job) checkDestination(ctx context.Context) error {
 		return errors.New("the output must be a file, since it is checked before it appears")
 	}
 	extension := strings.ToLower(path.Ext(j.destination))
-	isOther := source.IsDataExtension(extension) || source.IsCompanionExtension(extension)
+	isOther := locate.IsDataExtension(extension) || locate.IsCompanionExtension(extension)
 	for _, f := range formats() {
 		if f.Dataset && slices.Contains(f.Extensions, extension) {
 			return nil
@@ -52,12 +52,12 @@ func (j *job) checkDestination(ctx context.Context) error {
 
 // checkNotOutput refuses inputs that are the output, or part of it, since each run would take in the rows of the last.
 // A file or dataset may still be rewritten from itself alone.
-func (j *job) checkNotOutput(inputs []source.Input, alone bool) error {
-	own := slices.IndexFunc(inputs, func(in source.Input) bool { return in.File.IsWithin(j.destination) })
+func (j *job) checkNotOutput(inputs []locate.Input, alone bool) error {
+	own := slices.IndexFunc(inputs, func(in locate.Input) bool { return in.File.IsWithin(j.destination) })
 	if own < 0 {
 		return nil
 	}
-	isOutside := func(in source.Input) bool { return !in.File.IsWithin(j.destination) }
+	isOutside := func(in locate.Input) bool { return !in.File.IsWithin(j.destination) }
 	isNamed := j.isDataset() || inputs[own].File.Path == "" // and not found in a folder, in place of the real input
 	if alone && isNamed && !slices.ContainsFunc(inputs, isOutside) {
 		return nil

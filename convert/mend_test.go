@@ -14,8 +14,8 @@ import (
 	"github.com/twpayne/go-geom/encoding/geojson"
 
 	"github.com/geoparq/geoparq/convert"
-	"github.com/geoparq/geoparq/convert/source/sourcetest"
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/format/formattest"
 	"github.com/geoparq/geoparq/internal/outputtest"
 	"github.com/geoparq/geoparq/internal/testenv"
 )
@@ -30,9 +30,9 @@ type bareRow struct {
 func writtenWKT(t *testing.T, path string) (texts []string) {
 	for _, row := range outputtest.Read(t, path).Rows("geometry") {
 		if row[0] == outputtest.Null {
-			texts = append(texts, sourcetest.Null)
+			texts = append(texts, formattest.Null)
 		} else {
-			texts = append(texts, sourcetest.Show(geo.Column{Type: geo.WKB}, []byte(row[0])))
+			texts = append(texts, formattest.Show(geo.Column{Type: geo.WKB}, []byte(row[0])))
 		}
 	}
 	return texts
@@ -83,7 +83,7 @@ a,"POLYGON ((5 6, 7 8))"
 
 func TestFlawedGeometriesAreMendedAndCounted(t *testing.T) {
 	want := []string{
-		sourcetest.Null, "POINT Z (1 2 NaN)", "POINT Z (1 2 3)",
+		formattest.Null, "POINT Z (1 2 NaN)", "POINT Z (1 2 3)",
 		"LINESTRING (3 4, 3 4)", "POLYGON ((5 6, 7 8, 5 6, 5 6))",
 	}
 	for name, in := range flawedInputs(t) {

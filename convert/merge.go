@@ -10,8 +10,9 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/geoparq/geoparq/convert/source/infer"
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/celltext"
+	"github.com/geoparq/geoparq/internal/infer"
 	"github.com/geoparq/geoparq/internal/parquetio"
 	"github.com/geoparq/geoparq/internal/parquetio/annotations"
 )
@@ -248,10 +249,10 @@ func (m member) leafMapping(united []parquetio.Node) parquetio.LeafMapping {
 
 // conversion returns what turns an input's values into another type. It goes by way of text, so each type is parsed in one place.
 func conversion(from storage, to geo.Type, forced bool) geo.Conversion {
-	parse := infer.Parser(to)
+	parse := celltext.Parser(to)
 	switch {
 	case from.isTagged:
-		return infer.TaggedParser(to)
+		return celltext.TaggedParser(to)
 	case from.isText:
 		return parse
 	case from.typ == to:
@@ -261,13 +262,13 @@ func conversion(from storage, to geo.Type, forced bool) geo.Conversion {
 			return binary.LittleEndian.AppendUint64(dst, math.Float64bits(parquetio.Float(value))), nil
 		}
 	case parse == nil:
-		return func(dst, value []byte) ([]byte, error) { return infer.AppendText(dst, from.typ, value), nil }
+		return func(dst, value []byte) ([]byte, error) { return celltext.AppendText(dst, from.typ, value), nil }
 	}
 	return func(dst, value []byte) ([]byte, error) {
 		var room [16]byte // for the value, which is written over the text's memory
-		scratch := infer.AppendText(append(dst, room[:]...), from.typ, value)
+		scratch := celltext.AppendText(append(dst, room[:]...), from.typ, value)
 		text := scratch[len(dst)+len(room):]
-		if to == geo.Float64 && !forced && !infer.FitsDouble(text) {
+		if to == geo.Float64 && !forced && !celltext.FitsDouble(text) {
 			return dst, fmt.Errorf("another input makes it a double, which cannot hold %s; keep every digit with --type NAME=text", text)
 		}
 		return parse(scratch[:len(dst)], text)

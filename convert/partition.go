@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/geoparq/geoparq/convert/source"
-	"github.com/geoparq/geoparq/convert/source/infer"
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/dataset"
 	"github.com/geoparq/geoparq/internal/parquetio"
 	"github.com/geoparq/geoparq/internal/suggest"
@@ -34,7 +33,7 @@ const maxFolderName = 255
 func (j *job) takePartitions(ctx context.Context, t *parquetio.Table, rows *sort.Sorter) (p partitioner, err error) {
 	taken := t.Schema.Names()
 	for _, name := range j.PartitionBy {
-		i, err := source.Find("column", "--partition-by", name, t.Schema.Names())
+		i, err := suggest.Find("column", "--partition-by", name, t.Schema.Names())
 		if err != nil {
 			return nil, err
 		}
@@ -95,7 +94,7 @@ func (c *partitionColumn) appendText(dst []byte, row geo.Row) (_ []byte, present
 		return dst, false, nil
 	}
 	if origin.Convert == nil {
-		return infer.AppendText(dst, c.Type, value), true, nil
+		return celltext.AppendText(dst, c.Type, value), true, nil
 	}
 	// The value and its text are made past the end, and the text is then moved up to it.
 	start := len(dst)
@@ -103,7 +102,7 @@ func (c *partitionColumn) appendText(dst []byte, row geo.Row) (_ []byte, present
 		return dst, false, fmt.Errorf("column %q: %w", c.Name, err)
 	}
 	textAt := len(dst)
-	dst = infer.AppendText(dst, c.Type, dst[start:])
+	dst = celltext.AppendText(dst, c.Type, dst[start:])
 	return append(dst[:start], dst[textAt:]...), true, nil
 }
 

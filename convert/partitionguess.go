@@ -5,8 +5,8 @@ import (
 	"errors"
 	"regexp"
 
-	"github.com/geoparq/geoparq/convert/source/infer"
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/sort"
 )
 
@@ -26,7 +26,7 @@ func (c *partitionColumn) isMisread(ctx context.Context, rows *sort.Sorter) (boo
 		return c.hasValue(ctx, rows, guessable.Match)
 	case geo.Int64, geo.Uint64:
 		return c.hasValue(ctx, rows, func(text []byte) bool { // pyarrow guesses int32, or else text
-			n, ok := infer.Int(text)
+			n, ok := celltext.Int(text)
 			return !ok || n != int64(int32(n))
 		})
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/parquetio"
 	"github.com/geoparq/geoparq/sort"
 )
@@ -71,7 +72,7 @@ func (j *job) read(ctx context.Context, from Source, sorter *sort.Sorter, reject
 		}
 		names = slices.Compact(slices.Sorted(slices.Values(slices.Concat(names, feed.Names(), schema.Names()))))
 	}
-	if err := j.Input.CheckNames(names); err != nil {
+	if err := (&decode.Feed{Options: j.Input}).CheckNames(names); err != nil {
 		return nil, err
 	}
 	if err := rejects.checkShare(sorter.Census().Rows); err != nil {
@@ -83,8 +84,8 @@ func (j *job) read(ctx context.Context, from Source, sorter *sort.Sorter, reject
 	return j.table(ctx, &merged, sorter)
 }
 
-func (j *job) feed(number, inputs int, name string) *source.Feed {
-	return &source.Feed{
+func (j *job) feed(number, inputs int, name string) *decode.Feed {
+	return &decode.Feed{
 		Options: j.Input, Threads: j.Threads, TempDir: j.TempDir, MaxRowSize: j.memory.largestRow(),
 		Input: number, Alone: inputs == 1, AllowsM: strings.HasPrefix(j.Version, "2"),
 		Note: func(format string, args ...any) { j.note("%s: %s", name, fmt.Sprintf(format, args...)) },

@@ -8,23 +8,24 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/geoparq/geoparq/convert/source"
-	"github.com/geoparq/geoparq/convert/source/csv"
 	"github.com/geoparq/geoparq/convert/source/features"
-	"github.com/geoparq/geoparq/convert/source/flatgeobuf"
-	"github.com/geoparq/geoparq/convert/source/geojson"
-	"github.com/geoparq/geoparq/convert/source/geopackage"
-	"github.com/geoparq/geoparq/convert/source/parquet"
-	"github.com/geoparq/geoparq/convert/source/postgis"
-	"github.com/geoparq/geoparq/convert/source/shapefile"
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/decode"
+	"github.com/geoparq/geoparq/internal/format/csv"
+	"github.com/geoparq/geoparq/internal/format/flatgeobuf"
+	"github.com/geoparq/geoparq/internal/format/geojson"
+	"github.com/geoparq/geoparq/internal/format/geopackage"
+	"github.com/geoparq/geoparq/internal/format/parquet"
+	"github.com/geoparq/geoparq/internal/format/postgis"
+	"github.com/geoparq/geoparq/internal/format/shapefile"
+	"github.com/geoparq/geoparq/internal/locate"
 	"github.com/geoparq/geoparq/internal/store"
 	"github.com/geoparq/geoparq/internal/suggest"
 )
 
 // formats lists the input formats, in the order in which they are tried on a file of unknown kind.
-func formats() []source.Format {
-	return []source.Format{
+func formats() []decode.Format {
+	return []decode.Format{
 		shapefile.Format(),
 		parquet.Format(),
 		flatgeobuf.Format(),
@@ -42,7 +43,7 @@ type Source struct {
 
 type input struct {
 	name string
-	read func(context.Context, *source.Feed) (geo.Schema, error)
+	read func(context.Context, *decode.Feed) (geo.Schema, error)
 }
 
 // From reads files, folders or archives, standard input for "-", or a database for a postgresql:// URL.
@@ -50,7 +51,12 @@ type input struct {
 func From(locations ...string) Source {
 	return Source{locations, func(ctx context.Context, j *job) (inputs []input, err error) {
 		options := &j.Options
-		locator := source.Locator{Formats: formats(), Options: &options.Input, TempDir: options.TempDir}
+		locator := locate.Locator{Layer: options.Input.Layer, TempDir: options.TempDir}
+		readers := map[string]decode.Reader{}
+		for _, f := range formats() {
+			locator.Kinds = append(locator.Kinds, f.Kind)
+			readers[f.Name] = f.Read
+		}
 		if options.PostGIS != (postgis.Options{}) && !slices.ContainsFunc(locations, postgis.IsLocation) {
 			return nil, errors.New("--table, --where, --query, --to-crs and the like are for a postgresql:// input")
 		}
@@ -66,7 +72,7 @@ func From(locations ...string) Source {
 				if err != nil {
 					return nil, err
 				}
-				inputs = append(inputs, input{database.Name, func(ctx context.Context, feed *source.Feed) (geo.Schema, error) {
+				inputs = append(inputs, input{database.Name, func(ctx context.Context, feed *decode.Feed) (geo.Schema, error) {
 					return database.Read(ctx, options.PostGIS, feed)
 				}})
 				continue
@@ -81,14 +87,14 @@ func From(locations ...string) Source {
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", name, err)
 			}
-			if slices.ContainsFunc(found, func(in source.Input) bool { return seen[store.Canonical(in.File.Origin())] }) {
+			if slices.ContainsFunc(found, func(in locate.Input) bool { return seen[store.Canonical(in.File.Origin())] }) {
 				j.note("%s: it repeats an earlier input, whose rows are therefore written twice", name)
 			}
 			for _, in := range found {
 				seen[store.Canonical(in.File.Origin())] = in.File.Origin() != ""
-				inputs = append(inputs, input{in.File.Name, func(ctx context.Context, feed *source.Feed) (geo.Schema, error) {
+				inputs = append(inputs, input{in.File.Name, func(ctx context.Context, feed *decode.Feed) (geo.Schema, error) {
 					feed.Layer = in.Layer
-					return in.Format.Read(ctx, in.File, feed)
+					return readers[in.Kind.Name](ctx, in.File, feed)
 				}})
 			}
 		}
@@ -110,7 +116,7 @@ func FromFeatures[T any](layer features.Layer[T], values iter.Seq[T]) Source {
 // FromFeatureStream is [FromFeatures] for values that can fail to arrive. An error ends the conversion.
 func FromFeatureStream[T any](layer features.Layer[T], values iter.Seq2[T, error]) Source {
 	return Source{open: func(context.Context, *job) ([]input, error) {
-		return []input{{"features", func(ctx context.Context, feed *source.Feed) (geo.Schema, error) {
+		return []input{{"features", func(ctx context.Context, feed *decode.Feed) (geo.Schema, error) {
 			return layer.Read(ctx, values, feed)
 		}}}, nil
 	}}

@@ -14,11 +14,11 @@ import (
 
 	"github.com/geoparq/geoparq/convert"
 	"github.com/geoparq/geoparq/convert/source"
-	parquetsource "github.com/geoparq/geoparq/convert/source/parquet"
-	"github.com/geoparq/geoparq/convert/source/sourcetest"
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/geo/crs"
 	"github.com/geoparq/geoparq/inspect"
+	"github.com/geoparq/geoparq/internal/format/formattest"
+	parquetsource "github.com/geoparq/geoparq/internal/format/parquet"
 	"github.com/geoparq/geoparq/internal/outputtest"
 )
 
@@ -113,9 +113,9 @@ func coveredFile(t *testing.T, metadata string, spans ...[2]float64) string {
 	return filepath.Join(files{"in.parquet": parquetOf(rows, key, parquet.MaxRowsPerRowGroup(3))}.write(t), "in.parquet")
 }
 
-func readWindow(t *testing.T, path string, xmin, xmax float64) (*sourcetest.Table, error) {
+func readWindow(t *testing.T, path string, xmin, xmax float64) (*formattest.Table, error) {
 	options := source.Options{BBox: &geo.Box{XMin: xmin, YMin: 1, XMax: xmax, YMax: 2}}
-	return sourcetest.Read(t.Context(), parquetsource.Format(), path, options, false)
+	return formattest.Read(t.Context(), parquetsource.Format(), path, options, false)
 }
 
 func groupsFetched(t *testing.T, path string, xmin, xmax float64) int {

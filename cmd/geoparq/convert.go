@@ -17,7 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/geoparq/geoparq/convert"
-	"github.com/geoparq/geoparq/convert/source/postgis"
+	"github.com/geoparq/geoparq/internal/format/postgis"
 	"github.com/geoparq/geoparq/internal/store"
 )
 

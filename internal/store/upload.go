@@ -239,7 +239,7 @@ func (u *upload) Abort() {
 	u.cancel()
 	if u.body != nil {
 		u.body.CloseWithError(context.Canceled)
-		_ = <-u.result //nolint:staticcheck // which comes when the store has dropped the parts
+		<-u.result //nolint:errcheck // it comes when the store has dropped the parts
 	}
 	if u.kept.scratch != nil {
 		u.kept.scratch.Close()

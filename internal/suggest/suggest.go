@@ -3,6 +3,7 @@ package suggest
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -70,4 +71,16 @@ func Line(text string) string {
 
 func isActive(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// Find returns the index of the name that the user gave for a flag. Letter case matters only to break a tie.
+func Find(what, flag, name string, names []string) (int, error) {
+	i := slices.Index(names, name)
+	if i < 0 {
+		i = slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
+	}
+	if i < 0 {
+		return 0, NotFound(what, flag, name, names)
+	}
+	return i, nil
 }

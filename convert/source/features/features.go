@@ -13,6 +13,7 @@ import (
 	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/geo/crs"
+	"github.com/geoparq/geoparq/internal/decode"
 )
 
 // Layer says how values of type T become rows.
@@ -35,7 +36,7 @@ type chunk struct {
 func (c *chunk) Size() int { return len(c.cells) }
 
 // Read sends the values to the feed. convert.FromFeatures calls it.
-func (l Layer[T]) Read(ctx context.Context, values iter.Seq2[T, error], feed *source.Feed) (schema geo.Schema, err error) {
+func (l Layer[T]) Read(ctx context.Context, values iter.Seq2[T, error], feed *decode.Feed) (schema geo.Schema, err error) {
 	if l.Geometry == nil {
 		return schema, errors.New("the layer has no Geometry function")
 	}
@@ -66,8 +67,8 @@ func (l Layer[T]) Read(ctx context.Context, values iter.Seq2[T, error], feed *so
 		}
 		return nil, io.EOF
 	}
-	return schema, source.Run(ctx, feed, []*geo.Geometry{geometry}, next, func() func(*chunk, *source.Rows) error {
-		return func(c *chunk, rows *source.Rows) error {
+	return schema, decode.Run(ctx, feed, []*geo.Geometry{geometry}, next, func() func(*chunk, *decode.Rows) error {
+		return func(c *chunk, rows *decode.Rows) error {
 			defer spare.Put(c)
 			return c.decode(rows, column.Name)
 		}
@@ -98,7 +99,7 @@ func (l Layer[T]) chunks(values iter.Seq2[T, error], spare *sync.Pool) iter.Seq2
 				c.fault(position, "", err)
 			}
 			c.cells = geo.AppendCell(c.cells, scratch)
-			if position++; len(c.cells) >= source.ChunkSize {
+			if position++; len(c.cells) >= decode.ChunkSize {
 				if !yield(c, nil) {
 					return
 				}
@@ -117,7 +118,7 @@ func (c *chunk) fault(position int64, column string, reason error) {
 	c.faults[position] = source.BadRow{Column: column, Reason: reason}
 }
 
-func (c *chunk) decode(rows *source.Rows, geometryName string) error {
+func (c *chunk) decode(rows *decode.Rows, geometryName string) error {
 	for position, rest := c.first, geo.Cells(c.cells); len(rest) > 0; position++ {
 		var fields, wkb []byte
 		fields, rest = rest.Next()

@@ -1,0 +1,131 @@
+package celltext
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+
+	"github.com/geoparq/geoparq/geo"
+)
+
+func (d *decimal) integer() (int64, bool) {
+	if d.separator != 0 || d.scientific || d.digits > 19 {
+		return 0, false
+	}
+	if d.negative {
+		return -int64(d.mantissa), d.mantissa <= 1<<63
+	}
+	return int64(d.mantissa), d.mantissa <= math.MaxInt64
+}
+
+// fitsDouble reports whether the nearest double, printed to as many digits, gives the number back.
+func (d *decimal) fitsDouble(text []byte) bool {
+	if d.digits <= 15 && d.exponent > -290 && d.exponent < 290 {
+		return true
+	}
+	if d.isShortFraction() && d.isNearItsDouble() {
+		return true
+	}
+	v, ok := d.float(text)
+	var typedSpace, printedSpace [48]byte
+	typed := significantDigits(typedSpace[:0], text)
+	if !ok || len(typed) == 0 || v == 0 {
+		return ok && len(typed) == 0
+	}
+	if d.separator != 0 { // zeros that pad a fraction say nothing
+		typed = typed[:max(len(bytes.TrimRight(typed, "0")), len(typed)-(d.digits-d.whole))]
+	}
+	if bytes.Equal(typed, significantDigits(printedSpace[:0], strconv.AppendFloat(printedSpace[:0], v, 'e', len(typed)-1, 64))) {
+		return true
+	}
+	// The shortest digits that name a double are not always the nearest ones.
+	return bytes.Equal(typed, significantDigits(printedSpace[:0], strconv.AppendFloat(printedSpace[:0], v, 'e', -1, 64)))
+}
+
+// significantDigits appends the digits of a number's mantissa from the first that is not zero. It can work in place.
+func significantDigits(dst, number []byte) []byte {
+	for _, c := range number {
+		if c|0x20 == 'e' {
+			break
+		}
+		if c-'1' < 9 || c == '0' && len(dst) > 0 {
+			dst = append(dst, c)
+		}
+	}
+	return dst
+}
+
+// classifyNumber returns the numeric types that hold a cell without loss, and how it was written.
+func classifyNumber(cell []byte) (fits geo.Types, m Marks) {
+	var d decimal
+	if !d.scan(cell) || d.leadingZero && d.whole > 1 { // 007 is a code
+		return 0, 0
+	}
+	thousands := d.digits-d.whole == 3 && uint(d.whole-1) < 3 && !d.leadingZero && !d.scientific
+	switch {
+	case d.separator == '.' && thousands:
+		m = EitherPoint
+	case d.separator == '.':
+		m = DecimalPoint
+	case d.separator == ',' && (d.whole == 0 || d.digits == d.whole):
+		return 0, 0
+	case d.separator == ',' && thousands:
+		m = EitherComma
+	case d.separator == ',':
+		m = DecimalComma
+	case d.plus && d.digits > 6 && !d.scientific: // a telephone number
+		return 0, 0
+	}
+	if _, ok := d.integer(); ok {
+		fits = integer
+	}
+	if d.fitsDouble(cell) {
+		fits |= double
+	}
+	return fits, m
+}
+
+// Float returns the nearest double to a decimal number with a point or a comma.
+func Float(text []byte) (float64, bool) {
+	var d decimal
+	if !d.scan(text) {
+		return 0, false
+	}
+	return d.float(text)
+}
+
+// FloatPrefix returns the nearest double to the number with which text starts, and its length.
+// The length is 0 if there is none, or it is too large. A comma ends the number.
+func FloatPrefix(text []byte) (v float64, length int) {
+	var d decimal
+	if length = d.scanPrefix(text, '.'); length == 0 {
+		return 0, 0
+	}
+	v, ok := d.float(text[:length])
+	if !ok {
+		return 0, 0
+	}
+	return v, length
+}
+
+// Int parses a whole number.
+func Int(text []byte) (int64, bool) {
+	if word, ok := shortDigits(text); ok {
+		return int64(valueOf(word)), true
+	}
+	var d decimal
+	if !d.scan(text) {
+		return 0, false
+	}
+	if d.digits > 19 && d.separator == 0 { // leading zeros, perhaps
+		v, err := strconv.ParseInt(string(text), 10, 64)
+		return v, err == nil
+	}
+	return d.integer()
+}
+
+// FitsDouble reports whether text is a decimal number that the nearest double, printed to as many digits, gives back.
+func FitsDouble(text []byte) bool {
+	var d decimal
+	return d.scan(text) && d.fitsDouble(text)
+}

@@ -1,0 +1,105 @@
+// Package charsets turns the bytes of a file into UTF-8.
+package charsets
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/ianaindex"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/geoparq/geoparq/internal/locate"
+)
+
+// Charset turns the bytes of a file into UTF-8. The zero value is UTF-8.
+type Charset struct {
+	name     string
+	encoding encoding.Encoding // nil for UTF-8, which needs only a check
+}
+
+// LookUp finds a character set by one of its web or IANA names.
+func LookUp(name string) (Charset, error) {
+	name = strings.TrimSpace(name)
+	e, err := htmlindex.Get(name)
+	if err != nil || e == encoding.Replacement {
+		e, _ = ianaindex.IANA.Encoding(name)
+	}
+	switch e {
+	case nil:
+		return Charset{}, fmt.Errorf("unknown encoding %q; give --encoding a name such as utf-8, windows-1252, latin1 or shift_jis", name)
+	case unicode.UTF8:
+		return Charset{}, nil
+	}
+	return Charset{name, e}, nil
+}
+
+// IsUTF8 reports whether the bytes need no decoding.
+func (c Charset) IsUTF8() bool { return c.encoding == nil }
+
+// NewDecoder returns a decoder, which for UTF-8 passes bytes through unchecked. Check its output with [Charset.Valid].
+func (c Charset) NewDecoder() *encoding.Decoder {
+	if c.IsUTF8() {
+		return encoding.Nop.NewDecoder()
+	}
+	return c.encoding.NewDecoder()
+}
+
+// Valid reports whether decoded text came from valid bytes. Decoders mark others with U+FFFD.
+func (c Charset) Valid(decoded []byte) bool {
+	if c.IsUTF8() {
+		return utf8.Valid(decoded)
+	}
+	return !bytes.Contains(decoded, []byte("\uFFFD"))
+}
+
+// Invalid returns the error for text that is not [Charset.Valid].
+func (c Charset) Invalid() error {
+	name := c.name
+	if c.IsUTF8() {
+		name = "UTF-8"
+	}
+	return fmt.Errorf("the text is not valid %s; name the file's character set with --encoding, such as --encoding windows-1252", name)
+}
+
+// Decode returns the stream as UTF-8, not yet checked, without any byte order mark.
+func Decode(stream io.Reader, encoding string) (io.Reader, Charset, error) {
+	head := make([]byte, 3)
+	n, err := locate.Fill(stream, head)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, Charset{}, err
+	}
+	length, declared := ByteOrderMark(head[:n])
+	if encoding == "" || length == 2 && strings.EqualFold(encoding, "utf-16") { // that name leaves the order to the mark
+		encoding = declared
+	}
+	var charset Charset
+	if encoding != "" {
+		if charset, err = LookUp(encoding); err != nil {
+			return nil, charset, err
+		}
+	}
+	text := io.MultiReader(bytes.NewReader(head[length:n]), stream)
+	if !charset.IsUTF8() {
+		text = charset.NewDecoder().Reader(text)
+	}
+	return text, charset, nil
+}
+
+// ByteOrderMark returns the length of the mark with which a file starts and the encoding that it names, if it has one.
+func ByteOrderMark(head []byte) (length int, encoding string) {
+	switch {
+	case bytes.HasPrefix(head, []byte("\xef\xbb\xbf")):
+		return 3, "utf-8"
+	case bytes.HasPrefix(head, []byte("\xff\xfe")):
+		return 2, "utf-16le"
+	case bytes.HasPrefix(head, []byte("\xfe\xff")):
+		return 2, "utf-16be"
+	}
+	return 0, ""
+}

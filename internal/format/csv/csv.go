@@ -1,0 +1,88 @@
+// Package csv reads delimited text, in one pass and on every core.
+//
+// The head of the file gives its layout: the delimiter, the header, and the columns that hold the geometry.
+// A splitter then cuts the stream into chunks of whole records, and workers turn each chunk into rows.
+// Cells stay text, and their types are settled after the last row: see package infer.
+//
+// encoding/csv is not used because it reads on one core and allocates for every record.
+package csv
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/charsets"
+	"github.com/geoparq/geoparq/internal/decode"
+	"github.com/geoparq/geoparq/internal/locate"
+)
+
+// Format describes CSV. Nearly any text passes for it, so it must be tried last.
+func Format() decode.Format { return format(decode.ChunkSize) }
+
+func format(chunkSize int) decode.Format {
+	return decode.Format{
+		Kind: locate.Kind{
+			Name:       "CSV",
+			Extensions: []string{".csv", ".tsv", ".psv", ".tab"},
+			Plain:      true,
+			Recognise:  isText,
+		},
+		Read: func(ctx context.Context, file *locate.File, feed *decode.Feed) (geo.Schema, error) {
+			return read(ctx, file, feed, chunkSize)
+		},
+	}
+}
+
+func isText(head []byte) bool {
+	if _, encoding := charsets.ByteOrderMark(head); encoding != "" {
+		return true
+	}
+	controls := 0
+	for _, b := range head {
+		if b < ' ' && !slices.Contains([]byte("\t\n\r\f\x1a"), b) {
+			controls++
+		}
+	}
+	return bytes.IndexByte(head, 0) < 0 && controls <= len(head)/20
+}
+
+func read(ctx context.Context, file *locate.File, feed *decode.Feed, chunkSize int) (geo.Schema, error) {
+	stream, err := file.Stream(ctx)
+	if err != nil {
+		return geo.Schema{}, err
+	}
+	defer stream.Close()
+	text, charset, err := charsets.Decode(stream, feed.Encoding)
+	if err != nil {
+		return geo.Schema{}, err
+	}
+	l, body, err := readLayout(text, feed)
+	if err != nil {
+		return geo.Schema{}, err
+	}
+	t, err := newTable(l, charset, feed)
+	if err != nil {
+		return geo.Schema{}, err
+	}
+
+	chunks := &splitter{dialect: l.dialect, text: body, line: l.bodyLine, size: chunkSize, feed: feed}
+	var workers []*worker
+	err = decode.Run(ctx, feed, []*geo.Geometry{t.geometry}, func() (*chunk, error) {
+		c, err := chunks.next()
+		feed.Progress(stream.Progress())
+		return c, err
+	}, func() func(*chunk, *decode.Rows) error {
+		w := newWorker(t)
+		workers = append(workers, w)
+		return func(c *chunk, rows *decode.Rows) error {
+			defer chunks.recycle(c)
+			return w.decode(c, rows)
+		}
+	})
+	if err != nil {
+		return geo.Schema{}, err
+	}
+	return t.schema(workers)
+}

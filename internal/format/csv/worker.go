@@ -1,0 +1,256 @@
+package csv
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/geoparq/geoparq/convert/source"
+	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/celltext"
+	"github.com/geoparq/geoparq/internal/decode"
+	"github.com/geoparq/geoparq/internal/geomcolumn"
+	"github.com/geoparq/geoparq/internal/geotext"
+	"github.com/geoparq/geoparq/internal/infer"
+	"github.com/geoparq/geoparq/internal/parallel"
+	"github.com/geoparq/geoparq/internal/suggest"
+)
+
+var (
+	errUnclosed  = errors.New("a cell starts with a quote that is never closed")
+	errSwallowed = errors.New(`a quote that opens here and closes on a later line would join lines that are rows by themselves; if it is text, write the cell as """text"`)
+)
+
+// worker turns chunks into rows.
+type worker struct {
+	*table
+	evidence  []infer.Evidence
+	unsettled []int // the inferred columns that may yet be other than text
+
+	srids geotext.SRIDs
+
+	text  []byte
+	spans []span // of the record at hand
+
+	cells, wkb, unescaped, parsed []byte
+}
+
+func newWorker(t *table) *worker {
+	w := &parallel.Private[worker](1, 1)[0]
+	*w = worker{
+		srids: geotext.SRIDs{First: t.srid},
+		table: t, evidence: parallel.Private[infer.Evidence](len(t.names), len(t.names)), unsettled: slices.Clone(t.inferred),
+		spans: parallel.Private[span](t.width+1, t.width+1), wkb: decode.Scratch(), unescaped: decode.Scratch(), parsed: decode.Scratch(),
+	}
+	return w
+}
+
+func (w *worker) decode(c *chunk, rows *decode.Rows) error {
+	w.text = c.text
+	w.unsettled = slices.DeleteFunc(w.unsettled, func(i int) bool { return w.evidence[i].Settled() })
+	valid := w.charset.Valid(c.text)
+	line, counted := c.line, 0 // lines are counted only as far as a bad row
+	for at := 0; at < len(c.text); {
+		r := w.split(c.text, at, w.spans)
+		if at = r.end; r.empty {
+			continue
+		}
+		// Before the last chunk, the splitter has seen that the next quote does not close it, so it is text.
+		r.unclosed = r.unclosed && c.last
+		column, err := w.check(r, valid)
+		if err == nil {
+			column, err = w.add(rows)
+		}
+		if err == nil {
+			continue
+		}
+		place := r.start
+		if r.unclosed { // earlier cells may have had line breaks
+			place = r.end - 1
+		}
+		line, counted = line+w.lines(c.text[counted:place]), place
+		bad := source.BadRow{Unit: "line", Position: line, Reason: err, Raw: bytes.TrimRight(c.text[r.start:r.end], "\r\n")}
+		if column != geomcolumn.None {
+			bad.Column = w.names[column]
+		}
+		if err := rows.Reject(bad); err != nil {
+			return err
+		}
+	}
+	if w.text = nil; cap(c.text) > 8*decode.ChunkSize { // one huge row must not pin its memory in every worker
+		w.cells, w.wkb, w.unescaped, w.parsed = nil, nil, nil, nil
+	}
+	return nil
+}
+
+// check returns what is wrong with a record, other than its geometry, and in which column.
+func (w *worker) check(r record, validText bool) (column int, err error) {
+	switch {
+	case r.unclosed:
+		return geomcolumn.None, errUnclosed
+	case !w.fitsWidth(r.cells):
+		return geomcolumn.None, w.wrongWidth(r.cells)
+	case r.quoted && w.swallowsRows(w.text[r.start:r.end-1]):
+		return geomcolumn.None, errSwallowed
+	}
+	if !validText {
+		for _, i := range slices.Concat(w.before, w.after) {
+			if !w.charset.Valid(w.value(i)) {
+				return i, w.charset.Invalid()
+			}
+		}
+	}
+	for _, c := range w.typed {
+		if value := w.value(c.index); len(value) > 0 {
+			if w.parsed, err = c.parse(w.parsed[:0], value); err != nil {
+				return c.index, err
+			}
+		}
+	}
+	return geomcolumn.None, nil
+}
+
+// fitsWidth reports whether a record has a cell for each name. Where lines end with a delimiter,
+// one that lacks it is fine, but a line that has it and is a cell short is not.
+func (w *worker) fitsWidth(cells int) bool {
+	named := len(w.names)
+	if cells != w.width {
+		return cells == named && len(w.value(named-1)) > 0
+	}
+	return cells == named || !slices.ContainsFunc(w.spans[named:cells], func(s span) bool { return s.end > s.start })
+}
+
+func (w *worker) wrongWidth(cells int) error {
+	if cells < w.width {
+		return fmt.Errorf("too few cells: %d, not %d", cells, w.width)
+	}
+	if cells == w.width {
+		return fmt.Errorf("too many cells: it has a value after column %d, the last with a name", len(w.names))
+	}
+	return fmt.Errorf("too many cells: %d, not %d; a cell that holds %q needs quotes around it", cells, w.width, string(w.delimiter))
+}
+
+// swallowsRows reports whether a record has several lines, of which the first and the last would each be
+// a row if quotes meant nothing. That is what two stray quotes in one column of an unquoted file look like.
+func (w *worker) swallowsRows(lines []byte) bool {
+	first := bytes.IndexByte(lines, w.newline)
+	return first >= 0 && w.isPlainRow(lines[:first]) && w.isPlainRow(lines[bytes.LastIndexByte(lines, w.newline)+1:])
+}
+
+func (w *worker) isPlainRow(line []byte) bool {
+	delimiter := []byte{w.delimiter}
+	if bytes.Count(line, delimiter) != w.width-1 {
+		return false
+	}
+	cells := bytes.Split(line, delimiter)
+	// A line of prose can end with a comma, so only between tabs does a missing geometry look like a row.
+	isNull := func(i int) bool { return w.delimiter == '\t' && len(bytes.TrimSpace(cells[i])) == 0 }
+	if i := w.place.Column; i != geomcolumn.None {
+		return isNull(i) || geotext.IsGeometry(cells[i])
+	}
+	return !slices.ContainsFunc(w.axes[:2], func(i int) bool {
+		_, ok := celltext.Float(bytes.TrimSpace(cells[i]))
+		return !ok && !isNull(i)
+	})
+}
+
+// add makes a row of the record at hand, or says why it cannot and in which column.
+func (w *worker) add(rows *decode.Rows) (column int, err error) {
+	if column = w.place.Column; column != geomcolumn.None {
+		err = w.readGeometry()
+	} else {
+		column, err = w.readPoint()
+	}
+	if err != nil {
+		return column, err
+	}
+	rows.Cells(w.encode(w.before))
+	if err := rows.Geometry(0, w.wkb); err != nil {
+		return column, err
+	}
+	rows.Cells(w.encode(w.after))
+	kept, err := rows.End()
+	if kept {
+		for _, i := range w.unsettled {
+			if s := w.spans[i]; s.end > s.start {
+				w.evidence[i].Add(w.text[s.start:s.end])
+			}
+		}
+	}
+	return geomcolumn.None, err
+}
+
+// value returns a cell of the record at hand. It lasts until the next call.
+func (w *worker) value(column int) []byte {
+	s := w.spans[column]
+	if !s.escaped {
+		return w.text[s.start:s.end]
+	}
+	w.unescaped = s.appendValue(w.unescaped[:0], w.text)
+	return w.unescaped
+}
+
+// encode returns columns of the record at hand as the cells of a row.
+func (w *worker) encode(columns []int) geo.Cells {
+	if len(columns) == 0 {
+		return nil
+	}
+	text, spans := w.text[:len(w.text)+slack], w.spans
+	room := spans[columns[len(columns)-1]].end - spans[columns[0]].start + binary.MaxVarintLen32*len(columns) + slack
+	if len(w.cells) < room {
+		w.cells = make([]byte, room+1024)
+	}
+	out, n := w.cells, 0
+	for _, i := range columns {
+		s := &spans[i]
+		size := s.end - s.start
+		if size > slack || s.escaped {
+			n = len(geo.AppendCell(out[:n], w.value(i)))
+			continue
+		}
+		// One copy of a fixed size, and no branch on a null, cost less than the bytes that they waste.
+		out[n] = byte(size + min(size, 1))
+		from, to := (*[slack]byte)(text[s.start:s.start+slack]), (*[slack]byte)(out[n+1:n+1+slack])
+		*(*[16]byte)(to[:16]) = [16]byte(from[:16])
+		*(*[16]byte)(to[16:]) = [16]byte(from[16:])
+		n += 1 + size
+	}
+	return out[:n]
+}
+
+func (w *worker) readGeometry() (err error) {
+	if s := w.spans[w.place.Column]; s.end-s.start > decode.ChunkSize { // growing step by step would leave several copies behind
+		w.wkb = slices.Grow(w.wkb[:0], min(16*bytes.Count(w.text[s.start:s.end], []byte{','}), 2*(s.end-s.start))+decode.ChunkSize)
+	}
+	var srid int
+	if w.wkb, srid, err = geotext.Append(w.wkb[:0], w.value(w.place.Column)); err != nil {
+		return err
+	}
+	return w.srids.Check(srid, w.feed)
+}
+
+// readPoint leaves no WKB if X or Y is empty.
+func (w *worker) readPoint() (column int, err error) {
+	point := [3]float64{math.NaN(), math.NaN(), math.NaN()}
+	for axis, i := range w.axes {
+		s := &w.spans[i]
+		v, ok := celltext.Float(w.text[s.start:s.end])
+		if !ok { // blanks inside quotes, perhaps; they go from the kept cell too, which is a double
+			value := bytes.TrimLeft(w.text[s.start:s.end], " \t")
+			s.start = s.end - len(value)
+			value = bytes.TrimRight(value, " \t")
+			if s.end = s.start + len(value); len(value) == 0 {
+				continue
+			}
+			if v, ok = celltext.Float(value); !ok {
+				return i, fmt.Errorf("%s is not a number", suggest.Quote(w.value(i)))
+			}
+		}
+		point[axis] = v
+	}
+	w.wkb = geomcolumn.AppendPoint(w.wkb[:0], point)
+	return geomcolumn.None, nil
+}

@@ -1,0 +1,104 @@
+// Package geojson reads GeoJSON and its line-delimited forms, in one pass and on every core.
+//
+// A splitter steps through the collections and finds where each feature ends. Workers turn features into rows,
+// and give a property its cell when they first meet it. Values stay text, and their types are settled after the last row.
+//
+// Workers walk a feature's members themselves, so that coordinates, which are most of a file, are scanned only once.
+// They leave escapes and nested values to package jsontext.
+package geojson
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+
+	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/charsets"
+	"github.com/geoparq/geoparq/internal/decode"
+	"github.com/geoparq/geoparq/internal/locate"
+)
+
+// Format describes GeoJSON.
+func Format() decode.Format { return format(decode.ChunkSize) }
+
+func format(chunkSize int) decode.Format {
+	return decode.Format{
+		Kind: locate.Kind{
+			Name:       "GeoJSON",
+			Extensions: []string{".geojson", ".geojsonl", ".geojsons", ".geojsonseq", ".ndgeojson", ".ndjson", ".jsonl", ".seq"},
+			Recognise:  startsObject,
+		},
+		Read: func(ctx context.Context, file *locate.File, feed *decode.Feed) (geo.Schema, error) {
+			return read(ctx, file, feed, chunkSize)
+		},
+	}
+}
+
+// startsObject accepts any JSON object, since the members that mark GeoJSON can lie far into the file.
+func startsObject(head []byte) bool {
+	decoded, _, err := charsets.Decode(bytes.NewReader(head), "")
+	if err != nil {
+		return false
+	}
+	text, _ := io.ReadAll(decoded)                                                    // a character that the head cuts short does not matter
+	for bytes.HasPrefix(text, []byte("//")) || bytes.HasPrefix(text, []byte("```")) { // to be refused as JSON, not as CSV
+		_, text, _ = bytes.Cut(text, []byte("\n"))
+	}
+	c := cursor{text: text}
+	c.skipSeparators()
+	c.take('[')
+	return c.take('{') && c.peek() == '"'
+}
+
+func read(ctx context.Context, file *locate.File, feed *decode.Feed, chunkSize int) (geo.Schema, error) {
+	stream, err := file.Stream(ctx)
+	if err != nil {
+		return geo.Schema{}, err
+	}
+	defer stream.Close()
+	text, charset, err := charsets.Decode(stream, feed.Encoding)
+	if err != nil {
+		return geo.Schema{}, err
+	}
+	chunks := &splitter{reader: text, size: chunkSize, feed: feed, line: 1}
+	first, err := chunks.next()
+	if err != nil {
+		return geo.Schema{}, err
+	}
+	if chunks.values == 0 && file.Extension() == ".geojson" { // the other forms have no rows when empty
+		return geo.Schema{}, errors.New("it is empty")
+	}
+	t := newTable(feed, charset)
+	if err := t.survey(first, chunks); err != nil {
+		return geo.Schema{}, err
+	}
+
+	var workers []*worker
+	err = decode.Run(ctx, feed, []*geo.Geometry{t.geometry}, func() (c *chunk, err error) {
+		if c, first = first, nil; c == nil {
+			c, err = chunks.next()
+		}
+		feed.Progress(stream.Progress())
+		return c, err
+	}, func() func(*chunk, *decode.Rows) error {
+		w := newWorker(t)
+		workers = append(workers, w)
+		return func(c *chunk, rows *decode.Rows) error {
+			defer chunks.recycle(c)
+			defer t.columns.finish(c.number)
+			return w.decode(c, rows)
+		}
+	})
+	if err != nil {
+		return geo.Schema{}, err
+	}
+	var found findings
+	for _, w := range workers {
+		found.merge(&w.found)
+	}
+	if err := t.settleCRS(chunks.crs, &found); err != nil {
+		return geo.Schema{}, err
+	}
+	return t.schema(&found), nil
+}

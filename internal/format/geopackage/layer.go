@@ -1,0 +1,199 @@
+package geopackage
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"unicode/utf8"
+
+	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/geo/crs"
+	"github.com/geoparq/geoparq/internal/charsets"
+	"github.com/geoparq/geoparq/internal/decode"
+	"github.com/geoparq/geoparq/internal/locate"
+	"github.com/geoparq/geoparq/internal/suggest"
+)
+
+// layer is the feature table or view being read.
+type layer struct {
+	table    string
+	columns  []*column // those that are kept
+	primary  int
+	geometry *geo.Geometry
+	srsID    atomic.Int64 // that every geometry must have: the layer's, or else the first geometry's
+	charset  charsets.Charset
+}
+
+func openLayer(db *database, feed *decode.Feed) (*layer, error) {
+	entry, err := chooseLayer(db, feed)
+	if err != nil {
+		return nil, err
+	}
+	l := &layer{table: entry["table_name"], geometry: &geo.Geometry{DeclaresM: entry["m"] == "1"}}
+	if l.charset, err = charsets.LookUp(cmp.Or(feed.Encoding, "utf-8")); err != nil {
+		return nil, err
+	}
+	if err = l.findColumns(db, feed, cmp.Or(feed.Geometry, entry["column_name"])); err == nil {
+		l.geometry.CRS, err = feed.ChooseCRS(func() (crs.CRS, error) { return l.findCRS(db, entry["srs_id"]) })
+	}
+	if err != nil {
+		return nil, fmt.Errorf("layer %q: %w", l.table, err)
+	}
+	if feed.CRS != nil { // it replaces what the layer declares, and the geometries need only agree with each other
+		l.srsID.Store(0)
+		l.geometry.Epoch = 0
+	}
+	return l, nil
+}
+
+// queryIfPresent returns nothing if the table that the query needs is absent.
+func (db *database) queryIfPresent(table, sql string) ([]record, error) {
+	found, err := db.query("SELECT 1 FROM sqlite_schema WHERE type IN ('table', 'view') AND lower(name) = " + quoteText(table))
+	if len(found) == 0 {
+		return nil, err
+	}
+	return db.query(sql)
+}
+
+// chooseLayer returns the layer's row of gpkg_geometry_columns. Rows left behind by dropped tables do not count.
+func chooseLayer(db *database, feed *decode.Feed) (record, error) {
+	entries, err := db.queryIfPresent("gpkg_geometry_columns", `SELECT * FROM gpkg_geometry_columns
+		WHERE lower(table_name) IN (SELECT lower(name) FROM sqlite_schema WHERE type IN ('table', 'view')) ORDER BY table_name`)
+	if err != nil {
+		return nil, err
+	}
+	if len(entries) == 0 {
+		return nil, errors.New("it has no GeoPackage feature table; tiles and tables without a geometry are not read")
+	}
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry["table_name"]
+	}
+	i, err := locate.ChooseLayer(feed.Layer, names)
+	if err == nil && feed.Layer == "" {
+		err = noteOtherTables(db, feed)
+	}
+	return entries[i], err
+}
+
+// noteOtherTables names the tiles and the tables without a geometry. QGIS keeps its styles in such a table.
+func noteOtherTables(db *database, feed *decode.Feed) error {
+	contents, err := db.queryIfPresent("gpkg_contents", "SELECT * FROM gpkg_contents ORDER BY table_name")
+	var others []string
+	for _, entry := range contents {
+		if !strings.EqualFold(entry["data_type"], "features") && entry["table_name"] != "layer_styles" {
+			others = append(others, entry["table_name"])
+		}
+	}
+	if len(others) > 0 {
+		feed.Note("it also holds %s, which has no geometry and was not read", suggest.List(others))
+	}
+	return err
+}
+
+func (l *layer) findColumns(db *database, feed *decode.Feed, geometryName string) error {
+	all, err := db.prepare("SELECT * FROM " + quoteName(l.table))
+	if err != nil {
+		return err
+	}
+	defer all.close()
+	stored, types := all.columns()
+	names := make([]string, len(stored))
+	for i, name := range stored {
+		if names[i], err = l.charset.NewDecoder().String(name); err != nil || !utf8.ValidString(names[i]) {
+			return fmt.Errorf("the name of column %d: %w", i+1, l.charset.Invalid())
+		}
+	}
+	primary, err := suggest.Find("geometry column", "--geometry", geometryName, names)
+	if err != nil {
+		return err
+	}
+	jsonColumns, err := db.queryIfPresent("gpkg_data_columns",
+		"SELECT column_name FROM gpkg_data_columns WHERE mime_type = 'application/json' AND lower(table_name) = lower("+quoteText(l.table)+")")
+	if err != nil {
+		return err
+	}
+	for i, name := range feed.UniqueNames(names) {
+		allowed := allowedTypes(types[i])
+		switch {
+		case i == primary:
+			l.primary, allowed = len(l.columns), geometries
+		case !feed.Keeps(name):
+			continue
+		case feed.Types[name] == geo.Text:
+			allowed = texts
+		case allowed == texts && slices.ContainsFunc(jsonColumns, func(r record) bool { return strings.EqualFold(r["column_name"], stored[i]) }):
+			allowed = documents
+		}
+		l.columns = append(l.columns, newColumn(name, stored[i], allowed))
+	}
+	return nil
+}
+
+// findCRS trusts an authority's code before the definition beside it, which older writers abridge.
+func (l *layer) findCRS(db *database, srsID string) (crs.CRS, error) {
+	const undefinedByGDAL = 99999
+	id, err := strconv.ParseInt(srsID, 10, 64)
+	if err != nil {
+		return crs.CRS{}, fmt.Errorf("its srs_id %q is not a number", srsID)
+	}
+	if id == 0 || id == -1 {
+		return crs.CRS{}, nil
+	}
+	found, err := db.queryIfPresent("gpkg_spatial_ref_sys", fmt.Sprint("SELECT * FROM gpkg_spatial_ref_sys WHERE srs_id = ", id))
+	switch {
+	case err != nil:
+		return crs.CRS{}, err
+	case id == undefinedByGDAL && (len(found) == 0 || strings.Contains(strings.ToLower(found[0]["srs_name"]), "undefined")):
+		return crs.CRS{}, nil
+	case len(found) == 0:
+		return crs.CRS{}, fmt.Errorf("its srs_id %d is not in gpkg_spatial_ref_sys", id)
+	}
+	srs := found[0]
+	l.srsID.Store(id)
+	if epoch := srs["epoch"]; epoch != "" {
+		if l.geometry.Epoch, err = strconv.ParseFloat(epoch, 64); err != nil || math.IsNaN(l.geometry.Epoch) || math.IsInf(l.geometry.Epoch, 0) {
+			return crs.CRS{}, fmt.Errorf("the epoch %q of srs_id %d is not a year", epoch, id)
+		}
+	}
+	var firstErr error
+	if authority := strings.ToUpper(srs["organization"]); authority == "EPSG" || authority == "ESRI" {
+		c, err := crs.Parse(authority + ":" + srs["organization_coordsys_id"])
+		if err == nil {
+			return c, nil
+		}
+		firstErr = err
+	}
+	for _, definition := range []string{srs["definition_12_063"], srs["definition"]} {
+		c, err := crs.Parse(definition)
+		if err == nil && c.Known() {
+			return c, nil
+		}
+		firstErr = cmp.Or(firstErr, err)
+	}
+	return crs.CRS{}, firstErr
+}
+
+// selectRows returns the query for the kept columns. Without an index, a table comes in the order of its fids.
+func (l *layer) selectRows() string {
+	names := make([]string, len(l.columns))
+	for i, c := range l.columns {
+		names[i] = "layer." + quoteName(c.stored)
+	}
+	return "SELECT " + strings.Join(names, ", ") + " FROM " + quoteName(l.table) + " AS layer NOT INDEXED"
+}
+
+// schema describes the rows that have been read.
+func (l *layer) schema() geo.Schema {
+	schema := geo.Schema{Primary: l.primary}
+	for _, c := range l.columns {
+		schema.Columns = append(schema.Columns, c.describe())
+	}
+	schema.Columns[l.primary].Geometry = l.geometry
+	return schema
+}

@@ -1,0 +1,151 @@
+package postgis
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/decode"
+)
+
+// chunk is some whole rows of a COPY.
+type chunk struct {
+	data      []byte
+	rows      int
+	first     int64 // the number of its first row
+	endsPiece bool
+}
+
+func (c *chunk) Size() int { return len(c.data) }
+
+// chunksAhead lets a session finish a piece while the one before it is still being taken.
+const chunksAhead = 12
+
+// copyRows deals the pieces out to the sessions in turn, and feeds their rows on in the order of the pieces.
+func (e *export) copyRows(ctx context.Context, sessions []*session) error {
+	var (
+		copying sync.WaitGroup
+		spare   = sync.Pool{New: func() any { return &chunk{data: make([]byte, 0, decode.ChunkSize+decode.ChunkSize/8)} }}
+		queues  = make([]chan *chunk, len(sessions))
+	)
+	defer copying.Wait()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	for i, s := range sessions {
+		queues[i] = make(chan *chunk, chunksAhead)
+		copying.Go(func() {
+			for piece := i; piece < e.pieces && ctx.Err() == nil; piece += len(sessions) {
+				r := &receiver{ctx: ctx, feed: e.feed, queue: queues[i], spare: &spare}
+				if err := r.copy(s, e.pieceSelection(piece)); err != nil {
+					stop(fmt.Errorf("reading the rows: %w", err))
+				}
+			}
+		})
+	}
+	piece, position := 0, int64(1)
+	next := func() (*chunk, error) {
+		if piece == e.pieces {
+			return nil, io.EOF
+		}
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case c := <-queues[piece%len(queues)]:
+			if c.first, position = position, position+int64(c.rows); c.endsPiece {
+				piece++
+			}
+			if e.pieces > 1 {
+				e.feed.Progress(int64(piece), int64(e.pieces))
+			}
+			return c, nil
+		}
+	}
+	var geometries []*geo.Geometry
+	for _, g := range e.geometries {
+		geometries = append(geometries, g.Geometry)
+	}
+	return decode.Run(ctx, e.feed, geometries, next, func() func(*chunk, *decode.Rows) error {
+		d := newDecoder(e)
+		return func(c *chunk, rows *decode.Rows) error {
+			if cap(c.data) < 2*decode.ChunkSize {
+				defer spare.Put(c)
+			}
+			return d.decode(c, rows)
+		}
+	})
+}
+
+// receiver gathers one COPY into chunks. The protocol sends each row as one message, and so as one Write.
+type receiver struct {
+	ctx   context.Context
+	feed  *decode.Feed
+	queue chan<- *chunk
+	spare *sync.Pool
+
+	chunk   *chunk
+	started bool
+	rows    int64
+}
+
+func (r *receiver) copy(s *session, selection string) error {
+	r.renew()
+	tag, err := s.PgConn().CopyTo(r.ctx, r, "COPY ("+selection+") TO STDOUT (FORMAT binary)")
+	if err != nil {
+		return err
+	}
+	if tag.RowsAffected() != r.rows {
+		return fmt.Errorf("the server sent %d rows, and %d arrived", tag.RowsAffected(), r.rows)
+	}
+	r.chunk.endsPiece = true
+	return r.send()
+}
+
+func (r *receiver) renew() {
+	r.chunk = r.spare.Get().(*chunk)
+	*r.chunk = chunk{data: r.chunk.data[:0]}
+}
+
+func (r *receiver) send() error {
+	select {
+	case r.queue <- r.chunk:
+		return nil
+	case <-r.ctx.Done():
+		return context.Cause(r.ctx)
+	}
+}
+
+var errProtocol = errors.New("the server's COPY data is malformed")
+
+func (r *receiver) Write(message []byte) (int, error) {
+	const signature, trailer = "PGCOPY\n\xff\r\n\x00", "\xff\xff"
+	row := message
+	if !r.started { // after the signature come flags, and the length of an extension that no server sends
+		rest, ok := bytes.CutPrefix(row, []byte(signature))
+		if !ok || len(rest) < 8 || binary.BigEndian.Uint64(rest) != 0 {
+			return 0, errProtocol
+		}
+		row, r.started = rest[8:], true
+	}
+	if len(row) == 0 || string(row) == trailer {
+		return len(message), nil
+	}
+	if len(row) > r.feed.MaxRowSize {
+		return 0, r.feed.TooLarge()
+	}
+	r.chunk.data, r.chunk.rows, r.rows = append(r.chunk.data, row...), r.chunk.rows+1, r.rows+1
+	if len(r.chunk.data) >= decode.ChunkSize {
+		// A huge row takes all the places in the queue, so that no second one waits behind it.
+		for places := min(len(r.chunk.data)/decode.ChunkSize, chunksAhead+1); places > 0; places-- {
+			if err := r.send(); err != nil {
+				return 0, err
+			}
+			r.renew()
+		}
+	}
+	return len(message), nil
+}

@@ -1,0 +1,116 @@
+package postgis
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/geoparq/geoparq/convert/source"
+	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/celltext"
+	"github.com/geoparq/geoparq/internal/decode"
+	"github.com/geoparq/geoparq/internal/parallel"
+)
+
+// decoder turns the chunks of one worker into rows.
+type decoder struct {
+	*export
+	value []byte
+}
+
+func newDecoder(e *export) *decoder {
+	d := &parallel.Private[decoder](1, 1)[0]
+	*d = decoder{export: e, value: decode.Scratch()}
+	return d
+}
+
+// nextField splits off a value that follows its 32-bit length. A null is nil.
+func nextField(data []byte) (value, rest []byte, ok bool) {
+	if len(data) < 4 {
+		return nil, nil, false
+	}
+	size := int(int32(binary.BigEndian.Uint32(data)))
+	if size < 0 || size > len(data)-4 {
+		return nil, data[4:], size == -1
+	}
+	return data[4 : 4+size], data[4+size:], true
+}
+
+func (d *decoder) decode(c *chunk, rows *decode.Rows) error {
+	for data, position := c.data, c.first; len(data) > 0; position++ {
+		if len(data) < 2 || int(binary.BigEndian.Uint16(data)) != len(d.columns) {
+			return errProtocol
+		}
+		bad := source.BadRow{Unit: "row", Position: position}
+		data = data[2:]
+		fields := data
+		for i := range d.columns {
+			value, rest, ok := nextField(data)
+			if data = rest; !ok {
+				return errProtocol
+			}
+			fault, err := d.add(&d.columns[i], value, rows)
+			if err != nil {
+				return err
+			}
+			if fault != nil && bad.Reason == nil {
+				bad.Column, bad.Reason = d.schema.Columns[i].Name, fault
+			}
+		}
+		if bad.Reason == nil {
+			_, bad.Reason = rows.End()
+		}
+		if bad.Reason != nil {
+			bad.Raw = d.describe(fields)
+			if err := rows.Reject(bad); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// describe shows the fields of a bad row as text.
+func (d *decoder) describe(fields []byte) []byte {
+	var (
+		columns []geo.Column
+		cells   geo.Cells
+		value   []byte
+	)
+	for i, c := range d.columns {
+		columns = append(columns, geo.Column{Name: d.schema.Columns[i].Name, Type: geo.Text})
+		if value, fields, _ = nextField(fields); value == nil {
+			cells = geo.AppendNull(cells)
+		} else {
+			cells = geo.AppendCell(cells, []byte(c.display(value)))
+		}
+	}
+	return celltext.Describe(columns, cells)
+}
+
+var errUndeclaredM = errors.New("it has M values, which its type does not declare and GeoParquet 1.1 cannot hold; pass --geoparquet 2.0 or --drop-m")
+
+// add adds a cell. A fault makes the row a bad one and adds nothing, and an error ends the export.
+func (d *decoder) add(c *column, value []byte, rows *decode.Rows) (fault, err error) {
+	switch g := c.geometry; {
+	case g != nil:
+		index := slices.Index(d.geometries, g)
+		if fault := rows.Geometry(index, value); fault != nil || value == nil {
+			return fault, nil
+		}
+		if rows.HasM(index) && !g.DeclaresM && !d.feed.AllowsM {
+			return nil, fmt.Errorf("column %q: %w", g.name, errUndeclaredM)
+		}
+		return nil, g.checkSRID(rows.SRID)
+	case value == nil:
+		rows.Null()
+	case c.convert == nil:
+		rows.Bytes(value)
+	default:
+		if d.value, fault = c.convert(d.value[:0], value); fault == nil {
+			rows.Bytes(d.value)
+		}
+	}
+	return fault, nil
+}

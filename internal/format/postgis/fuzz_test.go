@@ -1,0 +1,87 @@
+package postgis
+
+import (
+	"sync"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/geoparq/geoparq/convert/source"
+	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/decode"
+	"github.com/geoparq/geoparq/internal/format/formattest"
+	"github.com/geoparq/geoparq/internal/parallel"
+)
+
+// FuzzCopy decodes a COPY of a geometry and one value, whose type the fuzzer picks.
+func FuzzCopy(f *testing.F) {
+	conversions := []geo.Conversion{appendInt16, appendSwapped, appendDate, appendTimestamp, jsonbOf(nil)}
+	for _, modifier := range []int32{-1, 5<<16 + 2 + 4, 18<<16 + 4, 38<<16 + 10 + 4, 76<<16 + 4, 90<<16 + 4} {
+		_, convert := numericType(modifier, "", false)
+		conversions = append(conversions, convert)
+	}
+	for _, element := range conversions {
+		conversions = append(conversions, arrayOf(element))
+	}
+	const (
+		start   = "PGCOPY\n\xff\r\n\x00\x00\x00\x00\x00\x00\x00\x00\x00" + "\x00\x02\xff\xff\xff\xff"
+		numeric = "\x00\x00\x00\x0c" + "\x00\x02\x00\x00\x40\x00\x00\x02\x00\x0c\x0d\x48"
+		array   = "\x00\x00\x00\x28" + "\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x06\xa4\x00\x00\x00\x02\x00\x00\x00\x01\xff\xff\xff\xff" + numeric
+	)
+	for i := range conversions {
+		f.Add(uint8(i), []byte(start+numeric))
+		f.Add(uint8(i), []byte(start+array))
+	}
+	f.Fuzz(func(t *testing.T, pick uint8, message []byte) {
+		var got formattest.Table
+		g := &geometryColumn{Geometry: &geo.Geometry{}}
+		e := &export{
+			feed: got.Feed(source.Options{}, true), geometries: []*geometryColumn{g},
+			columns: []column{
+				{geometry: g, display: displayGeometry},
+				{convert: conversions[int(pick)%len(conversions)], display: displayArray(displayNumeric)},
+			},
+			schema: geo.Schema{Columns: []geo.Column{{Type: geo.WKB}, {Type: geo.Other}}},
+		}
+		r := &receiver{ctx: t.Context(), feed: e.feed, queue: make(chan *chunk, 1), spare: &sync.Pool{New: func() any { return &chunk{} }}}
+		r.renew()
+		if _, err := r.Write(message); err != nil {
+			return
+		}
+		err := decode.Run(t.Context(), e.feed, []*geo.Geometry{g.Geometry}, parallel.Items([]*chunk{r.chunk}),
+			func() func(*chunk, *decode.Rows) error { return newDecoder(e).decode })
+		if err == nil && len(got.Rows)+len(got.Rejected) < r.chunk.rows {
+			t.Error("a row was neither kept nor rejected")
+		}
+	})
+}
+
+// FuzzDisplay checks that any bytes are shown as valid text, and in a space that they account for.
+func FuzzDisplay(f *testing.F) {
+	displays := []display{displayGeometry}
+	for _, oid := range []uint32{
+		pgtype.NumericOID, pgtype.BoolOID, pgtype.UUIDOID, pgtype.DateOID, pgtype.TimeOID, pgtype.TimestampOID,
+	} {
+		scalar := displayOf(oid, geo.UUID, nil)
+		displays = append(displays, scalar, displayArray(scalar))
+	}
+	const (
+		point      = "\x01\x01\x00\x00\x00" + "\x00\x00\x00\x00\x00\x00\xf0\x3f" + "\x00\x00\x00\x00\x00\x00\x00\x40"
+		collection = "\x01\x07\x00\x00\x00\xff\xff\xff\xff" + point
+		header     = "\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\x10"
+		hollow     = header + "\xff\xff\xff\xff\x00\x00\x00\x01" + "\x00\x00\x00\x00\x00\x00\x00\x01"
+	)
+	for i := range displays {
+		for _, seed := range []string{"", point, collection, hollow} {
+			f.Add(uint8(i), []byte(seed))
+		}
+	}
+	f.Fuzz(func(t *testing.T, pick uint8, value []byte) {
+		const longestNumeric = 200_000
+		text := displays[int(pick)%len(displays)](value)
+		if text == "" || !utf8.ValidString(text) || len(text) > longestNumeric*(1+len(value)/8) {
+			t.Errorf("got %.200q", text)
+		}
+	})
+}

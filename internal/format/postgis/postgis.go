@@ -1,0 +1,103 @@
+// Package postgis exports a table or a query from PostgreSQL, through binary COPY in one read-only snapshot.
+//
+// The schema comes from the catalogue and never from the values, and a table is read in
+// the same pieces and order over any number of connections. So an unchanged table gives the same file every night.
+package postgis
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	public "github.com/geoparq/geoparq/convert/source/postgis"
+
+	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/decode"
+)
+
+// Options say what to export.
+type Options = public.Options
+
+// Read sends the rows to the feed, and returns their schema. The snapshot is released before it returns.
+func (d *Database) Read(ctx context.Context, options Options, feed *decode.Feed) (schema geo.Schema, err error) {
+	leader, err := d.connect(ctx)
+	if err != nil {
+		return schema, err
+	}
+	defer leader.close()
+	if options.Table == "" && options.Query == "" {
+		tables, err := leader.spatialTables(ctx)
+		if err != nil {
+			return schema, err
+		}
+		return schema, fmt.Errorf("name what to export with --table or --query\n%s", strings.TrimSuffix(tables.String(), "\n"))
+	}
+	e := &export{Options: options, feed: feed, leader: leader}
+	if err := e.run(ctx, d); err != nil {
+		return schema, explainRowSecurity(err)
+	}
+	return e.schema, nil
+}
+
+// export is one reading of a table or query.
+type export struct {
+	Options
+	feed   *decode.Feed
+	leader *session
+
+	text *transcoder
+
+	table    *table // nil for a query
+	snapshot string // "" if it cannot be shared
+	postgis  string // the quoted schema of the extension
+
+	schema     geo.Schema
+	columns    []column
+	geometries []*geometryColumn // the primary one first
+	selection  string            // the statement, up to and including its WHERE clause
+	pieces     int               // ranges of the table's pages, or 1 for a single scan
+	piecePages int
+	partOIDs   string // of the table and its descendants in the snapshot, with commas between
+}
+
+func (e *export) run(ctx context.Context, d *Database) error {
+	if err := e.prepare(ctx); err != nil {
+		return err
+	}
+	sessions := e.join(ctx, d)
+	defer closeAll(sessions[1:])
+	if err := e.copyRows(ctx, sessions); err != nil {
+		return err
+	}
+	if err := e.leader.checkNotRewritten(ctx); err != nil {
+		return err
+	}
+	if err := e.checkSamePartitions(ctx); err != nil {
+		return err
+	}
+	return e.settleSRIDs(ctx)
+}
+
+func (e *export) prepare(ctx context.Context) error {
+	if err := e.planEncoding(); err != nil {
+		return err
+	}
+	from, err := e.source(ctx)
+	if err != nil {
+		return err
+	}
+	if e.snapshot, err = e.begin(ctx, from); err != nil {
+		return err
+	}
+	fields, err := e.leader.describe(ctx, "SELECT * FROM "+from)
+	if err != nil {
+		return err
+	}
+	if err := e.planColumns(ctx, fields); err != nil {
+		return err
+	}
+	if err := e.planStatement(ctx, from, len(fields)); err != nil {
+		return err
+	}
+	return e.planPieces(ctx)
+}

@@ -1,0 +1,276 @@
+package shapefile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math/bits"
+
+	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/celltext"
+	"github.com/geoparq/geoparq/internal/decode"
+	"github.com/geoparq/geoparq/internal/suggest"
+)
+
+// exactDigits is how many digits always fit both a double and an int64.
+const exactDigits = 15
+
+var errMemo = errors.New("its text is in a memo file, which is not read; list the other columns with --columns")
+
+// cellReader turns the records of a .dbf into cells. The zero value adds none.
+type cellReader struct {
+	fields    []field
+	nullFlags []int
+	text      textDecoder
+	toDouble  geo.Conversion
+
+	// What the last record showed. It counts only if the row is kept.
+	cut     int64
+	unusual []unusualNumber
+	scratch []byte
+}
+
+// unusualNumber is a value in a field without decimals that is not a plain integer.
+type unusualNumber struct {
+	field int
+	text  []byte
+}
+
+func newCellReader(t *table) cellReader {
+	return cellReader{fields: t.fields, nullFlags: t.nullFlags, text: t.charset.newDecoder(), toDouble: celltext.Parser(geo.Float64)}
+}
+
+// add adds the cells of a record, or names the column that it cannot.
+func (c *cellReader) add(record []byte, rows *decode.Rows) (column string, err error) {
+	c.cut, c.unusual, c.scratch = 0, c.unusual[:0], c.scratch[:0]
+	for i := range c.fields {
+		f := &c.fields[i]
+		cell := record[f.offset:][:f.width]
+		switch {
+		case f.nullBit != none && record[c.nullFlags[f.nullBit/8]]>>(f.nullBit%8)&1 != 0:
+			rows.Null()
+		case f.kind == textField:
+			err = c.addText(trimRight(cell), f.width, rows)
+		case f.kind >= foxInteger:
+			err = addBinary(f.kind, cell, rows)
+		default:
+			err = c.addWritten(i, trimRight(trimLeft(cell)), rows)
+		}
+		if err != nil {
+			return f.name, err
+		}
+	}
+	return "", nil
+}
+
+// report adds what the last record showed to the findings.
+func (c *cellReader) report(found *findings) {
+	found.cut += c.cut
+	for _, n := range c.unusual {
+		found.evidence[n.field].Add(n.text)
+	}
+}
+
+func (c *cellReader) addText(cell []byte, width int, rows *decode.Rows) error {
+	text, cut, err := c.text.decode(cell, width)
+	if cut {
+		c.cut++
+	}
+	if len(text) == 0 {
+		rows.Null()
+	} else {
+		rows.Bytes(text)
+	}
+	return err
+}
+
+// addWritten adds a value that is written out in characters. Every kind has its own ways to write a null.
+func (c *cellReader) addWritten(i int, cell []byte, rows *decode.Rows) error {
+	f := &c.fields[i]
+	if len(cell) == 0 {
+		rows.Null()
+		return nil
+	}
+	var ok bool
+	var what, nullMarks string
+	switch f.kind {
+	case verbatimField:
+		return c.addText(cell, f.width, rows)
+	case wholeField:
+		ok, what, nullMarks = c.addWhole(i, cell, rows), "number", "*.-"
+	case decimalField:
+		ok, what, nullMarks = c.addDecimal(cell, rows), "number", "*.-"
+	case dateField:
+		ok, what, nullMarks = addDate(cell, rows), "date", "*0 /-"
+	case logicalField:
+		ok, what, nullMarks = addLogical(cell, rows), "logical value", "*?"
+	default:
+		nullMarks = "0"
+	}
+	switch {
+	case ok:
+	case len(bytes.Trim(cell, nullMarks)) == 0:
+		rows.Null()
+	case f.kind == memoField:
+		return errMemo
+	default:
+		return fmt.Errorf("%s is not a %s; keep the column as it is written with --type %s", suggest.Quote(cell), what, suggest.Quote(f.name+"=text"))
+	}
+	return nil
+}
+
+// addWhole adds a number as text, because a later one may be a fraction, or too long for an int64.
+func (c *cellReader) addWhole(field int, cell []byte, rows *decode.Rows) bool {
+	if !isPlainInteger(cell) {
+		if _, ok := celltext.Float(cell); !ok {
+			return false
+		}
+		start := len(c.scratch)
+		c.scratch = appendNormalised(c.scratch, cell)
+		cell = c.scratch[start:]
+		c.unusual = append(c.unusual, unusualNumber{field, cell})
+	}
+	rows.Bytes(cell)
+	return true
+}
+
+func isPlainInteger(number []byte) bool {
+	if len(number) > 1 && number[0] == '-' {
+		number = number[1:]
+	}
+	return len(number) <= exactDigits && (number[0] != '0' || len(number) == 1) && allDigits(number)
+}
+
+func allDigits(text []byte) bool {
+	for _, c := range text {
+		if c-'0' > 9 {
+			return false
+		}
+	}
+	return true
+}
+
+// appendNormalised appends a number without the plus, comma and padding zeros that would make it look like a code.
+func appendNormalised(dst, number []byte) []byte {
+	if number[0] == '-' {
+		dst = append(dst, '-')
+	}
+	number = bytes.TrimLeft(number, "+-0")
+	if len(number) == 0 || number[0]-'0' > 9 {
+		dst = append(dst, '0')
+	}
+	mark := bytes.IndexAny(number, ".,")
+	if mark < 0 {
+		return append(dst, number...)
+	}
+	dst = append(dst, number[:mark]...)
+	if fraction := number[mark+1:]; len(bytes.TrimLeft(fraction, "0")) > 0 {
+		return append(append(dst, '.'), fraction...)
+	}
+	return dst
+}
+
+func (c *cellReader) addDecimal(cell []byte, rows *decode.Rows) bool {
+	// Without the zeros that pad its fraction, a long number is often short enough for the quick way to parse.
+	if len(cell) > exactDigits && cell[len(cell)-1] == '0' {
+		if mark := bytes.IndexByte(cell, '.'); mark > 0 && cell[mark-1]-'0' <= 9 && allDigits(cell[mark+1:]) {
+			cell = bytes.TrimRight(cell, "0")
+		}
+	}
+	if v, ok := celltext.Float(cell); ok {
+		rows.Float64(v)
+		return true
+	}
+	if cell[0] == '*' { // a null, and too common to build an error for
+		return false
+	}
+	value, err := c.toDouble(nil, cell) // NaN and the infinities
+	if err == nil {
+		rows.Bytes(value)
+	}
+	return err == nil
+}
+
+func addDate(cell []byte, rows *decode.Rows) bool {
+	var digits [8]byte
+	switch {
+	case len(cell) == 8:
+		digits = [8]byte(cell)
+	case len(cell) == 10 && cell[4] == cell[7] && (cell[4] == '-' || cell[4] == '/'):
+		digits = [8]byte{cell[0], cell[1], cell[2], cell[3], cell[5], cell[6], cell[8], cell[9]}
+	}
+	if !allDigits(digits[:]) {
+		return false
+	}
+	pair := func(at int) int { return int(digits[at]-'0')*10 + int(digits[at+1]-'0') }
+	days, ok := celltext.Days(pair(0)*100+pair(2), pair(4), pair(6))
+	if ok {
+		rows.Int32(days)
+	}
+	return ok
+}
+
+func addLogical(cell []byte, rows *decode.Rows) bool {
+	switch string(cell) {
+	case "T", "t", "Y", "y", "1":
+		rows.Bool(true)
+	case "F", "f", "N", "n", "0":
+		rows.Bool(false)
+	default:
+		return false
+	}
+	return true
+}
+
+// addBinary adds a value of one of Visual FoxPro's own types.
+func addBinary(kind fieldKind, cell []byte, rows *decode.Rows) error {
+	switch kind {
+	case foxCurrency:
+		tenThousandths := int64(le.Uint64(cell))
+		if tenThousandths <= -1e15 || tenThousandths >= 1e15 {
+			return errors.New("the amount has more digits than a double holds; list the other columns with --columns")
+		}
+		rows.Float64(float64(tenThousandths) / 1e4)
+	case foxDateTime:
+		const julianYear1, julian1970, julianYear10000, millisPerDay = 1721426, 2440588, 5373485, 86400_000
+		day, millis := int64(le.Uint32(cell)), int64(le.Uint32(cell[4:]))
+		switch {
+		case day == 0 || len(trimRight(cell)) == 0:
+			rows.Null()
+		case day < julianYear1 || day >= julianYear10000 || millis > millisPerDay:
+			return fmt.Errorf("the bytes %x are not a date and time", cell)
+		default:
+			rows.Int64(((day-julian1970)*millisPerDay + millis) * 1000)
+		}
+	default:
+		rows.Bytes(cell)
+	}
+	return nil
+}
+
+// Padding is spaces or NULs, which differ in one bit. It is most of a .dbf, so it is skipped a word at a time.
+const notPadding = ^uint64(0x2020202020202020)
+
+func trimRight(b []byte) []byte {
+	for ; len(b) >= 8; b = b[:len(b)-8] {
+		if word := le.Uint64(b[len(b)-8:]) & notPadding; word != 0 {
+			return b[:len(b)-bits.LeadingZeros64(word)/8]
+		}
+	}
+	for len(b) > 0 && b[len(b)-1]&^' ' == 0 {
+		b = b[:len(b)-1]
+	}
+	return b
+}
+
+func trimLeft(b []byte) []byte {
+	for ; len(b) >= 8; b = b[8:] {
+		if word := le.Uint64(b) & notPadding; word != 0 {
+			return b[bits.TrailingZeros64(word)/8:]
+		}
+	}
+	for len(b) > 0 && b[0]&^' ' == 0 {
+		b = b[1:]
+	}
+	return b
+}

@@ -1,0 +1,209 @@
+package geotext
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/celltext"
+	"github.com/geoparq/geoparq/internal/decode"
+)
+
+// AppendWKT appends the WKB of WKT or EWKT, and returns its SRID or 0.
+// Triangles become polygons, and TINs and polyhedral surfaces multipolygons.
+func AppendWKT(dst, text []byte) (wkb []byte, srid int, err error) {
+	p := wktParser{cursor: cursor{language: "WKT", text: text, out: dst}}
+	if p.takeWord("SRID=") {
+		digits, _, found := bytes.Cut(text[p.at:], []byte(";"))
+		code, ok := celltext.Int(bytes.TrimSpace(digits))
+		if !found || !ok || code > math.MaxInt32 {
+			return dst, 0, p.expected("a number and a semicolon")
+		}
+		srid, p.at = int(max(code, 0)), p.at+len(digits)+1
+	}
+	_, err = p.geometry(0, 0)
+	return p.finish(dst, srid, err)
+}
+
+type wktParser struct {
+	cursor
+	// ordinates is how many numbers each vertex of the current geometry has; 0 until a tag or its first vertex tells.
+	ordinates int
+}
+
+// takeWord moves past an upper-case word if it comes next, in any case.
+func (p *wktParser) takeWord(word string) bool {
+	if p.peek()&^0x20 != word[0] || len(p.text)-p.at < len(word) {
+		return false
+	}
+	for i := range len(word) {
+		if b := p.text[p.at+i]; b != word[i] && b != word[i]|0x20 {
+			return false
+		}
+	}
+	p.at += len(word)
+	return true
+}
+
+const curve geo.GeometryType = 0
+
+var wktNames = []struct {
+	word string
+	flat geo.GeometryType
+}{
+	{"POINT", geo.TypePoint}, {"POLYGON", geo.TypePolygon}, {"LINESTRING", geo.TypeLineString},
+	{"MULTIPOLYGON", geo.TypeMultiPolygon}, {"MULTILINESTRING", geo.TypeMultiLineString}, {"MULTIPOINT", geo.TypeMultiPoint},
+	{"GEOMETRYCOLLECTION", geo.TypeCollection}, {"GEOMCOLLECTION", geo.TypeCollection}, {"LINEARRING", geo.TypeLineString},
+	{"TRIANGLE", geo.TypePolygon}, {"TIN", geo.TypeMultiPolygon}, {"POLYHEDRALSURFACE", geo.TypeMultiPolygon},
+	{"CIRCULARSTRING", curve}, {"COMPOUNDCURVE", curve}, {"CURVEPOLYGON", curve}, {"MULTICURVE", curve}, {"MULTISURFACE", curve},
+}
+
+func (p *wktParser) name() (geo.GeometryType, error) {
+	for _, name := range wktNames {
+		if !p.takeWord(name.word) {
+			continue
+		}
+		if name.flat == curve {
+			return 0, decode.WithRemedy(geo.ErrCurve)
+		}
+		return name.flat, nil
+	}
+	return 0, p.expected("a type such as POINT")
+}
+
+// geometry reads a named geometry, and returns its Z and M. Without a tag it has those of the collection around it.
+func (p *wktParser) geometry(inherited geo.GeometryType, depth int) (dimensions geo.GeometryType, err error) {
+	if depth > geo.MaxNesting {
+		return 0, errNesting
+	}
+	flat, err := p.name()
+	if err != nil {
+		return 0, err
+	}
+	if p.takeWord("Z") {
+		dimensions += geo.WithZ
+	}
+	if p.takeWord("M") {
+		dimensions += geo.WithM
+	}
+	if dimensions == 0 {
+		dimensions = inherited
+	}
+	if flat == geo.TypeCollection {
+		return p.collection(dimensions, depth)
+	}
+	if p.ordinates = 0; dimensions != 0 {
+		p.ordinates = dimensions.Ordinates()
+	}
+	at, written := p.at, len(p.out)
+	if err = p.body(flat + dimensions); errors.Is(err, errWider) {
+		p.at, p.out, dimensions = at, p.out[:written], dimensionsOf(p.ordinates)
+		err = p.body(flat + dimensions)
+	}
+	return dimensions, err
+}
+
+func (p *wktParser) collection(tagged geo.GeometryType, depth int) (geo.GeometryType, error) {
+	p.out = geo.AppendHeader(p.out, geo.TypeCollection)
+	typePlace, all := len(p.out)-4, tagged
+	err := p.list(func() error {
+		dimensions, err := p.geometry(tagged, depth+1)
+		all = (all/1000 | dimensions/1000) * 1000
+		return err
+	})
+	p.set(typePlace, uint32(geo.TypeCollection+all))
+	return all, err
+}
+
+// body reads what follows the name of a geometry that is not a collection.
+func (p *wktParser) body(t geo.GeometryType) error {
+	p.out = geo.AppendHeader(p.out, t)
+	switch t.Flat() {
+	case geo.TypePoint:
+		return p.point(t)
+	case geo.TypeLineString:
+		return p.list(p.vertex)
+	case geo.TypePolygon:
+		return p.list(func() error { return p.list(p.vertex) })
+	}
+	return p.list(func() error {
+		if next := p.peek(); t.Flat() == geo.TypeMultiPoint && next != '(' && next|0x20 != 'e' {
+			p.out = geo.AppendHeader(p.out, memberOf(t))
+			return p.vertex()
+		}
+		return p.body(memberOf(t))
+	})
+}
+
+func (p *wktParser) point(t geo.GeometryType) error {
+	if !p.take('(') {
+		p.pad(t.Ordinates())
+		return p.empty()
+	}
+	if err := p.vertex(); err != nil {
+		return err
+	}
+	if !p.take(')') {
+		return p.expected(`")"`)
+	}
+	return nil
+}
+
+func (p *wktParser) empty() error {
+	if !p.takeWord("EMPTY") {
+		return p.expected(`"(" or EMPTY`)
+	}
+	return nil
+}
+
+// list reads EMPTY or items in brackets, and writes their count before them.
+func (p *wktParser) list(item func() error) error {
+	place := p.reserveCount()
+	if !p.take('(') {
+		return p.empty()
+	}
+	for n := uint32(1); ; n++ {
+		if err := item(); err != nil {
+			return err
+		}
+		if p.take(',') {
+			continue
+		}
+		if p.set(place, n); !p.take(')') {
+			return p.expected(`"," or ")"`)
+		}
+		return nil
+	}
+}
+
+func (p *wktParser) vertex() error {
+	p.peek()
+	start, n := p.at, 0
+	for more := true; more && n < 4; n++ {
+		v, length := celltext.FloatPrefix(p.text[p.at:])
+		if p.at += length; length > 0 {
+			p.out = geo.AppendOrdinate(p.out, v)
+		} else if p.takeWord("NAN") {
+			p.pad(1)
+		} else {
+			return p.expected("a number")
+		}
+		end := p.at
+		next := p.peek()
+		more = p.at > end && next != ',' && next != ')' && next != 0
+	}
+	switch {
+	case n == p.ordinates:
+		return nil
+	case n < 2:
+		return p.expected("a space and a number")
+	case p.ordinates != 0:
+		return fmt.Errorf("not WKT: the vertex at character %d has %d numbers, not %d", start+1, n, p.ordinates)
+	}
+	if p.ordinates = n; n > 2 {
+		return errWider
+	}
+	return nil
+}

@@ -1,0 +1,154 @@
+// Package locate finds the files of an input in folders, archives and pipes, and opens them. It knows no format's records.
+package locate
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/geoparq/geoparq/internal/dataset"
+	"github.com/geoparq/geoparq/internal/store"
+)
+
+// Kind describes the files of an input format, and how to recognise them.
+type Kind struct {
+	Name string
+	// Extensions mark a file as being of this format.
+	Extensions []string
+	// Recognise tells the format from the head of a file with another extension.
+	Recognise func(head []byte) bool
+	// Dataset says that a folder of such files is one table, not one layer for each file.
+	Dataset bool
+	// Layered says that one file can hold several layers.
+	Layered bool
+	// Plain says that such files often lie beside spatial data without being any.
+	Plain bool
+}
+
+// Input is a file, with the format in which to read it.
+type Input struct {
+	File *File
+	Kind *Kind
+	// Layer is what is left of Locator.Layer for the format itself to pick.
+	Layer string
+}
+
+// Locator finds the inputs at a location.
+type Locator struct {
+	// Kinds are tried in order.
+	Kinds []Kind
+	// Layer picks one of several in a folder, an archive or a file.
+	Layer   string
+	TempDir string
+	// Exclude is a folder that is no part of any folder around it.
+	Exclude string
+	// Note, if set, is told of what was passed over.
+	Note func(text string)
+}
+
+// Locate opens any folder, archive or compression at a location, and returns the inputs in it.
+// The location "-" is standard input. The files can be read until ctx ends.
+func (l Locator) Locate(ctx context.Context, location string) ([]Input, error) {
+	if location == "-" {
+		stdin := pipedFile("standard input", func() (io.ReadCloser, error) { return io.NopCloser(os.Stdin), nil })
+		return l.unwrap(ctx, stdin, l.Layer, 0)
+	}
+	size, folder, err := store.Stat(ctx, location)
+	if err != nil {
+		return nil, err
+	}
+	d, err := dataset.Find(ctx, location, folder)
+	var files []*File
+	switch {
+	case err != nil:
+	case d != nil && l.Layer != "":
+		err = errors.New("--layer: it has no layers to pick from")
+	case d != nil:
+		files, err = l.datasetFiles(ctx, d)
+	case folder:
+		files, err = l.folderFiles(ctx, location)
+	default:
+		return l.unwrap(ctx, storedFile(location, size), l.Layer, 0)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return l.choose(ctx, files, l.Layer, 0)
+}
+
+func (l Locator) note(format string, args ...any) {
+	if l.Note != nil {
+		l.Note(fmt.Sprintf(format, args...))
+	}
+}
+
+const maxWrapping = 4
+
+var wrappers = []struct {
+	magic      string
+	extensions []string
+}{
+	{"PK\x03\x04", []string{".zip", ".shz"}},
+	{"\x1f\x8b", []string{".gz", ".gzip"}},
+	{"\x28\xb5\x2f\xfd", []string{".zst", ".zstd"}},
+}
+
+func (l Locator) unwrap(ctx context.Context, file *File, layer string, depth int) ([]Input, error) {
+	if depth > maxWrapping {
+		return nil, errors.New("it is packed too many times over; unpack it first")
+	}
+	format := l.byExtension(file.extension)
+	var head []byte
+	if format == nil || format.Plain {
+		var err error
+		if head, err = file.Head(ctx); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case bytes.HasPrefix(head, []byte(wrappers[0].magic)):
+		files, err := members(ctx, file, l.TempDir)
+		if err != nil {
+			return nil, err
+		}
+		return l.choose(ctx, files, layer, depth+1)
+	case bytes.HasPrefix(head, []byte(wrappers[1].magic)):
+		return l.unwrap(ctx, decompressed(file, false), layer, depth+1)
+	case bytes.HasPrefix(head, []byte(wrappers[2].magic)):
+		return l.unwrap(ctx, decompressed(file, true), layer, depth+1)
+	}
+	for i := 0; format == nil && i < len(l.Kinds); i++ {
+		if l.Kinds[i].Recognise(head) {
+			format = &l.Kinds[i]
+		}
+	}
+	if format == nil {
+		return nil, errors.New("it is in none of the formats that geoparq reads: " + l.formatNames())
+	}
+	if layer != "" && !format.Layered && !strings.EqualFold(layer, layerName(file.Name)) {
+		return nil, errors.New("--layer: it has no layers to pick from")
+	}
+	return []Input{{file, format, layer}}, nil
+}
+
+func (l Locator) byExtension(extension string) *Kind {
+	for i, f := range l.Kinds {
+		if slices.Contains(f.Extensions, extension) {
+			return &l.Kinds[i]
+		}
+	}
+	return nil
+}
+
+func (l Locator) formatNames() string {
+	var names []string
+	for _, f := range l.Kinds {
+		names = append(names, f.Name)
+	}
+	return strings.Join(names, ", ")
+}
