@@ -5,6 +5,7 @@ package convert
 
 import (
 	"context"
+	"runtime"
 	"time"
 
 	"github.com/geoparq/geoparq/internal/store"
@@ -31,7 +32,7 @@ func Run(ctx context.Context, from Source, destination string, options Options) 
 	}
 	defer out.abort()
 
-	sorter := sort.New(sort.Options{Threads: j.Threads, KeepOrder: j.KeepOrder, Memory: j.memory.rows(), TempDir: j.TempDir})
+	sorter := sort.New(sort.Options{Threads: j.Threads, KeepOrder: j.KeepOrder, Memory: j.memory.rows(), TempDir: j.TempDir, Collect: runtime.GC})
 	defer sorter.Close()
 	table, err := j.read(ctx, from, sorter, out.rejects)
 	if err != nil {

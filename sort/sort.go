@@ -12,7 +12,6 @@ import (
 	"context"
 	"io"
 	"math"
-	"runtime"
 	"sync"
 
 	"github.com/geoparq/geoparq/geo"
@@ -28,6 +27,9 @@ type Options struct {
 	Memory int64
 	// TempDir is where the rest goes; "" is the system's choice.
 	TempDir string
+	// Collect is called when a large block of memory has been let go, before the next is taken. It may be nil.
+	// A caller whose bound is strict passes [runtime.GC], so that the two never count together.
+	Collect func()
 }
 
 // Plan says how the rows are cut. Limits that are zero do not apply.
@@ -66,6 +68,9 @@ func New(options Options) *Sorter {
 	options.Threads = parallel.Threads(options.Threads)
 	if options.Memory <= 0 {
 		options.Memory = math.MaxInt64
+	}
+	if options.Collect == nil {
+		options.Collect = func() {}
 	}
 	return &Sorter{options: options, held: table{slabLimit: int(min(options.Memory/16, largestSlab))}, stop: func() {}}
 }
@@ -115,7 +120,7 @@ func (s *Sorter) Spill() error {
 		}
 	}
 	s.held = table{}
-	runtime.GC() // so that the next stage reuses this memory, and does not add to it
+	s.options.Collect() // so that the next stage reuses this memory, and does not add to it
 	return nil
 }
 

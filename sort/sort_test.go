@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -241,4 +242,65 @@ func TestPartitionsAndFiles(t *testing.T) {
 			t.Errorf("with memory %d: %d rows in the files %q", memory, rows, keys)
 		}
 	}
+}
+
+func TestGarbageIsCollectedOnlyOnRequest(t *testing.T) {
+	forced := func(options sort.Options) uint32 {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		arrange(t, rowsAt(make([]geo.Point, 20_000), nil), options, sort.Plan{}, 500)
+		runtime.ReadMemStats(&after)
+		return after.NumForcedGC - before.NumForcedGC
+	}
+	if n := forced(sort.Options{Memory: 100_000}); n != 0 {
+		t.Errorf("a sort that spills forced %d collections", n)
+	}
+	if forced(sort.Options{Memory: 100_000, Collect: runtime.GC}) == 0 {
+		t.Error("a sort that spills did not call Collect")
+	}
+}
+
+func BenchmarkSort(b *testing.B) {
+	random := rand.New(rand.NewPCG(1, 1))
+	points := make([]geo.Point, 500_000)
+	for i := range points {
+		points[i] = geo.Point{X: random.NormFloat64(), Y: random.NormFloat64()}
+	}
+	var batches []geo.Batch
+	var size int64
+	for rows := range slices.Chunk(rowsAt(points, func() int { return 60 }), 2000) {
+		batch := geo.Batch(slices.Concat(rows...))
+		batches = append(batches, batch)
+		size += int64(len(batch))
+	}
+	run := func(b *testing.B, memory int64) {
+		b.SetBytes(size)
+		for b.Loop() {
+			if rows := sortAndCount(b, batches, memory); rows != len(points) {
+				b.Fatalf("%d of %d rows came out", rows, len(points))
+			}
+		}
+	}
+	b.Run("in memory", func(b *testing.B) { run(b, 0) })
+	b.Run("spilled", func(b *testing.B) { run(b, size/4) })
+}
+
+func sortAndCount(b *testing.B, batches []geo.Batch, memory int64) (rows int) {
+	sorter := sort.New(sort.Options{Threads: 1, Memory: memory, TempDir: b.TempDir()})
+	defer sorter.Close()
+	for _, batch := range batches {
+		finish, err := sorter.Add(batch)
+		if err != nil {
+			b.Fatal(err)
+		}
+		finish()
+	}
+	var pages sort.Pages
+	next := sorter.Groups(b.Context(), sort.Plan{MinRows: 10_000, GroupCost: 1000})
+	for group, err := next(); err == nil; group, err = next() {
+		group.Order(&pages)
+		rows += len(pages.Rows)
+		group.Release()
+	}
+	return rows
 }

@@ -79,7 +79,7 @@ func (o *orderer) load(p *pile, c course) error {
 	if t == nil {
 		return context.Cause(o.ctx)
 	}
-	t.reset(p.bytes, o.cellLimit()-footprint(0, p.rows))
+	t.reset(p.bytes, o.cellLimit()-footprint(0, p.rows), o.Collect)
 	for _, s := range p.segments {
 		t.reserve(int(s.size), int(s.rows))
 	}

@@ -2,7 +2,6 @@ package sort
 
 import (
 	"math"
-	"runtime"
 	"sync/atomic"
 
 	"github.com/geoparq/geoparq/geo"
@@ -64,12 +63,12 @@ func (t *table) reserve(size, rows int) []byte {
 }
 
 // reset empties the table, and leaves it one slab of at least a size and not much more than a limit.
-func (t *table) reset(size, limit int64) {
+func (t *table) reset(size, limit int64, collect func()) {
 	t.runs, t.rows = t.runs[:0], 0
 	if len(t.slabs) != 1 || int64(cap(t.slabs[0])) < size || int64(cap(t.slabs[0])) > max(size, limit) {
 		if t.slabs != nil { // the old slab must be gone before the new one comes
 			t.slabs = nil
-			runtime.GC()
+			collect()
 		}
 		t.slabs = [][]byte{allocate[byte](int(max(size, min(size+size/8, limit))))}
 	}
