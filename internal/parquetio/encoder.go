@@ -23,22 +23,6 @@ type Encoder struct {
 	page, part []byte
 }
 
-// RowGroup is an encoded row group, whose offsets count from its own start.
-type RowGroup struct {
-	// Data is valid until the Encoder is used again.
-	Data []byte
-
-	meta       format.RowGroup
-	sizeInFile int64
-	indexes    []pageIndex  // of each leaf
-	extents    []geo.Extent // of each column that is a geometry
-}
-
-type pageIndex struct {
-	offsets format.OffsetIndex
-	bounds  *format.ColumnIndex
-}
-
 // NewEncoder returns an encoder for the table's row groups.
 func NewEncoder(t *Table) *Encoder {
 	e := &Encoder{gatherer: newGatherer(t), compressor: compressor{codec: t.codec, best: t.Compression == "best"}, dictionary: dictionary{seed: maphash.MakeSeed()}}
@@ -56,26 +40,25 @@ func (e *Encoder) Encode(rows []geo.Row, pageEnds []int, trial Trial) (_ *RowGro
 	}
 	e.out = e.out[:0]
 	t := e.table
-	g := &RowGroup{meta: format.RowGroup{NumRows: int64(len(rows))}, extents: make([]geo.Extent, len(t.Schema.Columns))}
-	g.meta.Columns, g.indexes = make([]format.ColumnChunk, len(e.columns)), make([]pageIndex, len(e.columns))
+	g := newRowGroup(len(rows), len(e.columns))
 	for i := range e.columns {
 		c := &e.columns[i]
 		var native format.GeospatialStatistics
 		if c.role == roleGeometry {
-			if g.extents[c.field], err = e.measure(c, t.Schema.Columns[c.field].Geometry, &native); err != nil {
+			extent, err := e.measure(c, t.Schema.Columns[c.field].Geometry, &native)
+			if err != nil {
 				return nil, err
 			}
+			g.setExtent(c.field, extent)
 		}
 		meta, index, err := e.chunk(c)
 		if err != nil {
 			return nil, err
 		}
 		meta.GeospatialStatistics = native
-		g.meta.Columns[i].MetaData, g.indexes[i] = meta, index
-		g.meta.TotalByteSize += meta.TotalUncompressedSize
+		g.addChunk(&meta, &index)
 	}
-	g.Data = e.out
-	g.meta.TotalCompressedSize = int64(len(g.Data))
+	g.finish(e.out)
 	return g, nil
 }
 
@@ -109,32 +92,4 @@ func (e *Encoder) measure(c *column, g *geo.Geometry, s *format.GeospatialStatis
 		}
 	}
 	return extent, nil
-}
-
-// Rows returns the number of rows.
-func (g *RowGroup) Rows() int64 { return g.meta.NumRows }
-
-// SizeInFile returns at most how many bytes the group adds to a file.
-func (g *RowGroup) SizeInFile() int64 {
-	if g.sizeInFile == 0 {
-		footer, index := g.Overhead()
-		g.sizeInFile = int64(len(g.Data)) + footer + footer/4 + index
-	}
-	return g.sizeInFile
-}
-
-// Overhead returns about how many bytes the group adds to the footer, and at most how many to the page index.
-func (g *RowGroup) Overhead() (footer, index int64) {
-	// What is still to be filled in: two offsets in the file for a chunk, and the place of each of its indexes.
-	const perChunk, perBounds, perPage, perPageBounds = 18, 10, 24, 16
-	encoded, _ := thrift.Marshal(new(thrift.CompactProtocol), &g.meta)
-	footer = int64(len(encoded))
-	for _, i := range g.indexes {
-		pages := int64(len(i.offsets.PageLocations))
-		footer, index = footer+perChunk, index+4+pages*perPage
-		if i.bounds != nil {
-			footer, index = footer+perBounds, index+16+pages*perPageBounds
-		}
-	}
-	return footer, index
 }

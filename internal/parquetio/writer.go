@@ -72,10 +72,8 @@ func (w *Writer) Add(g *RowGroup) error {
 			g.indexes[i].offsets.PageLocations[p].Offset += base
 		}
 	}
-	for i, c := range w.table.Schema.Columns {
-		if c.Geometry != nil {
-			w.extents[i].Add(&g.extents[i])
-		}
+	for _, e := range g.extents {
+		w.extents[e.column].Add(&e.extent)
 	}
 	w.footer.RowGroups, w.indexes = append(w.footer.RowGroups, g.meta), append(w.indexes, g.indexes)
 	w.footer.NumRows += g.meta.NumRows
