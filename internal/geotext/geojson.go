@@ -11,6 +11,7 @@ import (
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/suggest"
+	"github.com/geoparq/geoparq/internal/textcursor"
 )
 
 // AppendGeoJSON appends the WKB of a GeoJSON geometry object. The SRID is [SRIDLonLat]
@@ -30,19 +31,20 @@ func AppendGeoJSONPrefix(dst, text []byte) (wkb []byte, length, srid int, err er
 	if err := p.parse(dst, text); err != nil {
 		return dst, 0, 0, err
 	}
-	return p.out, p.at, p.srid, nil
+	return p.out, p.At, p.srid, nil
 }
 
-func (p *jsonParser) parse(dst, text []byte) (err error) {
-	for err = errWider; errors.Is(err, errWider); {
-		p.cursor = cursor{language: "a GeoJSON geometry", text: text, out: dst}
-		err = p.geometry(0)
+func (p *jsonParser) parse(dst, text []byte) error {
+	for {
+		p.parser = newParser("a GeoJSON geometry", text, dst)
+		if err := p.geometry(0); !errors.Is(err, errWider) {
+			return err
+		}
 	}
-	return err
 }
 
 type jsonParser struct {
-	cursor
+	parser
 	dimensions geo.GeometryType // of the widest position so far
 	srid       int
 }
@@ -51,7 +53,7 @@ func (p *jsonParser) geometry(depth int) error {
 	if depth > geo.MaxNesting {
 		return errNesting
 	}
-	if !p.take('{') {
+	if !p.Take('{') {
 		return p.expected(`"{"`)
 	}
 	var (
@@ -60,12 +62,12 @@ func (p *jsonParser) geometry(depth int) error {
 		// Where these members start, if they came before the type that says how to read them.
 		coordinates, geometries int
 	)
-	for more := true; more; more = p.take(',') {
+	for more := true; more; more = p.Take(',') {
 		key, err := p.string()
 		if err != nil {
 			return err
 		}
-		if !p.take(':') {
+		if !p.Take(':') {
 			return p.expected(`":"`)
 		}
 		switch name := string(key); {
@@ -74,15 +76,16 @@ func (p *jsonParser) geometry(depth int) error {
 		case name == "type":
 			flat, err = p.typeName()
 		case flat != 0 && name == contentOf(flat):
-			done, err = true, p.content(flat, depth)
+			done = true
+			err = p.content(flat, depth)
 		case name == "crs":
 			err = p.crs()
 		default:
 			switch name {
 			case "coordinates":
-				coordinates = p.at
+				coordinates = p.At
 			case "geometries":
-				geometries = p.at
+				geometries = p.At
 			}
 			_, err = p.value()
 		}
@@ -90,7 +93,7 @@ func (p *jsonParser) geometry(depth int) error {
 			return err
 		}
 	}
-	if !p.take('}') {
+	if !p.Take('}') {
 		return p.expected(`"," or "}"`)
 	}
 	start := coordinates
@@ -105,10 +108,10 @@ func (p *jsonParser) geometry(depth int) error {
 	case done:
 		return nil
 	}
-	end := p.at
-	p.at = start
+	end := p.At
+	p.At = start
 	err := p.content(flat, depth)
-	p.at = end
+	p.At = end
 	return err
 }
 
@@ -137,8 +140,10 @@ func (p *jsonParser) content(flat geo.GeometryType, depth int) error {
 	p.out = geo.AppendHeader(p.out, flat+p.dimensions)
 	switch flat {
 	case geo.TypePoint:
-		if at := p.at; !p.take('[') || !p.take(']') {
-			p.at = at
+		start := p.At
+		empty := p.Take('[') && p.Take(']')
+		if !empty {
+			p.At = start
 			return p.position()
 		}
 		p.pad(p.dimensions.Ordinates())
@@ -156,34 +161,36 @@ func (p *jsonParser) content(flat geo.GeometryType, depth int) error {
 // array reads items in brackets, and writes their count before them.
 func (p *jsonParser) array(item func() error) error {
 	place := p.reserveCount()
-	if !p.take('[') {
+	if !p.Take('[') {
 		return p.expected(`"["`)
 	}
 	n := uint32(0)
-	for more := p.peek() != ']'; more; more = p.take(',') {
+	for more := p.Peek() != ']'; more; more = p.Take(',') {
 		if err := item(); err != nil {
 			return err
 		}
 		n++
 	}
-	if p.set(place, n); !p.take(']') {
+	p.set(place, n)
+	if !p.Take(']') {
 		return p.expected(`"," or "]"`)
 	}
 	return nil
 }
 
 func (p *jsonParser) position() error {
-	if !p.take('[') {
+	if !p.Take('[') {
 		return p.expected(`"["`)
 	}
 	n := 0
-	for more := true; more; more = n < 4 && p.take(',') {
-		p.peek()
-		v, length := celltext.FloatPrefix(p.text[p.at:])
-		if p.at += length; length > 0 {
+	for more := true; more; more = n < 4 && p.Take(',') {
+		p.SkipSpace()
+		v, length := celltext.FloatPrefix(p.Rest())
+		if length > 0 {
+			p.At += length
 			p.out = geo.AppendOrdinate(p.out, v)
-		} else if n >= 2 && bytes.HasPrefix(p.text[p.at:], []byte("null")) { // how JavaScript writes a NaN
-			p.at += len("null")
+		} else if n >= 2 && bytes.HasPrefix(p.Rest(), []byte("null")) { // how JavaScript writes a NaN
+			p.At += len("null")
 			p.pad(1)
 		} else {
 			return p.expected("a number")
@@ -193,7 +200,7 @@ func (p *jsonParser) position() error {
 	switch ordinates := p.dimensions.Ordinates(); {
 	case n < 2:
 		return p.expected("a comma and a number")
-	case !p.take(']'):
+	case !p.Take(']'):
 		return p.expected(`"]"`)
 	case n > ordinates:
 		p.dimensions = dimensionsOf(n)
@@ -226,15 +233,17 @@ func (p *jsonParser) crs() error {
 
 // string returns the text of a string.
 func (p *jsonParser) string() ([]byte, error) {
-	if p.peek() != '"' {
+	if p.Peek() != '"' {
 		return nil, p.expected("a string")
 	}
-	start := p.at
-	if !p.skipString() {
+	end, plain := p.StringEnd()
+	if end == textcursor.NotClosed {
+		p.At = len(p.Text)
 		return nil, p.expected("a closing quote")
 	}
-	quoted := p.text[start:p.at]
-	if bytes.IndexByte(quoted, '\\') < 0 {
+	quoted := p.Text[p.At:end]
+	p.At = end
+	if plain || bytes.IndexByte(quoted, '\\') < 0 {
 		return quoted[1 : len(quoted)-1], nil
 	}
 	var text string
@@ -244,42 +253,13 @@ func (p *jsonParser) string() ([]byte, error) {
 	return []byte(text), nil
 }
 
-func (p *jsonParser) skipString() (closed bool) {
-	for p.at++; p.at < len(p.text); p.at++ {
-		if b := p.text[p.at]; b == '"' {
-			p.at++
-			return true
-		} else if b == '\\' && p.at+1 < len(p.text) {
-			p.at++
-		}
-	}
-	return false
-}
-
 // value returns the text of a member's value, whatever it is.
 func (p *jsonParser) value() ([]byte, error) {
-	p.peek()
-	start := p.at
-	for depth := 0; p.at < len(p.text); {
-		b := p.text[p.at]
-		if depth == 0 && (b == ',' || b == '}') {
-			break
-		}
-		switch b {
-		case '"':
-			p.skipString()
-			continue
-		case '[', '{':
-			depth++
-		case ']', '}':
-			depth--
-		}
-		p.at++
-	}
-	value := bytes.TrimSpace(p.text[start:p.at])
-	if !json.Valid(value) {
-		p.at = start
+	end := p.ValueEnd()
+	if end == textcursor.NotClosed || !json.Valid(p.Text[p.At:end]) {
 		return nil, p.expected("a JSON value")
 	}
+	value := p.Text[p.At:end]
+	p.At = end
 	return value, nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/geoparq/geoparq/geo/crs"
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/suggest"
+	"github.com/geoparq/geoparq/internal/textcursor"
 )
 
 // SRIDLonLat is the SRID of GeoJSON that names no other.
@@ -22,7 +23,8 @@ const SRIDLonLat = 4326
 
 // Append appends the WKB of a geometry in any of the forms, and returns its SRID or 0. Blank text appends nothing.
 func Append(dst, text []byte) (wkb []byte, srid int, err error) {
-	switch text = bytes.TrimSpace(text); {
+	text = bytes.TrimSpace(text)
+	switch {
 	case len(text) == 0:
 		return dst, 0, nil
 	case text[0] == '{':
@@ -61,64 +63,48 @@ var errNesting = fmt.Errorf("collections nest more than %d deep", geo.MaxNesting
 // errWider makes a parser start again, having met a vertex with more ordinates than it assumed.
 var errWider = errors.New("a vertex has more ordinates than assumed")
 
-// cursor is a place in the text, with the WKB written so far.
-type cursor struct {
+// parser is a place in the text, with the WKB written so far.
+type parser struct {
+	textcursor.Cursor
 	language string
-	text     []byte
-	at       int
 	out      []byte
 }
 
-// peek skips white space and returns the next byte, or 0 at the end.
-func (c *cursor) peek() byte {
-	for ; c.at < len(c.text); c.at++ {
-		if b := c.text[c.at]; b > ' ' || b != ' ' && b != '\n' && b != '\r' && b != '\t' {
-			return b
-		}
-	}
-	return 0
+func newParser(language string, text, dst []byte) parser {
+	return parser{Cursor: textcursor.Cursor{Text: text}, language: language, out: dst}
 }
 
-// take moves past a byte if it comes next.
-func (c *cursor) take(b byte) bool {
-	if c.peek() != b {
-		return false
-	}
-	c.at++
-	return true
-}
-
-func (c *cursor) expected(what string) error {
+func (p *parser) expected(what string) error {
 	found := "its end"
-	if c.peek(); c.at < len(c.text) {
-		found = suggest.Quote(c.text[c.at:])
+	if !p.AtEnd() {
+		found = suggest.Quote(p.Rest())
 	}
-	return fmt.Errorf("not %s: expected %s at character %d, found %s", c.language, what, c.at+1, found)
+	return fmt.Errorf("not %s: expected %s at character %d, found %s", p.language, what, p.At+1, found)
 }
 
 // finish returns the WKB if nothing follows the geometry.
-func (c *cursor) finish(dst []byte, srid int, err error) ([]byte, int, error) {
-	if c.peek(); err == nil && c.at < len(c.text) {
-		err = c.expected("nothing more")
+func (p *parser) finish(dst []byte, srid int, err error) ([]byte, int, error) {
+	if err == nil && !p.AtEnd() {
+		err = p.expected("nothing more")
 	}
 	if err != nil {
 		return dst, 0, err
 	}
-	return c.out, srid, nil
+	return p.out, srid, nil
 }
 
 // reserveCount leaves room for a count that is not yet known, and returns its place.
-func (c *cursor) reserveCount() int {
-	c.out = geo.AppendCount(c.out, 0)
-	return len(c.out) - 4
+func (p *parser) reserveCount() int {
+	p.out = geo.AppendCount(p.out, 0)
+	return len(p.out) - 4
 }
 
-func (c *cursor) set(place int, value uint32) { binary.LittleEndian.PutUint32(c.out[place:], value) }
+func (p *parser) set(place int, value uint32) { binary.LittleEndian.PutUint32(p.out[place:], value) }
 
 // pad appends NaNs, which stand for ordinates that are not there.
-func (c *cursor) pad(ordinates int) {
+func (p *parser) pad(ordinates int) {
 	for range ordinates {
-		c.out = geo.AppendNoOrdinate(c.out)
+		p.out = geo.AppendNoOrdinate(p.out)
 	}
 }
 

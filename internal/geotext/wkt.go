@@ -14,36 +14,37 @@ import (
 // AppendWKT appends the WKB of WKT or EWKT, and returns its SRID or 0.
 // Triangles become polygons, and TINs and polyhedral surfaces multipolygons.
 func AppendWKT(dst, text []byte) (wkb []byte, srid int, err error) {
-	p := wktParser{cursor: cursor{language: "WKT", text: text, out: dst}}
+	p := wktParser{parser: newParser("WKT", text, dst)}
 	if p.takeWord("SRID=") {
-		digits, _, found := bytes.Cut(text[p.at:], []byte(";"))
+		digits, _, found := bytes.Cut(text[p.At:], []byte(";"))
 		code, ok := celltext.Int(bytes.TrimSpace(digits))
 		if !found || !ok || code > math.MaxInt32 {
 			return dst, 0, p.expected("a number and a semicolon")
 		}
-		srid, p.at = int(max(code, 0)), p.at+len(digits)+1
+		srid = int(max(code, 0))
+		p.At += len(digits) + len(";")
 	}
 	_, err = p.geometry(0, 0)
 	return p.finish(dst, srid, err)
 }
 
 type wktParser struct {
-	cursor
+	parser
 	// ordinates is how many numbers each vertex of the current geometry has; 0 until a tag or its first vertex tells.
 	ordinates int
 }
 
 // takeWord moves past an upper-case word if it comes next, in any case.
 func (p *wktParser) takeWord(word string) bool {
-	if p.peek()&^0x20 != word[0] || len(p.text)-p.at < len(word) {
+	if p.Peek()&^0x20 != word[0] || len(p.Text)-p.At < len(word) {
 		return false
 	}
 	for i := range len(word) {
-		if b := p.text[p.at+i]; b != word[i] && b != word[i]|0x20 {
+		if b := p.Text[p.At+i]; b != word[i] && b != word[i]|0x20 {
 			return false
 		}
 	}
-	p.at += len(word)
+	p.At += len(word)
 	return true
 }
 
@@ -53,11 +54,23 @@ var wktNames = []struct {
 	word string
 	flat geo.GeometryType
 }{
-	{"POINT", geo.TypePoint}, {"POLYGON", geo.TypePolygon}, {"LINESTRING", geo.TypeLineString},
-	{"MULTIPOLYGON", geo.TypeMultiPolygon}, {"MULTILINESTRING", geo.TypeMultiLineString}, {"MULTIPOINT", geo.TypeMultiPoint},
-	{"GEOMETRYCOLLECTION", geo.TypeCollection}, {"GEOMCOLLECTION", geo.TypeCollection}, {"LINEARRING", geo.TypeLineString},
-	{"TRIANGLE", geo.TypePolygon}, {"TIN", geo.TypeMultiPolygon}, {"POLYHEDRALSURFACE", geo.TypeMultiPolygon},
-	{"CIRCULARSTRING", curve}, {"COMPOUNDCURVE", curve}, {"CURVEPOLYGON", curve}, {"MULTICURVE", curve}, {"MULTISURFACE", curve},
+	{"POINT", geo.TypePoint},
+	{"POLYGON", geo.TypePolygon},
+	{"LINESTRING", geo.TypeLineString},
+	{"MULTIPOLYGON", geo.TypeMultiPolygon},
+	{"MULTILINESTRING", geo.TypeMultiLineString},
+	{"MULTIPOINT", geo.TypeMultiPoint},
+	{"GEOMETRYCOLLECTION", geo.TypeCollection},
+	{"GEOMCOLLECTION", geo.TypeCollection},
+	{"LINEARRING", geo.TypeLineString},
+	{"TRIANGLE", geo.TypePolygon},
+	{"TIN", geo.TypeMultiPolygon},
+	{"POLYHEDRALSURFACE", geo.TypeMultiPolygon},
+	{"CIRCULARSTRING", curve},
+	{"COMPOUNDCURVE", curve},
+	{"CURVEPOLYGON", curve},
+	{"MULTICURVE", curve},
+	{"MULTISURFACE", curve},
 }
 
 func (p *wktParser) name() (geo.GeometryType, error) {
@@ -94,12 +107,15 @@ func (p *wktParser) geometry(inherited geo.GeometryType, depth int) (dimensions 
 	if flat == geo.TypeCollection {
 		return p.collection(dimensions, depth)
 	}
-	if p.ordinates = 0; dimensions != 0 {
+	p.ordinates = 0
+	if dimensions != 0 {
 		p.ordinates = dimensions.Ordinates()
 	}
-	at, written := p.at, len(p.out)
-	if err = p.body(flat + dimensions); errors.Is(err, errWider) {
-		p.at, p.out, dimensions = at, p.out[:written], dimensionsOf(p.ordinates)
+	at, written := p.At, len(p.out)
+	err = p.body(flat + dimensions)
+	if errors.Is(err, errWider) {
+		p.At, p.out = at, p.out[:written]
+		dimensions = dimensionsOf(p.ordinates)
 		err = p.body(flat + dimensions)
 	}
 	return dimensions, err
@@ -107,10 +123,11 @@ func (p *wktParser) geometry(inherited geo.GeometryType, depth int) (dimensions 
 
 func (p *wktParser) collection(tagged geo.GeometryType, depth int) (geo.GeometryType, error) {
 	p.out = geo.AppendHeader(p.out, geo.TypeCollection)
-	typePlace, all := len(p.out)-4, tagged
+	typePlace := len(p.out) - 4
+	all := tagged
 	err := p.list(func() error {
 		dimensions, err := p.geometry(tagged, depth+1)
-		all = (all/1000 | dimensions/1000) * 1000
+		all = (all/geo.WithZ | dimensions/geo.WithZ) * geo.WithZ // the thousands hold a bit each for Z and M
 		return err
 	})
 	p.set(typePlace, uint32(geo.TypeCollection+all))
@@ -129,7 +146,9 @@ func (p *wktParser) body(t geo.GeometryType) error {
 		return p.list(func() error { return p.list(p.vertex) })
 	}
 	return p.list(func() error {
-		if next := p.peek(); t.Flat() == geo.TypeMultiPoint && next != '(' && next|0x20 != 'e' {
+		next := p.Peek()
+		bare := next != '(' && next != 'E' && next != 'e' // neither in brackets nor EMPTY
+		if bare && t.Flat() == geo.TypeMultiPoint {
 			p.out = geo.AppendHeader(p.out, memberOf(t))
 			return p.vertex()
 		}
@@ -138,14 +157,14 @@ func (p *wktParser) body(t geo.GeometryType) error {
 }
 
 func (p *wktParser) point(t geo.GeometryType) error {
-	if !p.take('(') {
+	if !p.Take('(') {
 		p.pad(t.Ordinates())
 		return p.empty()
 	}
 	if err := p.vertex(); err != nil {
 		return err
 	}
-	if !p.take(')') {
+	if !p.Take(')') {
 		return p.expected(`")"`)
 	}
 	return nil
@@ -161,17 +180,18 @@ func (p *wktParser) empty() error {
 // list reads EMPTY or items in brackets, and writes their count before them.
 func (p *wktParser) list(item func() error) error {
 	place := p.reserveCount()
-	if !p.take('(') {
+	if !p.Take('(') {
 		return p.empty()
 	}
 	for n := uint32(1); ; n++ {
 		if err := item(); err != nil {
 			return err
 		}
-		if p.take(',') {
+		if p.Take(',') {
 			continue
 		}
-		if p.set(place, n); !p.take(')') {
+		p.set(place, n)
+		if !p.Take(')') {
 			return p.expected(`"," or ")"`)
 		}
 		return nil
@@ -179,20 +199,22 @@ func (p *wktParser) list(item func() error) error {
 }
 
 func (p *wktParser) vertex() error {
-	p.peek()
-	start, n := p.at, 0
+	p.SkipSpace()
+	start := p.At
+	n := 0
 	for more := true; more && n < 4; n++ {
-		v, length := celltext.FloatPrefix(p.text[p.at:])
-		if p.at += length; length > 0 {
+		v, length := celltext.FloatPrefix(p.Rest())
+		if length > 0 {
+			p.At += length
 			p.out = geo.AppendOrdinate(p.out, v)
 		} else if p.takeWord("NAN") {
 			p.pad(1)
 		} else {
 			return p.expected("a number")
 		}
-		end := p.at
-		next := p.peek()
-		more = p.at > end && next != ',' && next != ')' && next != 0
+		end := p.At
+		next := p.Peek()
+		more = p.At > end && next != ',' && next != ')' && next != 0
 	}
 	switch {
 	case n == p.ordinates:
@@ -202,7 +224,8 @@ func (p *wktParser) vertex() error {
 	case p.ordinates != 0:
 		return fmt.Errorf("not WKT: the vertex at character %d has %d numbers, not %d", start+1, n, p.ordinates)
 	}
-	if p.ordinates = n; n > 2 {
+	p.ordinates = n
+	if n > 2 {
 		return errWider
 	}
 	return nil

@@ -2,14 +2,13 @@ package geojson
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"math/bits"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/geoparq/geoparq/internal/suggest"
+	"github.com/geoparq/geoparq/internal/textcursor"
 )
 
 // recordSeparator starts each value of a GeoJSON text sequence.
@@ -20,62 +19,51 @@ const excerpt = 24
 
 var errShort = errors.New("the JSON is cut short, or a quote or bracket is never closed")
 
-// cursor is a place in JSON text.
+// cursor reads JSON, and words the errors of this format.
 type cursor struct {
-	text []byte
-	at   int
+	textcursor.Cursor
 	// decoded holds the values that differ from how they were written.
 	decoded []byte
 }
 
-// peek skips white space and returns the next byte, or 0 at the end.
-func (c *cursor) peek() byte {
-	for ; c.at < len(c.text); c.at++ {
-		if b := c.text[c.at]; b > ' ' || b != ' ' && b != '\n' && b != '\r' && b != '\t' {
-			return b
-		}
-	}
-	return 0
-}
-
-// take moves past a byte if it comes next.
-func (c *cursor) take(b byte) bool {
-	if c.peek() != b {
-		return false
-	}
-	c.at++
-	return true
+// start puts the cursor at the start of a text, and lets go of the values decoded before.
+func (c *cursor) start(text []byte) {
+	c.Cursor = textcursor.Cursor{Text: text}
+	c.decoded = c.decoded[:0]
 }
 
 // skipSeparators moves past what can lie between top-level values. Joining files leaves byte order marks there.
 func (c *cursor) skipSeparators() {
 	for {
-		if c.take(recordSeparator) {
+		if c.Take(recordSeparator) {
 			continue
 		}
-		if !bytes.HasPrefix(c.text[c.at:], []byte("\uFEFF")) {
+		if !bytes.HasPrefix(c.Rest(), []byte("\uFEFF")) {
 			return
 		}
-		c.at += len("\uFEFF")
+		c.At += len("\uFEFF")
 	}
 }
 
 func (c *cursor) expected(what string) error {
-	if c.peek(); c.at == len(c.text) {
+	if c.AtEnd() {
 		return errShort
 	}
-	return fmt.Errorf("not valid JSON: expected %s, found %s", what, suggest.Quote(c.text[c.at:min(len(c.text), c.at+excerpt)]))
+	rest := c.Rest()
+	found := rest[:min(len(rest), excerpt)]
+	return fmt.Errorf("not valid JSON: expected %s, found %s", what, suggest.Quote(found))
 }
 
 // member moves to the value of an object's next member and returns its name, or else moves past the object's end.
 func (c *cursor) member(first bool) (name []byte, found bool, err error) {
-	if c.take('}') {
+	if c.Take('}') {
 		return nil, false, nil
 	}
-	if !first && !c.take(',') {
+	if !first && !c.Take(',') {
 		return nil, false, c.expected(`"," or "}"`)
 	}
-	if name, err = c.string(); err == nil && !c.take(':') {
+	name, err = c.string()
+	if err == nil && !c.Take(':') {
 		err = c.expected(`":"`)
 	}
 	return name, err == nil, err
@@ -83,26 +71,19 @@ func (c *cursor) member(first bool) (name []byte, found bool, err error) {
 
 // string reads a string and returns its text.
 func (c *cursor) string() ([]byte, error) {
-	if c.peek() != '"' {
+	if c.Peek() != '"' {
 		return nil, c.expected("a string in double quotes")
 	}
-	text, start, plain := c.text, c.at, true
-	for i := start + 1; i < len(text); i++ {
-		switch b := text[i]; {
-		case b == '"' && plain:
-			c.at = i + 1
-			return text[start+1 : i], nil
-		case b == '"':
-			c.at = i + 1
-			return c.unquote(text[start:c.at])
-		case b == '\\':
-			plain = false
-			i++
-		case b < ' ':
-			plain = false
-		}
+	start := c.At
+	end, plain := c.StringEnd()
+	if end == textcursor.NotClosed {
+		return nil, errShort
 	}
-	return nil, errShort
+	c.At = end
+	if plain {
+		return c.Text[start+1 : end-1], nil
+	}
+	return c.unquote(c.Text[start:end])
 }
 
 func (c *cursor) unquote(quoted []byte) (_ []byte, err error) {
@@ -122,67 +103,19 @@ func invalid(text []byte, err error) error {
 
 // skip moves past a value and returns it, with no more checks than it takes to find its end.
 func (c *cursor) skip() ([]byte, error) {
-	first, start, end := c.peek(), c.at, -1
-	switch first {
-	case '"':
+	if c.Peek() == '"' { // its escapes are checked here or never
+		start := c.At
 		_, err := c.string()
-		return c.text[start:c.at], err
-	case '{':
-		end = closing(c.text, start, '{', '}')
-	case '[':
-		end = closing(c.text, start, '[', ']')
-	default:
-		for i, b := range c.text[start:] {
-			if b <= ' ' || b == ',' || b == '}' || b == ']' {
-				end = start + i
-				break
-			}
-		}
+		return c.Text[start:c.At], err
 	}
+	end := c.ValueEnd()
 	switch end {
-	case -1:
+	case textcursor.NotClosed:
 		return nil, errShort
-	case start:
+	case c.At:
 		return nil, c.expected("a value")
 	}
-	c.at = end
-	return c.text[start:end], nil
-}
-
-// closing returns the end of the object or array that starts at an offset, or -1.
-// It is most of the serial stage, so it passes over eight bytes at once where they hold no bracket or backslash.
-func closing(text []byte, at int, opener, closer byte) int {
-	const each = 0x0101010101010101
-	depth, quotes := 0, 0
-	openers, closers := each*uint64(opener), each*uint64(closer)
-	for at < len(text) {
-		for ; at+8 <= len(text); at += 8 {
-			word := binary.LittleEndian.Uint64(text[at:])
-			if zeros(word^openers)|zeros(word^closers)|zeros(word^each*'\\') != 0 {
-				break
-			}
-			quotes += bits.OnesCount64(zeros(word ^ each*'"'))
-		}
-		for end := min(at+8, len(text)); at < end; at++ {
-			switch b := text[at]; {
-			case b == '"':
-				quotes++
-			case b == '\\':
-				at++
-			case b == opener && quotes%2 == 0:
-				depth++
-			case b == closer && quotes%2 == 0:
-				if depth--; depth == 0 {
-					return at + 1
-				}
-			}
-		}
-	}
-	return -1
-}
-
-// zeros sets one bit for each byte of a word that is zero.
-func zeros(word uint64) uint64 {
-	const low = 0x7f7f7f7f7f7f7f7f
-	return ^((word&low + low) | word | low)
+	value := c.Text[c.At:end]
+	c.At = end
+	return value, nil
 }

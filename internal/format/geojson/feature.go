@@ -32,11 +32,11 @@ const (
 
 // parse takes a feature or a lone geometry apart, or says why it cannot and in which property.
 func (w *worker) parse(text []byte) (property string, err error) {
-	w.cursor = cursor{text: text, decoded: w.decoded[:0]}
+	w.start(text)
 	clear(w.values)
 	w.feature = feature{values: w.values[:idCell+1], wkb: w.wkb[:0]}
 	w.foreign = w.foreign[:0]
-	if !w.take('{') {
+	if !w.Take('{') {
 		return "", fmt.Errorf("%s is not a GeoJSON feature", suggest.Quote(text))
 	}
 	var (
@@ -92,31 +92,31 @@ func (w *worker) conclude(typ []byte, seen memberSet) error {
 	case bytes.EqualFold(typ, []byte("FeatureCollection")):
 		return errors.New(`a FeatureCollection needs an array named "features", and cannot lie in another`)
 	}
-	w.at = 0
+	w.At = 0
 	w.foreign = slices.DeleteFunc(w.foreign, func(name []byte) bool { return string(name) == "coordinates" || string(name) == "geometries" })
 	return w.parseGeometry()
 }
 
 func (w *worker) parseGeometry() (err error) {
-	if w.peek() != '{' {
+	if w.Peek() != '{' {
 		v, err := w.value()
 		if err == nil && v.kind != null {
 			err = fmt.Errorf("its geometry is %s, not an object or null", suggest.Quote(v.text))
 		}
 		return err
 	}
-	text := w.text[w.at:]
+	text := w.Rest()
 	if len(text) > decode.ChunkSize { // growing step by step would leave several copies behind
 		w.wkb = slices.Grow(w.wkb[:0], min(16*bytes.Count(text, []byte{'['}), 2*len(text))+decode.ChunkSize)
 	}
 	var length int
 	w.wkb, length, w.srid, err = geotext.AppendGeoJSONPrefix(w.wkb[:0], text)
-	w.at += length
+	w.At += length
 	return err
 }
 
 func (w *worker) parseProperties() (property string, err error) {
-	if !w.take('{') {
+	if !w.Take('{') {
 		v, err := w.value()
 		if err == nil && v.kind != null && (v.kind != nested || string(v.text) != "[]") { // how PHP writes an empty object
 			err = fmt.Errorf("its properties are %s, not an object or null", suggest.Quote(v.text))

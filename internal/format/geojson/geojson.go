@@ -45,10 +45,11 @@ func startsObject(head []byte) bool {
 	for bytes.HasPrefix(text, []byte("//")) || bytes.HasPrefix(text, []byte("```")) { // to be refused as JSON, not as CSV
 		_, text, _ = bytes.Cut(text, []byte("\n"))
 	}
-	c := cursor{text: text}
+	var c cursor
+	c.start(text)
 	c.skipSeparators()
-	c.take('[')
-	return c.take('{') && c.peek() == '"'
+	c.Take('[')
+	return c.Take('{') && c.Peek() == '"'
 }
 
 func read(ctx context.Context, file *locate.File, feed *decode.Feed, chunkSize int) (geo.Schema, error) {

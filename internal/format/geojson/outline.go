@@ -41,13 +41,17 @@ func (h header) isCollection() bool {
 
 // scan adds the whole features in a chunk's text to it, and returns how far it got.
 func (o *outline) scan(c *chunk, last bool) (end int, err error) {
-	o.cursor, o.nextLine, o.nextRS = cursor{text: c.text}, 0, 0
+	o.start(c.text)
+	o.nextLine, o.nextRS = 0, 0
 	defer func() { o.cursor = cursor{} }()
 	for err == nil {
-		if o.peek(); o.place == topLevel {
+		o.SkipSpace()
+		if o.place == topLevel {
 			o.skipSeparators()
 		}
-		if end, o.decoded = o.at, o.decoded[:0]; end == len(c.text) && o.place == topLevel {
+		end = o.At
+		o.decoded = o.decoded[:0]
+		if end == len(c.text) && o.place == topLevel {
 			return end, nil
 		}
 		switch o.place {
@@ -61,7 +65,7 @@ func (o *outline) scan(c *chunk, last bool) (end int, err error) {
 	}
 	switch {
 	case !errors.Is(err, errShort):
-		return o.at, err
+		return o.At, err
 	case last:
 		return end, err
 	}
@@ -70,37 +74,38 @@ func (o *outline) scan(c *chunk, last bool) (end int, err error) {
 
 // topValue takes a lone feature or geometry, or the start of a collection.
 func (o *outline) topValue(c *chunk, last bool) error {
-	start := o.at
-	if o.values == 0 && o.take('[') {
+	start := o.At
+	if o.values == 0 && o.Take('[') {
 		o.values, o.place, o.bare = 1, firstFeature, true
 		return nil
 	}
 	limit := o.limit()
-	o.text = c.text[:limit]
+	o.Text = c.text[:limit]
 	var (
 		h          header
 		collection bool
 		err        error
 	)
-	if o.take('{') {
+	if o.Take('{') {
 		collection, err = o.members(&h, true)
 	} else {
 		err = o.expected("a GeoJSON object")
 	}
-	switch o.text = c.text; {
+	o.Text = c.text
+	switch {
 	case err == nil && collection:
 		o.place, o.collection, o.bare, o.lineDelimited = firstFeature, h, false, false
 		o.collection.typ, o.collection.crs = bytes.Clone(h.typ), bytes.Clone(h.crs)
 		o.crs.add(h.crs)
 	case err == nil:
-		c.features = append(c.features, span{start, o.at, true})
-		o.lineDelimited = bytes.IndexByte(c.text[start:o.at], '\n') < 0
-	case !last && limit == len(c.text) && (o.lineDelimited || errors.Is(err, errShort) || limit-o.at < excerpt):
+		c.features = append(c.features, span{start, o.At, true})
+		o.lineDelimited = bytes.IndexByte(c.text[start:o.At], '\n') < 0
+	case !last && limit == len(c.text) && (o.lineDelimited || errors.Is(err, errShort) || limit-o.At < excerpt):
 		return errShort
 	case !o.lineDelimited: // there is no telling where the next value starts
 		return err
 	default: // a worker finds the fault again, and makes it a bad row
-		o.at = limit
+		o.At = limit
 		c.features = append(c.features, span{start, start + len(bytes.TrimRight(c.text[start:limit], "\r\n")), true})
 	}
 	o.values++
@@ -110,18 +115,18 @@ func (o *outline) topValue(c *chunk, last bool) error {
 // limit returns the place that the top-level value at hand cannot pass, so that a broken line spoils no other.
 func (o *outline) limit() int {
 	if !o.lineDelimited {
-		return len(o.text)
+		return len(o.Text)
 	}
 	find := func(mark string) int {
-		if n := bytes.Index(o.text[o.at:], []byte(mark)); n >= 0 {
-			return o.at + n
+		if n := bytes.Index(o.Rest(), []byte(mark)); n >= 0 {
+			return o.At + n
 		}
-		return len(o.text)
+		return len(o.Text)
 	}
-	if o.nextLine <= o.at {
+	if o.nextLine <= o.At {
 		o.nextLine = find("\n{")
 	}
-	if o.nextRS <= o.at {
+	if o.nextRS <= o.At {
 		o.nextRS = find(string(rune(recordSeparator)))
 	}
 	return min(o.nextLine, o.nextRS)
@@ -134,7 +139,7 @@ func (o *outline) members(h *header, first bool) (inFeatures bool, err error) {
 		if !found {
 			return false, err
 		}
-		if string(name) == "features" && h.isCollection() && o.take('[') {
+		if string(name) == "features" && h.isCollection() && o.Take('[') {
 			return true, nil
 		}
 		text, err := o.skip()
@@ -152,18 +157,18 @@ func (o *outline) members(h *header, first bool) (inFeatures bool, err error) {
 
 // feature takes the next item of an array of features, or its end.
 func (o *outline) feature(c *chunk) error {
-	if o.take(']') {
+	if o.Take(']') {
 		if o.place = afterFeatures; o.bare {
 			o.place = topLevel
 		}
 		return nil
 	}
-	if o.place == laterFeature && !o.take(',') {
+	if o.place == laterFeature && !o.Take(',') {
 		return o.expected(`"," or "]"`)
 	}
 	text, err := o.skip()
 	if err == nil {
-		o.place, c.features = laterFeature, append(c.features, span{start: o.at - len(text), end: o.at})
+		o.place, c.features = laterFeature, append(c.features, span{start: o.At - len(text), end: o.At})
 	}
 	return err
 }

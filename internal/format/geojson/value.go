@@ -27,7 +27,7 @@ type value struct {
 
 // value reads and checks a value.
 func (c *cursor) value() (value, error) {
-	if c.peek() == '"' {
+	if c.Peek() == '"' {
 		text, err := c.string()
 		return value{str, text}, err
 	}
@@ -37,7 +37,8 @@ func (c *cursor) value() (value, error) {
 	}
 	if text[0] == '{' || text[0] == '[' {
 		start := len(c.decoded)
-		c.decoded, err = jsontext.AppendFormat(c.decoded, text, jsontext.AllowDuplicateNames(true), jsontext.PreserveRawStrings(true))
+		c.decoded, err = jsontext.AppendFormat(c.decoded, text,
+			jsontext.AllowDuplicateNames(true), jsontext.PreserveRawStrings(true))
 		if err != nil {
 			return value{}, invalid(text, err)
 		}
@@ -75,7 +76,10 @@ func isNumber(text []byte) bool {
 		return at > start
 	}
 	take('-', '-')
-	if !take('0', '0') && !digits() || take('.', '.') && !digits() {
+	if !take('0', '0') && !digits() {
+		return false
+	}
+	if take('.', '.') && !digits() {
 		return false
 	}
 	if take('e', 'E') {

@@ -1,0 +1,87 @@
+package textcursor
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// NotClosed is the end of a string or value that the text cuts short.
+const NotClosed = -1
+
+// StringEnd returns the end of the JSON string whose opening quote is at the cursor, or [NotClosed].
+// A plain string has no escape or control character, so what stands between its quotes is its value.
+func (c *Cursor) StringEnd() (end int, plain bool) {
+	text := c.Text
+	plain = true
+	for i := c.At + 1; i < len(text); i++ {
+		switch b := text[i]; {
+		case b == '"':
+			return i + 1, plain
+		case b == '\\':
+			plain = false
+			i++
+		case b < ' ':
+			plain = false
+		}
+	}
+	return NotClosed, false
+}
+
+// ValueEnd skips white space, and returns the end of the JSON value that comes next, or [NotClosed].
+// It makes no more checks than that takes. Where no value comes next, the end is the cursor's own place.
+func (c *Cursor) ValueEnd() int {
+	switch c.Peek() {
+	case '"':
+		end, _ := c.StringEnd()
+		return end
+	case '{':
+		return closing(c.Text, c.At, '{', '}')
+	case '[':
+		return closing(c.Text, c.At, '[', ']')
+	}
+	for i, b := range c.Rest() {
+		if b <= ' ' || b == ',' || b == '}' || b == ']' {
+			return c.At + i
+		}
+	}
+	return NotClosed
+}
+
+// closing returns the end of the object or array that starts at an offset, or [NotClosed].
+// It is most of GeoJSON's serial stage, so it passes over eight bytes at once where they hold no bracket or backslash.
+func closing(text []byte, at int, opener, closer byte) int {
+	const each = 0x0101010101010101
+	depth, quotes := 0, 0
+	openers, closers := each*uint64(opener), each*uint64(closer)
+	for at < len(text) {
+		for ; at+8 <= len(text); at += 8 {
+			word := binary.LittleEndian.Uint64(text[at:])
+			if zeros(word^openers)|zeros(word^closers)|zeros(word^each*'\\') != 0 {
+				break
+			}
+			quotes += bits.OnesCount64(zeros(word ^ each*'"'))
+		}
+		for end := min(at+8, len(text)); at < end; at++ {
+			switch b := text[at]; {
+			case b == '"':
+				quotes++
+			case b == '\\':
+				at++
+			case b == opener && quotes%2 == 0:
+				depth++
+			case b == closer && quotes%2 == 0:
+				depth--
+				if depth == 0 {
+					return at + 1
+				}
+			}
+		}
+	}
+	return NotClosed
+}
+
+// zeros sets one bit for each byte of a word that is zero.
+func zeros(word uint64) uint64 {
+	const low = 0x7f7f7f7f7f7f7f7f
+	return ^((word&low + low) | word | low)
+}
