@@ -14,7 +14,8 @@ const MaxNesting = 64
 // [Canonical] mends such WKB, or says what is wrong with it.
 var ErrNotCanonical = errors.New("not canonical WKB")
 
-var errInfinite = errors.New("a coordinate is infinite")
+// ErrInfinite is returned for a geometry that is well-formed, and has been measured, but has an infinite X or Y.
+var ErrInfinite = errors.New("a coordinate is infinite")
 
 // Role says what a run of vertices is to its geometry.
 type Role uint8
@@ -94,7 +95,8 @@ type Walker struct {
 // Walk measures one geometry into w.Extent.
 func (w *Walker) Walk(wkb []byte) error {
 	w.Extent, w.Flaws = EmptyExtent(), 0
-	if len(wkb) == 21 && string(wkb[:5]) == "\x01\x01\x00\x00\x00" && w.Visit == nil { // points are common, and need no walk
+	// Points are common, and need no walk.
+	if len(wkb) == 21 && string(wkb[:5]) == "\x01\x01\x00\x00\x00" && w.Visit == nil {
 		x, y := ordinate(wkb[5:]), ordinate(wkb[13:])
 		if box := (Box{x, y, x, y}); Everywhere().Contains(box) {
 			w.Extent.Types, w.Extent.Box = 1<<TypePoint, box
@@ -103,7 +105,8 @@ func (w *Walker) Walk(wkb []byte) error {
 	}
 	w.wkb = wkb
 	end := w.geometry(0, 0, 0)
-	if w.wkb = nil; end != len(wkb) { // a huge geometry must not be kept alive
+	w.wkb = nil // a huge geometry must not be kept alive
+	if end != len(wkb) {
 		return ErrNotCanonical
 	}
 	e := &w.Extent
@@ -111,9 +114,24 @@ func (w *Walker) Walk(wkb []byte) error {
 	if e.Box.IsEmpty() {
 		e.Box = EmptyBox()
 	} else if !Everywhere().Contains(e.Box) {
-		return errInfinite
+		return ErrInfinite
 	}
 	return nil
+}
+
+// WalkAny is [Walker.Walk] for any WKB that [Canonical] takes. It returns wkb itself if that
+// is canonical, and otherwise its canonical form, which it builds in scratch. Visit may then
+// see the first paths twice. With [ErrInfinite], the geometry and its quirks are still returned.
+func (w *Walker) WalkAny(wkb []byte, scratch *[]byte) (canonical []byte, quirks Quirks, err error) {
+	err = w.Walk(wkb)
+	if err == nil || errors.Is(err, ErrInfinite) {
+		return wkb, Quirks{}, err
+	}
+	*scratch, quirks, err = Canonical((*scratch)[:0], wkb, false)
+	if err != nil {
+		return nil, quirks, err
+	}
+	return *scratch, quirks, w.Walk(*scratch)
 }
 
 const invalid = -1
@@ -211,7 +229,10 @@ func isClosed(ring []byte, stride int) bool {
 		return true
 	}
 	last := ring[len(ring)-stride:]
-	return [16]byte(ring) == [16]byte(last) || ordinate(ring) == ordinate(last) && ordinate(ring[8:]) == ordinate(last[8:])
+	if [16]byte(ring) == [16]byte(last) {
+		return true
+	}
+	return ordinate(ring) == ordinate(last) && ordinate(ring[8:]) == ordinate(last[8:]) // 0 equals -0
 }
 
 func planarBox(coords []byte, stride int) Box {

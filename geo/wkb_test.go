@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -188,4 +189,29 @@ func ExampleWalker() {
 	}
 	fmt.Println(walker.Extent.Types.Names(), walker.Extent.Box)
 	// Output: [LineString] {-0.13 48.85 2.35 51.51}
+}
+
+func TestWalkAnyRewritesOnlyWhatItMust(t *testing.T) {
+	line := geom.NewLineStringFlat(geom.XY, []float64{1, 2, 3, 4}).SetSRID(27700)
+	canonical := iso(line, wkb.NDR)
+	var walker geo.Walker
+	var scratch []byte
+	if got, _, err := walker.WalkAny(canonical, &scratch); err != nil || &got[0] != &canonical[0] {
+		t.Errorf("canonical WKB is not returned as it is: %v", err)
+	}
+	got, quirks, err := walker.WalkAny(must(ewkb.Marshal(line, ewkb.XDR)), &scratch)
+	if err != nil || !bytes.Equal(got, canonical) || quirks != (geo.Quirks{SRID: 27700, Extended: true}) {
+		t.Errorf("extended WKB gives %x, %+v, %v", got, quirks, err)
+	}
+	if want := (geo.Box{XMin: 1, YMin: 2, XMax: 3, YMax: 4}); walker.Extent.Box != want {
+		t.Errorf("its box is %v", walker.Extent.Box)
+	}
+	far := geom.NewPointFlat(geom.XY, []float64{math.Inf(1), 0})
+	got, _, err = walker.WalkAny(iso(far, wkb.XDR), &scratch)
+	if !errors.Is(err, geo.ErrInfinite) || !bytes.Equal(got, iso(far, wkb.NDR)) {
+		t.Errorf("an infinite point gives %x, %v", got, err)
+	}
+	if _, _, err := walker.WalkAny(canonical[:20], &scratch); err == nil || errors.Is(err, geo.ErrNotCanonical) {
+		t.Errorf("WKB that is cut short gives %v, which does not say what is wrong", err)
+	}
 }

@@ -115,11 +115,7 @@ func (f *file) boxReader() (field int, next func(*parquetio.Span) (*geo.Extent, 
 		if wkb == nil || err != nil {
 			return &null, err
 		}
-		if err = walker.Walk(wkb); errors.Is(err, geo.ErrNotCanonical) {
-			if mended, _, err = geo.Canonical(mended[:0], wkb, false); err == nil {
-				err = walker.Walk(mended)
-			}
-		}
+		_, _, err = walker.WalkAny(wkb, &mended)
 		return &walker.Extent, err
 	}
 }

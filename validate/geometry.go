@@ -77,24 +77,16 @@ var (
 // walk measures a geometry, or says why it is not well-formed.
 func (w *worker) walk(wkb []byte) error {
 	w.misoriented, w.poles = geo.RolePoint, poles{}
-	// The walker's other complaint is of an infinite coordinate, which is for the rule on ranges.
-	if errors.Is(w.walker.Walk(wkb), geo.ErrNotCanonical) {
-		var quirks geo.Quirks
-		var err error
-		switch w.canonical, quirks, err = geo.Canonical(w.canonical[:0], wkb, false); {
-		case err != nil:
-			return err
-		case quirks.Extended:
-			return errExtended
-		case quirks.Surface:
-			return errSurface
-		case quirks.Unclosed:
-			return errUnclosed
-		}
-		wkb = w.canonical // it was only big-endian
-		if err := w.walker.Walk(wkb); errors.Is(err, geo.ErrNotCanonical) {
-			return err
-		}
+	wkb, quirks, err := w.walker.WalkAny(wkb, &w.canonical)
+	switch {
+	case err != nil && !errors.Is(err, geo.ErrInfinite): // that one is for the rule on ranges
+		return err
+	case quirks.Extended:
+		return errExtended
+	case quirks.Surface:
+		return errSurface
+	case quirks.Unclosed:
+		return errUnclosed
 	}
 	w.wkb, w.kind = wkb, geo.GeometryType(binary.LittleEndian.Uint32(wkb[1:]))
 	return nil
