@@ -114,17 +114,21 @@ func (r *Report) noStatistics() string {
 // forecast returns about the layout that a conversion would give, by putting the sample through
 // the same sort. Rows are taken to compress as well as they do now.
 func (r *Report) forecast(ctx context.Context, boxes []geo.Box) (Layout, error) {
-	rows, leaves := float64(r.Rows), r.leaves
-	var bytes, raw float64
+	job := groupsize.Job{Rows: r.Rows}
+	var bytes int64
 	for _, c := range r.Columns {
-		bytes, raw = bytes+float64(c.Bytes), raw+float64(c.UncompressedBytes)
+		bytes += c.Bytes
+		job.Bytes += c.UncompressedBytes
 	}
+	leaves := r.leaves
 	if r.Statistics != "covering" {
-		bytes, leaves = bytes+rows*coveringRowBytes, leaves+4
+		bytes += r.Rows * coveringRowBytes
+		leaves += 4
 	}
-	footer := float64(leaves * groupsize.FooterPerLeaf)
-	_, groupRows := groupsize.Cheapest(r.Rows, bytes/rows, footer)
-	count := min(max(math.Floor(rows/float64(groupRows)), math.Ceil(raw/groupsize.ByteCap), 1), max(rows, 1))
+	job.Bytes = max(job.Bytes, 1)
+	costs := groupsize.UsualCosts(leaves)
+	costs.Ratio = float64(max(bytes, 1)) / float64(job.Bytes)
+	count := job.Groups(job.Choose(costs))
 
 	batch := make(geo.Batch, len(boxes)*geo.RowHeaderSize)
 	for i, box := range boxes {
@@ -137,8 +141,9 @@ func (r *Report) forecast(ctx context.Context, boxes []geo.Box) (Layout, error) 
 		return Layout{}, err
 	}
 	finish()
-	layout, pages := Layout{FooterBytes: int64(count * footer)}, sort.Pages{}
-	next := sorter.Groups(ctx, sort.Plan{MinRows: max(int(float64(len(boxes))/count), 1)})
+	layout := Layout{FooterBytes: count * int64(costs.FooterBytes)}
+	var pages sort.Pages
+	next := sorter.Groups(ctx, sort.Plan{MinRows: int(max(int64(len(boxes))/count, 1))})
 	for {
 		group, err := next()
 		if errors.Is(err, io.EOF) {
@@ -151,7 +156,7 @@ func (r *Report) forecast(ctx context.Context, boxes []geo.Box) (Layout, error) 
 		for _, row := range pages.Rows {
 			box = box.Union(row.Box())
 		}
-		layout.Groups = append(layout.Groups, Group{box, int64(rows / count), int64(bytes / count)})
+		layout.Groups = append(layout.Groups, Group{box, r.Rows / count, bytes / count})
 	}
 }
 
