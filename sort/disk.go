@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/geoparq/geoparq/internal/store"
+	"github.com/geoparq/geoparq/internal/scratch"
 )
 
 const blockSize = 128 << 10
@@ -15,7 +15,7 @@ const blockSize = 128 << 10
 // disk is a scratch file of blocks. One that has been read for the last time takes
 // other rows, so the file stays about as large as the data however often that is dealt out.
 type disk struct {
-	file *store.Scratch
+	file *scratch.File
 
 	mutex   sync.Mutex
 	blocks  []block
@@ -29,7 +29,7 @@ type block struct{ next, checksum uint32 }
 type segment struct{ first, size, rows uint32 }
 
 func newDisk(dir string) (*disk, error) {
-	file, err := store.NewScratch(dir)
+	file, err := scratch.New(dir)
 	return &disk{file: file}, err
 }
 

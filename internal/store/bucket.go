@@ -9,6 +9,9 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/geoparq/geoparq/internal/store/driver"
+	"github.com/geoparq/geoparq/internal/store/network"
 )
 
 // Keys in a page of a listing.
@@ -19,7 +22,7 @@ const (
 
 // bucket is what all clouds share. Its methods return errors that are fit to show.
 type bucket struct {
-	driver  driver
+	driver  driver.Bucket
 	reached atomic.Bool // it exists, and takes the credentials
 	writes  pacer
 }
@@ -40,14 +43,18 @@ func bucketOf(ctx context.Context, a address) (*bucket, error) {
 	if b := buckets.open[name]; b != nil {
 		return b, nil
 	}
-	d, err := connectors[a.scheme](context.WithoutCancel(ctx), a.host) // the client outlives this call
+	connect, err := driver.Find(a.scheme)
 	if err != nil {
-		return nil, plain(err)
+		return nil, err
+	}
+	client, err := connect(context.WithoutCancel(ctx), a.host) // the client outlives this call
+	if err != nil {
+		return nil, network.SafeError(err)
 	}
 	if buckets.open == nil {
 		buckets.open = map[string]*bucket{}
 	}
-	buckets.open[name] = &bucket{driver: d}
+	buckets.open[name] = &bucket{driver: client}
 	return buckets.open[name], nil
 }
 
@@ -59,16 +66,16 @@ func (b *bucket) failed(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if known := b.driver.explain(err); known != nil {
+	if known := b.driver.Explain(err); known != nil {
 		return known
 	}
-	return plain(err)
+	return network.SafeError(err)
 }
 
 // stored is an object that was found.
 type stored struct {
 	key string // as the store has it
-	attributes
+	driver.Attributes
 }
 
 // head describes the object with exactly that key.
@@ -76,14 +83,14 @@ func (b *bucket) head(ctx context.Context, key string) (stored, error) {
 	if key == "" || strings.HasSuffix(key, "/") {
 		return stored{}, fs.ErrNotExist
 	}
-	found, err := b.driver.head(ctx, key)
+	found, err := b.driver.Head(ctx, key)
 	return stored{key, found}, b.failed(ctx, err)
 }
 
 // find is head, but also looks where geoparq 0.1 would have put the object.
 func (b *bucket) find(ctx context.Context, key string) (stored, error) {
 	object, err := b.head(ctx, key)
-	if !isAbsence(err) {
+	if !network.IsAbsence(err) {
 		return object, err
 	}
 	if escaped, escapedErr := b.findEscaped(ctx, key); !errors.Is(escapedErr, fs.ErrNotExist) {
@@ -94,19 +101,19 @@ func (b *bucket) find(ctx context.Context, key string) (stored, error) {
 
 // open reads the version of an object that was found.
 func (b *bucket) open(ctx context.Context, a address, object stored) (Object, error) {
-	ranges := func(ctx context.Context, offset, length int64) (io.ReadCloser, version, error) {
-		body, v, err := b.driver.read(ctx, object.key, offset, length)
+	ranges := func(ctx context.Context, offset, length int64) (io.ReadCloser, driver.Version, error) {
+		body, v, err := b.driver.Read(ctx, object.key, offset, length)
 		return body, v, b.failed(ctx, err)
 	}
-	raw := newRemoteObject(ctx, object.version, ranges)
-	return decoded(ctx, downloadKey{location: a.String(), version: object.version}, raw, object.encoding)
+	raw := newRemoteObject(ctx, object.Version, ranges)
+	return decoded(ctx, downloadKey{location: a.String(), version: object.Version}, raw, object.Encoding)
 }
 
 func (b *bucket) stat(ctx context.Context, a address) (size int64, folder bool, err error) {
 	// Some stores keep an empty object for a folder.
 	object, err := b.find(ctx, a.key)
-	if object.size > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return object.size, false, err
+	if object.Size > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return object.Size, false, err
 	}
 	switch filled, listErr := b.holds(ctx, a.prefix()); {
 	case listErr != nil && err != nil:
@@ -119,7 +126,7 @@ func (b *bucket) stat(ctx context.Context, a address) (size int64, folder bool, 
 
 // holds reports whether any key starts with the prefix.
 func (b *bucket) holds(ctx context.Context, prefix string) (filled bool, err error) {
-	err = b.walk(ctx, listing{prefix: prefix, pageSize: probePage}, func(string, int64) bool {
+	err = b.walk(ctx, driver.ListRequest{Prefix: prefix, PageSize: probePage}, func(string, int64) bool {
 		filled = true
 		return false
 	})
@@ -131,7 +138,8 @@ func (b *bucket) holds(ctx context.Context, prefix string) (filled bool, err err
 
 // list returns the objects whose keys start with the prefix, sorted. If shallow, they have no slash after it.
 func (b *bucket) list(ctx context.Context, prefix string, shallow bool) (entries []Entry, err error) {
-	err = b.walk(ctx, listing{prefix, shallow, fullPage}, func(key string, size int64) bool {
+	request := driver.ListRequest{Prefix: prefix, Shallow: shallow, PageSize: fullPage}
+	err = b.walk(ctx, request, func(key string, size int64) bool {
 		entries = append(entries, Entry{Path: strings.TrimPrefix(key, prefix), Size: size})
 		return true
 	})
@@ -144,17 +152,17 @@ func (b *bucket) list(ctx context.Context, prefix string, shallow bool) (entries
 }
 
 // walk calls visit for each file of a listing, under the key by which [bucket.find] finds it, until that returns false.
-func (b *bucket) walk(ctx context.Context, l listing, visit func(key string, size int64) bool) error {
-	wanted, more := l.prefix, true
-	for _, l.prefix = range slices.Compact([]string{wanted, b.escaped(wanted)}) {
+func (b *bucket) walk(ctx context.Context, request driver.ListRequest, visit func(key string, size int64) bool) error {
+	wanted, more := request.Prefix, true
+	for _, request.Prefix = range slices.Compact([]string{wanted, b.escaped(wanted)}) {
 		var keyErr error
-		err := b.driver.list(ctx, l, func(o listed) bool {
+		err := b.driver.List(ctx, request, func(o driver.ListedObject) bool {
 			var key string
 			if key, keyErr = b.intendedKey(ctx, o); keyErr != nil {
 				return false
 			}
 			if strings.HasPrefix(key, wanted) && !strings.HasSuffix(key, "/") {
-				more = visit(key, o.size)
+				more = visit(key, o.Size)
 			}
 			return more
 		})
@@ -176,7 +184,7 @@ func (b *bucket) remove(ctx context.Context, key string) error {
 }
 
 func (b *bucket) removeExactly(ctx context.Context, key string) error {
-	if err := b.failed(ctx, b.driver.remove(ctx, key)); !errors.Is(err, fs.ErrNotExist) {
+	if err := b.failed(ctx, b.driver.Remove(ctx, key)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

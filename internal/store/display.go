@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/geoparq/geoparq/internal/store/driver"
 )
 
 var (
@@ -56,7 +58,10 @@ func CheckLocation(location string) error {
 	switch scheme := urlScheme.FindString(location); {
 	case a.inBucket() && !plainHost.MatchString(a.host):
 		return errors.New("a bucket's URL holds no keys; they come from the environment")
-	case a.scheme != "":
+	case a.inBucket():
+		_, err := driver.Find(a.scheme)
+		return err
+	case a.onWeb():
 		return nil
 	case scheme != "":
 		return fmt.Errorf("a file is named by a path, or an s3://, gs://, azblob:// or https:// URL, and not by %s", scheme)

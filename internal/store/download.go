@@ -5,6 +5,9 @@ import (
 	"io"
 	"sync"
 	"time"
+
+	"github.com/geoparq/geoparq/internal/store/driver"
+	"github.com/geoparq/geoparq/internal/store/network"
 )
 
 type tempDirKey struct{}
@@ -16,7 +19,7 @@ func WithTempDir(ctx context.Context, dir string) context.Context {
 
 type downloadKey struct {
 	location string
-	version  version
+	version  driver.Version
 	unpacked bool
 }
 
@@ -47,7 +50,7 @@ func download(ctx context.Context, key downloadKey, body io.Reader) (Object, err
 	return sharedCopy{object}, nil
 }
 
-// watchedBody reports progress to [retry], and makes a failure worth another attempt.
+// watchedBody reports progress to [network.Retry], and makes a failure worth another attempt.
 type watchedBody struct {
 	body  io.Reader
 	alive func()
@@ -56,7 +59,7 @@ type watchedBody struct {
 func (w watchedBody) Read(p []byte) (int, error) {
 	n, err := w.body.Read(p)
 	if w.alive(); err != nil && err != io.EOF { //nolint:errorlint // readers return io.EOF itself
-		err = broken(err)
+		err = network.Broken(err)
 	}
 	return n, err
 }

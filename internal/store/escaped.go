@@ -8,6 +8,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/geoparq/geoparq/internal/store/driver"
+	"github.com/geoparq/geoparq/internal/store/network"
 )
 
 // geoparq 0.1 stored some characters of a key as escapes: on Azure, "a%20b" is "a__0x25__20b". Such an object is
@@ -46,7 +49,7 @@ func unescapeKey(key string) string {
 	})
 }
 
-func (b *bucket) escaped(key string) string { return escapeKey(key, b.driver.limits().formerlyEscaped) }
+func (b *bucket) escaped(key string) string { return escapeKey(key, b.driver.Limits().FormerlyEscaped) }
 
 // findEscaped returns the object that geoparq 0.1 wrote for a key under another, or fs.ErrNotExist.
 func (b *bucket) findEscaped(ctx context.Context, key string) (stored, error) {
@@ -55,7 +58,7 @@ func (b *bucket) findEscaped(ctx context.Context, key string) (stored, error) {
 		return stored{}, fs.ErrNotExist
 	}
 	object, err := b.head(ctx, escaped)
-	if isAbsence(err) || err == nil && !isEscapedMark(object.mark) {
+	if network.IsAbsence(err) || err == nil && !isEscapedMark(object.Mark) {
 		return stored{}, fs.ErrNotExist
 	}
 	return object, err
@@ -72,20 +75,20 @@ func (b *bucket) removeEscaped(ctx context.Context, key string) error {
 }
 
 // intendedKey returns the key that the writer of a listed object gave.
-func (b *bucket) intendedKey(ctx context.Context, o listed) (string, error) {
-	intended := unescapeKey(o.key)
-	if intended == o.key || b.escaped(intended) != o.key {
-		return o.key, nil
+func (b *bucket) intendedKey(ctx context.Context, o driver.ListedObject) (string, error) {
+	intended := unescapeKey(o.Key)
+	if intended == o.Key || b.escaped(intended) != o.Key {
+		return o.Key, nil
 	}
-	if o.mark == "" {
-		object, err := b.head(ctx, o.key)
-		if err != nil && !isAbsence(err) {
+	if o.Mark == "" {
+		object, err := b.head(ctx, o.Key)
+		if err != nil && !network.IsAbsence(err) {
 			return "", err
 		}
-		o.mark = object.mark
+		o.Mark = object.Mark
 	}
-	if isEscapedMark(o.mark) {
+	if isEscapedMark(o.Mark) {
 		return intended, nil
 	}
-	return o.key, nil
+	return o.Key, nil
 }

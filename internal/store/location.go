@@ -6,6 +6,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/geoparq/geoparq/internal/store/driver"
 )
 
 // address is a remote location taken apart.
@@ -29,7 +31,7 @@ func parse(location string) address {
 	return a
 }
 
-func (a address) inBucket() bool { return a.scheme == "s3" || a.scheme == "gs" || a.scheme == "azblob" }
+func (a address) inBucket() bool { return driver.IsScheme(a.scheme) }
 func (a address) onWeb() bool    { return a.scheme == "http" || a.scheme == "https" }
 func (a address) String() string { return a.scheme + "://" + a.host + "/" + a.key + a.query }
 

@@ -7,17 +7,19 @@ import (
 	"io"
 	"io/fs"
 	"sync"
+
+	"github.com/geoparq/geoparq/internal/store/driver"
+	"github.com/geoparq/geoparq/internal/store/network"
 )
 
 // A remote file is fetched and cached in blocks. These limits count blocks.
 const (
-	blockSize      = 64 << 10
-	maxRequest     = 32   // in one request
-	maxAhead       = 128  // ahead of one reader
-	maxWanted      = 352  // cached, and not yet read in full
-	maxSpent       = 32   // cached although they have been
-	maxIdle        = 1024 // read, before one that nobody turned to is given up
-	maxConnections = 16
+	blockSize  = 64 << 10
+	maxRequest = 32   // in one request
+	maxAhead   = 128  // ahead of one reader
+	maxWanted  = 352  // cached, and not yet read in full
+	maxSpent   = 32   // cached although they have been
+	maxIdle    = 1024 // read, before one that nobody turned to is given up
 )
 
 type block struct {
@@ -38,7 +40,7 @@ type block struct {
 type remoteObject struct {
 	ctx         context.Context
 	cancel      context.CancelFunc
-	version     version
+	version     driver.Version
 	open        rangeOpener
 	padding     int64 // missing from the first block, so that the last one, with the footer, is whole
 	connections chan struct{}
@@ -50,16 +52,16 @@ type remoteObject struct {
 	clock         int64            // counts the blocks read
 }
 
-func newRemoteObject(ctx context.Context, v version, open rangeOpener) *remoteObject {
+func newRemoteObject(ctx context.Context, v driver.Version, open rangeOpener) *remoteObject {
 	o := &remoteObject{
-		version: v, open: open, padding: -v.size & (blockSize - 1), connections: make(chan struct{}, maxConnections),
+		version: v, open: open, padding: -v.Size & (blockSize - 1), connections: make(chan struct{}, network.MaxConnections),
 		blocks: map[int64]*block{}, visited: map[int64]uint64{},
 	}
 	o.ctx, o.cancel = context.WithCancel(ctx)
 	return o
 }
 
-func (o *remoteObject) Size() int64 { return o.version.size }
+func (o *remoteObject) Size() int64 { return o.version.Size }
 
 func (o *remoteObject) Close() error {
 	o.cancel()
@@ -181,22 +183,22 @@ func (o *remoteObject) fetch(run []*block) {
 	o.connections <- struct{}{}
 	defer func() { <-o.connections }()
 	end := o.start(run[len(run)-1].index + 1)
-	err := retry(o.ctx, func(ctx context.Context, alive func()) error {
+	err := network.Retry(o.ctx, func(ctx context.Context, alive func()) error {
 		start := o.start(run[0].index)
 		body, v, err := o.open(ctx, start, end-start)
 		if errors.Is(err, fs.ErrNotExist) {
-			return errChanged
+			return network.ErrChanged
 		} else if err != nil {
 			return err
 		}
 		defer body.Close()
 		if v != o.version {
-			return errChanged
+			return network.ErrChanged
 		}
 		for ; len(run) > 0; run = run[1:] {
 			data := make([]byte, o.length(run[0].index))
 			if _, err := io.ReadFull(body, data); err != nil {
-				return broken(err)
+				return network.Broken(err)
 			}
 			alive()
 			run[0].data = data

@@ -5,31 +5,14 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"math/rand/v2"
-	"time"
+
+	"github.com/geoparq/geoparq/internal/store/driver"
 )
 
-var (
-	errChanged  = errors.New("it changed while it was being read; run again")
-	errWebWrite = errors.New("a web address can only be read; write to s3://, gs:// or azblob://")
-	errStalled  = errors.New("the server sent nothing for two minutes")
-)
-
-const (
-	attempts   = 8
-	firstPause = 100 * time.Millisecond
-	longPause  = 5 * time.Second
-	patience   = 2 * time.Minute // with a server that is silent
-)
-
-// version tells one content of a remote file from the next.
-type version struct {
-	size int64
-	tag  string
-}
+var errWebWrite = errors.New("a web address can only be read; write to s3://, gs:// or azblob://")
 
 // rangeOpener starts to read a part of a remote file, and tells which version that is of.
-type rangeOpener func(ctx context.Context, offset, length int64) (io.ReadCloser, version, error)
+type rangeOpener func(ctx context.Context, offset, length int64) (io.ReadCloser, driver.Version, error)
 
 func openRemote(ctx context.Context, a address) (Object, error) {
 	if a.onWeb() {
@@ -93,46 +76,4 @@ func located(operation, location string, err error) error {
 		return nil
 	}
 	return &fs.PathError{Op: operation, Path: Display(location), Err: err}
-}
-
-// transient marks an error that another attempt may not meet.
-type transient struct{ error }
-
-func (t transient) Unwrap() error { return t.error }
-
-// pause returns how long to wait after a number of failures.
-func pause(failures int) time.Duration {
-	most := min(firstPause<<min(failures, 16), longPause)
-	return most/2 + rand.N(most/2)
-}
-
-// retry calls try until its error is not transient. The attempt is cut off unless it calls alive now and then.
-func retry(ctx context.Context, try func(ctx context.Context, alive func()) error) error {
-	for failures := 1; ; failures++ {
-		attempt, cancel := context.WithCancelCause(ctx)
-		watchdog := time.AfterFunc(patience, func() { cancel(errStalled) })
-		err := try(attempt, func() { watchdog.Reset(patience) })
-		if !watchdog.Stop() && err != nil {
-			err = transient{errStalled}
-		}
-		cancel(nil)
-		again, ok := errors.AsType[transient](err)
-		switch {
-		case err != nil && ctx.Err() != nil:
-			return context.Cause(ctx)
-		case !ok:
-			return err
-		case failures == attempts:
-			return again.error
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause(failures)):
-		}
-	}
-}
-
-// broken describes a reply that ended early. It hides io.EOF, which callers would take for the end of the file.
-func broken(err error) error {
-	return transient{errors.New("the connection broke: " + plain(err).Error())}
 }

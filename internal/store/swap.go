@@ -6,6 +6,9 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+
+	"github.com/geoparq/geoparq/internal/store/driver"
+	"github.com/geoparq/geoparq/internal/store/network"
 )
 
 // ErrConflict is returned by [Swap] for a file that is not as it was.
@@ -68,9 +71,9 @@ func swapRemote(ctx context.Context, a address, old, text []byte, o CreateOption
 	if err != nil {
 		return err
 	}
-	u.condition = condition{tag: found.tag}
+	u.request.Condition = driver.Condition{Tag: found.Tag}
 	if found.key != a.key { // it is under an escaped key, which the new one hides
-		u.condition = condition{absent: true}
+		u.request.Condition = driver.Condition{Absent: true}
 	}
 	return Fill(u, text)
 }
@@ -107,7 +110,7 @@ func expectContent(want []byte, open func() (Object, error)) error {
 }
 
 func conflictIfChanged(err error) error {
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errChanged) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, network.ErrChanged) {
 		return ErrConflict
 	}
 	return err

@@ -32,18 +32,6 @@ func closeAndMove(f *os.File, move func() error) error {
 	return move()
 }
 
-func openNameless(name string) (*os.File, error) {
-	f, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	if err := os.Remove(name); err != nil {
-		f.Close()
-		return nil, err
-	}
-	return f, nil
-}
-
 func ownerOf(info fs.FileInfo) owner {
 	stat := info.Sys().(*syscall.Stat_t)
 	return owner{int(stat.Uid), int(stat.Gid)}

@@ -3,8 +3,6 @@ package store
 import (
 	"io/fs"
 	"os"
-
-	"golang.org/x/sys/windows"
 )
 
 // tryLock has nothing to do: Windows lets nobody remove or rename what is open.
@@ -22,10 +20,6 @@ func closeAndMove(f *os.File, move func() error) error {
 		return err
 	}
 	return move()
-}
-
-func openNameless(name string) (*os.File, error) {
-	return os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL|windows.O_FILE_FLAG_DELETE_ON_CLOSE, 0o600)
 }
 
 func ownerOf(fs.FileInfo) owner { return owner{} }

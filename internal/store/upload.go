@@ -16,27 +16,29 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/geoparq/geoparq/internal/scratch"
+	"github.com/geoparq/geoparq/internal/store/driver"
+	"github.com/geoparq/geoparq/internal/store/network"
 )
 
 const (
 	mebibyte = 1 << 20
 	// smallFile is how much is held back, so that a file no larger takes one request and no buffer for parts.
 	smallFile = mebibyte
-	// uploadMark names the metadata by which an upload knows its own object.
-	uploadMark = "geoparqupload"
+
+	minPartSize    = 5 * mebibyte // the least that S3 takes
+	maxPartSize    = 512 * mebibyte
+	maxPartsAtOnce = 6
 )
 
-// partPlan is how a file is cut up. All parts have one size, as R2 demands.
-type partPlan struct {
-	size   int64
-	atOnce int
-}
-
 // planParts spends memory on a few parts in flight, and then on their size, which limits that of the file.
-func planParts(buffer int64) partPlan {
+func planParts(buffer int64) driver.PartPlan {
 	buffer = cmp.Or(buffer, 128*mebibyte)
-	size := min(max(buffer/8, min(buffer/4, 16*mebibyte), 5*mebibyte), 512*mebibyte) / mebibyte * mebibyte
-	return partPlan{size, int(min(max(buffer/size-2, 1), 6))} // one more is being filled, and S3 keeps the first apart
+	size := max(buffer/8, min(buffer/4, 16*mebibyte), minPartSize)
+	size = min(size, maxPartSize) / mebibyte * mebibyte
+	atOnce := buffer/size - 2 // one more is being filled, and S3 keeps the first apart
+	return driver.PartPlan{Size: size, AtOnce: int(min(max(atOnce, 1), maxPartsAtOnce))}
 }
 
 func contentType(key string) string {
@@ -57,11 +59,12 @@ func contentType(key string) string {
 
 // upload is an object being written. The store shows it only when its body has ended without an error.
 type upload struct {
-	writing
+	request driver.WriteRequest
 	bucket  *bucket
 	options CreateOptions
 
-	gate   *commitGate
+	job    context.Context
+	gate   *driver.CommitGate
 	ctx    context.Context // of its requests
 	cancel func()
 
@@ -80,7 +83,7 @@ func createUpload(ctx context.Context, a address, o CreateOptions) (*upload, err
 	if err != nil {
 		return nil, err
 	}
-	if err := checkKey(a.key, b.driver.limits().reserved); err != nil {
+	if err := checkKey(a.key, b.driver.Limits().Reserved); err != nil {
 		return nil, err
 	}
 	if !b.reached.Load() { // so that a wrong name or key stops the job before its work
@@ -97,19 +100,19 @@ func createUpload(ctx context.Context, a address, o CreateOptions) (*upload, err
 			return nil, err
 		}
 	}
-	u := &upload{bucket: b, options: o, writing: writing{
-		key:         a.key,
-		contentType: contentType(a.key),
-		mark:        literalMark + rand.Text(),
-		parts:       planParts(o.Buffer),
-		condition:   condition{absent: !o.Overwrite},
+	u := &upload{bucket: b, options: o, job: ctx, request: driver.WriteRequest{
+		Key:         a.key,
+		ContentType: contentType(a.key),
+		Mark:        literalMark + rand.Text(),
+		Parts:       planParts(o.Buffer),
+		Condition:   driver.Condition{Absent: !o.Overwrite},
 	}}
 	if o.ReadBack {
-		if u.kept.scratch, err = NewScratch(o.TempDir); err != nil {
+		if u.kept.scratch, err = scratch.New(o.TempDir); err != nil {
 			return nil, err
 		}
 	}
-	u.gate, u.ctx, u.cancel = newCommitGate(ctx)
+	u.gate, u.ctx, u.cancel = driver.NewCommitGate(ctx)
 	return u, nil
 }
 
@@ -147,11 +150,11 @@ func (u *upload) Write(p []byte) (int, error) {
 }
 
 func (u *upload) write(p []byte) error {
-	if err := context.Cause(u.gate.job); err != nil {
+	if err := context.Cause(u.job); err != nil {
 		return err
 	}
-	maxParts := u.bucket.driver.limits().parts
-	if limit := maxParts * u.parts.size; limit > 0 && u.kept.size+int64(len(p)) > limit {
+	maxParts := u.bucket.driver.Limits().Parts
+	if limit := maxParts * u.request.Parts.Size; limit > 0 && u.kept.size+int64(len(p)) > limit {
 		return fmt.Errorf("it is larger than %s, the most that fits in %d parts; "+
 			"split it with --max-file-size, or raise --memory", humanize.IBytes(uint64(limit)), maxParts)
 	}
@@ -176,7 +179,7 @@ func (u *upload) start() {
 	u.held, u.body, u.result = nil, body, make(chan error, 1)
 	go func() {
 		defer close(u.result)
-		err := u.bucket.failed(u.gate.job, u.bucket.driver.write(u.ctx, u.writing, content))
+		err := u.bucket.failed(u.job, u.bucket.driver.Write(u.ctx, u.request, content))
 		rest.CloseWithError(err)
 		u.result <- err
 	}()
@@ -190,12 +193,12 @@ func (u *upload) Commit(check func(Object) error) error {
 	if err := check(&u.kept); err != nil {
 		return err
 	}
-	if err := u.bucket.writes.await(u.ctx, u.key); err != nil {
+	if err := u.bucket.writes.await(u.ctx, u.request.Key); err != nil {
 		return err
 	}
-	defer u.bucket.writes.wrote(u.key)
+	defer u.bucket.writes.wrote(u.request.Key)
 	if u.body == nil {
-		u.parts = partPlan{u.kept.size + 1, 1}
+		u.request.Parts = driver.PartPlan{Size: u.kept.size + 1, AtOnce: 1}
 		u.start()
 	}
 	u.body.Close()
@@ -203,10 +206,10 @@ func (u *upload) Commit(check func(Object) error) error {
 		return err
 	}
 	if u.options.Overwrite {
-		ctx, cancel := cleanupContext(u.ctx)
+		ctx, cancel := driver.CleanupContext(u.ctx)
 		defer cancel()
-		if err := u.bucket.removeEscaped(ctx, u.key); err != nil {
-			u.options.note("an older copy may remain as %q: %v", u.bucket.escaped(u.key), err)
+		if err := u.bucket.removeEscaped(ctx, u.request.Key); err != nil {
+			u.options.note("an older copy may remain as %q: %v", u.bucket.escaped(u.request.Key), err)
 		}
 	}
 	return nil
@@ -214,22 +217,22 @@ func (u *upload) Commit(check func(Object) error) error {
 
 // outcome tells whether a transfer that seemed to fail did: if the reply to a commit is lost, its repeat is refused.
 func (u *upload) outcome(err error) error {
-	if err == nil || !u.gate.wasPassed() {
+	if err == nil || !u.gate.WasPassed() {
 		return err
 	}
 	wasCutShort := u.ctx.Err() != nil
-	ctx, cancel := cleanupContext(u.ctx)
+	ctx, cancel := driver.CleanupContext(u.ctx)
 	defer cancel()
-	found, headErr := u.bucket.head(ctx, u.key)
+	found, headErr := u.bucket.head(ctx, u.request.Key)
 	isGone := errors.Is(headErr, fs.ErrNotExist)
 	switch {
-	case headErr == nil && found.mark == u.mark:
+	case headErr == nil && found.Mark == u.request.Mark:
 		return nil
 	case headErr != nil && !isGone || wasCutShort:
 		return fmt.Errorf("%w; %w", err, ErrUncertain)
-	case u.absent && hasStatus(err, http.StatusPreconditionFailed):
+	case u.request.Condition.Absent && network.HasStatus(err, http.StatusPreconditionFailed):
 		return ErrExists
-	case u.tag != "" && (isGone || found.tag != u.tag):
+	case u.request.Condition.Tag != "" && (isGone || found.Tag != u.request.Condition.Tag):
 		return ErrConflict
 	}
 	return err
@@ -250,7 +253,7 @@ func (u *upload) Abort() {
 // kept is what can be read back of an upload: all of it from a scratch file, or else its tail.
 type kept struct {
 	size    int64
-	scratch *Scratch
+	scratch *scratch.File
 	inTail  bool
 	tail    []byte
 }

@@ -11,24 +11,10 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
-	"time"
+
+	"github.com/geoparq/geoparq/internal/store/driver"
+	"github.com/geoparq/geoparq/internal/store/network"
 )
-
-func tune(t *http.Transport) {
-	t.MaxIdleConnsPerHost, t.ResponseHeaderTimeout = 2*maxConnections, patience
-}
-
-var webClient = sync.OnceValue(func() *http.Client {
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, IdleConnTimeout: time.Minute, DisableCompression: true}
-	tune(transport)
-	return &http.Client{Transport: transport, CheckRedirect: func(next *http.Request, before []*http.Request) error {
-		if next.Header.Del("Referer"); len(before) >= 10 { // the referrer would carry a signed query
-			return errors.New("it redirects too many times")
-		}
-		return nil
-	}}
-})
 
 // get asks for a range. It is never a HEAD, since a signed URL is good for one method only.
 func get(ctx context.Context, location string, offset, length int64) (*http.Response, error) {
@@ -38,8 +24,8 @@ func get(ctx context.Context, location string, offset, length int64) (*http.Resp
 	}
 	request.Header.Set("User-Agent", "geoparq")
 	request.Header.Set("Accept-Encoding", "identity")
-	request.Header.Set("Range", byteRange(offset, length))
-	response, err := webClient().Do(request)
+	request.Header.Set("Range", network.ByteRange(offset, length))
+	response, err := network.Client().Do(request)
 	if urlErr, ok := errors.AsType[*url.Error](err); ok {
 		return nil, requestError(urlErr.Err)
 	}
@@ -48,31 +34,31 @@ func get(ctx context.Context, location string, offset, length int64) (*http.Resp
 		return response, nil
 	}
 	response.Body.Close()
-	err = statusError(status, "")
+	err = network.StatusError(status, "")
 	if status >= 500 && status != http.StatusNotImplemented || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout {
-		err = transient{err}
+		err = network.Transient(err)
 	}
 	return nil, err
 }
 
 // requestError describes a request that got no reply.
 func requestError(err error) error {
-	failure := fmt.Errorf("the request failed: %w", plain(err))
+	failure := fmt.Errorf("the request failed: %w", network.SafeError(err))
 	if dns, ok := errors.AsType[*net.DNSError](err); ok && dns.IsNotFound {
 		return failure
 	}
 	if _, ok := errors.AsType[net.Error](err); ok || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return transient{failure}
+		return network.Transient(failure)
 	}
 	return failure
 }
 
 // describe returns the version of the file that a reply is from, and the offset at which its body starts.
-func describe(r *http.Response) (v version, offset int64, err error) {
-	v = version{r.ContentLength, cmp.Or(strings.TrimPrefix(r.Header.Get("ETag"), "W/"), r.Header.Get("Last-Modified"))}
+func describe(r *http.Response) (v driver.Version, offset int64, err error) {
+	v = driver.Version{Size: r.ContentLength, Tag: cmp.Or(strings.TrimPrefix(r.Header.Get("ETag"), "W/"), r.Header.Get("Last-Modified"))}
 	if r.StatusCode == http.StatusPartialContent {
 		var last int64
-		if _, err := fmt.Sscanf(r.Header.Get("Content-Range"), "bytes %d-%d/%d", &offset, &last, &v.size); err != nil || v.size <= last || v.size > 1<<60 || last < 0 {
+		if _, err := fmt.Sscanf(r.Header.Get("Content-Range"), "bytes %d-%d/%d", &offset, &last, &v.Size); err != nil || v.Size <= last || v.Size > 1<<60 || last < 0 {
 			return v, 0, errors.New("the server does not tell the file's size; download it first")
 		}
 	}
@@ -83,10 +69,10 @@ func openWeb(ctx context.Context, location string) (Object, error) {
 	var raw Object
 	var encoding string
 	key := downloadKey{location: location}
-	err := retry(ctx, func(attempt context.Context, alive func()) error {
+	err := network.Retry(ctx, func(attempt context.Context, alive func()) error {
 		response, err := get(attempt, location, 0, 1)
-		if errors.Is(err, errChanged) { // it has no first byte
-			raw = newRemoteObject(ctx, version{}, nil)
+		if errors.Is(err, network.ErrChanged) { // it has no first byte
+			raw = newRemoteObject(ctx, driver.Version{}, nil)
 			return nil
 		} else if err != nil {
 			return err
@@ -111,10 +97,10 @@ func openWeb(ctx context.Context, location string) (Object, error) {
 }
 
 func webRanges(location string) rangeOpener {
-	return func(ctx context.Context, offset, length int64) (io.ReadCloser, version, error) {
+	return func(ctx context.Context, offset, length int64) (io.ReadCloser, driver.Version, error) {
 		response, err := get(ctx, location, offset, length)
 		if err != nil {
-			return nil, version{}, err
+			return nil, driver.Version{}, err
 		}
 		v, start, err := describe(response)
 		if err == nil && start != offset {

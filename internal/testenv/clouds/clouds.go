@@ -10,6 +10,10 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
+	// Whoever tests with a bucket needs its driver.
+	_ "github.com/geoparq/geoparq/convert/store/azure"
+	_ "github.com/geoparq/geoparq/convert/store/gcs"
+	_ "github.com/geoparq/geoparq/convert/store/s3"
 	"github.com/geoparq/geoparq/internal/testenv"
 )
 

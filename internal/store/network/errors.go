@@ -1,4 +1,4 @@
-package store
+package network
 
 import (
 	"errors"
@@ -10,15 +10,19 @@ import (
 	"strings"
 )
 
+// ErrChanged is returned for a file that is no longer the one that was opened.
+var ErrChanged = errors.New("it changed while it was being read; run again")
+
 // refusal is a server's reply of failure.
 type refusal struct {
 	status int
 	detail string
 }
 
-func statusError(status int, detail string) error {
+// StatusError describes a reply of failure. [errors.Is] finds fs.ErrNotExist or fs.ErrPermission in it, if one fits.
+func StatusError(status int, detail string) error {
 	if status == http.StatusRequestedRangeNotSatisfiable {
-		return errChanged
+		return ErrChanged
 	}
 	return refusal{status, detail}
 }
@@ -41,19 +45,19 @@ func (r refusal) Is(target error) bool {
 	return false
 }
 
-// hasStatus reports whether an error is a server's reply with that status.
-func hasStatus(err error, status int) bool {
+// HasStatus reports whether an error is a server's reply with that status.
+func HasStatus(err error, status int) bool {
 	r, ok := errors.AsType[refusal](err)
 	return ok && r.status == status
 }
 
-// isAbsence reports whether a store has no object with a key, or could not have one.
-func isAbsence(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || hasStatus(err, http.StatusBadRequest)
+// IsAbsence reports whether a store has no object with a key, or could not have one.
+func IsAbsence(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || HasStatus(err, http.StatusBadRequest)
 }
 
-// plain turns the error of an SDK or of net/http into one that holds no secret, even when it is unwrapped.
-func plain(err error) error {
+// SafeError turns the error of an SDK or of net/http into one that holds no secret, even when it is unwrapped.
+func SafeError(err error) error {
 	if r, ok := errors.AsType[refusal](err); ok {
 		return r
 	}
@@ -68,7 +72,7 @@ func plain(err error) error {
 	if strings.Contains(text, "failed to parse Location header") { // net/http has no type for it
 		text = "it redirects to an invalid URL"
 	}
-	return errors.New(withoutSecrets(text))
+	return errors.New(WithoutSecrets(text))
 }
 
 var (
@@ -76,7 +80,7 @@ var (
 	quotedQuery = regexp.MustCompile(`(://[^\s?"]*)\?[^\s"]*`)
 )
 
-// withoutSecrets takes the user, password and query from each URL in a text that an SDK or a server has made.
-func withoutSecrets(text string) string {
+// WithoutSecrets takes the user, password and query from each URL in a text that an SDK or a server has made.
+func WithoutSecrets(text string) string {
 	return quotedQuery.ReplaceAllString(quotedUser.ReplaceAllString(text, "://"), "$1")
 }

@@ -1,0 +1,70 @@
+package network
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+)
+
+// How a request is repeated after a passing fault.
+const (
+	Attempts   = 8
+	FirstPause = 100 * time.Millisecond
+	LongPause  = 5 * time.Second
+)
+
+const maxSilence = 2 * time.Minute
+
+var errStalled = errors.New("the server sent nothing for two minutes")
+
+type transientError struct{ error }
+
+func (t transientError) Unwrap() error { return t.error }
+
+// Transient marks an error that another attempt may not meet.
+func Transient(err error) error { return transientError{err} }
+
+// Broken describes a reply that ended early. It hides io.EOF, which callers would take for the end of the file.
+func Broken(err error) error {
+	return Transient(errors.New("the connection broke: " + SafeError(err).Error()))
+}
+
+// Pause returns how long to wait after a number of failures.
+func Pause(failures int) time.Duration {
+	most := min(FirstPause<<min(failures, 16), LongPause)
+	return most/2 + rand.N(most/2)
+}
+
+// Retry calls try until its error is not [Transient]. The attempt is cut off unless it calls alive now and then.
+func Retry(ctx context.Context, try func(ctx context.Context, alive func()) error) error {
+	for failures := 1; ; failures++ {
+		err := watched(ctx, try)
+		transient, isTransient := errors.AsType[transientError](err)
+		switch {
+		case err != nil && ctx.Err() != nil:
+			return context.Cause(ctx)
+		case !isTransient:
+			return err
+		case failures == Attempts:
+			return transient.error
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(Pause(failures)):
+		}
+	}
+}
+
+// watched makes one attempt, and ends it if the server falls silent.
+func watched(ctx context.Context, try func(ctx context.Context, alive func()) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	watchdog := time.AfterFunc(maxSilence, func() { cancel(errStalled) })
+	err := try(ctx, func() { watchdog.Reset(maxSilence) })
+	stalled := !watchdog.Stop()
+	if stalled && err != nil {
+		return Transient(errStalled)
+	}
+	return err
+}
