@@ -50,7 +50,7 @@ func read(ctx context.Context, file *locate.File, feed *decode.Feed) (geo.Schema
 }
 
 func readSnapshot(ctx context.Context, snap *snapshot, feed *decode.Feed) (geo.Schema, error) {
-	db, err := openDatabase(ctx, snap, feed.MaxRowSize)
+	db, err := openDatabase(ctx, snap, feed.MaxRowSize, feed.TempDir)
 	if err != nil {
 		return geo.Schema{}, err
 	}

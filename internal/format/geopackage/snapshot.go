@@ -81,13 +81,16 @@ func (s *snapshot) load(ctx context.Context, file *locate.File, tempDir string) 
 	if _, err := s.main.ReadAt(header, 0); err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	if s.pageSize = int64(binary.BigEndian.Uint16(header[pageSizeAt:])); s.pageSize == 1 {
+	s.pageSize = int64(binary.BigEndian.Uint16(header[pageSizeAt:]))
+	if s.pageSize == 1 {
 		s.pageSize = 1 << 16
 	}
-	if !bytes.HasPrefix(header, []byte(sqliteMagic)) || s.pageSize < 512 || s.pageSize&(s.pageSize-1) != 0 {
+	powerOfTwo := s.pageSize&(s.pageSize-1) == 0
+	if !bytes.HasPrefix(header, []byte(sqliteMagic)) || s.pageSize < 512 || !powerOfTwo {
 		return errors.New("it is not a GeoPackage: it does not start as an SQLite database does")
 	}
-	if s.size = s.main.Size(); s.size%s.pageSize != 0 { // SQLite would fill the last page with zeros
+	s.size = s.main.Size()
+	if s.size%s.pageSize != 0 { // SQLite would fill the last page with zeros
 		return fmt.Errorf("it is cut short: %d bytes are not a whole number of %d-byte pages", s.size, s.pageSize)
 	}
 	if header[readFormatAt] != walFormat {
@@ -119,7 +122,8 @@ func checkNoJournal(ctx context.Context, file *locate.File) error {
 	}
 	head, err := journal.Head(ctx)
 	if bytes.HasPrefix(head, []byte(journalMagic)) {
-		return fmt.Errorf("%s shows that a write to it is unfinished; wait for the writer, or after a crash open it once with sqlite3 or QGIS", journal.Name)
+		return fmt.Errorf("%s shows that a write to it is unfinished; "+
+			"wait for the writer, or after a crash open it once with sqlite3 or QGIS", journal.Name)
 	}
 	return err
 }
@@ -127,7 +131,10 @@ func checkNoJournal(ctx context.Context, file *locate.File) error {
 // changed reports whether a writer may have replaced pages of the snapshot. Adding to the log replaces none.
 func (s *snapshot) changed() bool {
 	now, err := s.main.Stat()
-	return err != nil || now.Size() != s.main.Size() || !now.ModTime().Equal(s.before.ModTime()) || s.log != nil && s.log.restarted()
+	if err != nil || now.Size() != s.main.Size() || !now.ModTime().Equal(s.before.ModTime()) {
+		return true
+	}
+	return s.log != nil && s.log.restarted()
 }
 
 func (s *snapshot) close() {
@@ -139,17 +146,19 @@ func (s *snapshot) close() {
 
 // ReadAt serves SQLite, whose reads never cross the end of a page.
 func (s *snapshot) ReadAt(b []byte, offset int64) (int, error) {
+	page := offset/s.pageSize + 1
 	from, at := s.main, offset
 	if s.log != nil {
-		if start, ok := s.log.pages[uint32(offset/s.pageSize+1)]; ok {
+		if start, ok := s.log.pages[uint32(page)]; ok {
 			from, at = s.log.data, start+offset%s.pageSize
 		}
 	}
 	n, err := from.ReadAt(b, at)
 	s.bytesRead += int64(n)
 	if n < len(b) && s.readErr == nil {
-		if s.readErr = err; errors.Is(err, io.EOF) {
-			s.readErr = fmt.Errorf("it is cut short: page %d is neither in it nor in its -wal file", offset/s.pageSize+1)
+		s.readErr = err
+		if errors.Is(err, io.EOF) {
+			s.readErr = fmt.Errorf("it is cut short: page %d is neither in it nor in its -wal file", page)
 		}
 	}
 	if offset == 0 && n > readFormatAt && b[readFormatAt] == walFormat {

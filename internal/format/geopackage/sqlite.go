@@ -22,6 +22,7 @@ type database struct {
 	tls     *libc.TLS
 	handle  uintptr
 	files   *vfs.FS
+	scratch *scratchSpace
 	unwatch func()
 }
 
@@ -30,16 +31,17 @@ const databaseName = "geopackage"
 
 var errTooBig = errors.New("a row is too large")
 
-// openDatabase connects to the database in files. A query stops when ctx ends.
-func openDatabase(ctx context.Context, files fs.FS, maxValueSize int) (*database, error) {
-	name, registered, err := vfs.New(files)
+// openDatabase connects to the database in files. A query stops when ctx ends, and sorts in scratchDir.
+func openDatabase(ctx context.Context, files fs.FS, maxValueSize int, scratchDir string) (*database, error) {
+	vfsName, registered, err := vfs.New(files)
 	if err != nil {
 		return nil, err
 	}
 	db := &database{tls: libc.NewTLS(), files: registered, unwatch: func() {}}
-	db.handle, err = db.create(databaseName+"\x00"+name, func(names, handle uintptr) int32 {
-		return sqlite.Xsqlite3_open_v2(db.tls, names, handle, sqlite.SQLITE_OPEN_READONLY|sqlite.SQLITE_OPEN_NOMUTEX, names+uintptr(len(databaseName))+1)
-	})
+	db.scratch, err = addScratchSpace(db.tls, vfsName, scratchDir)
+	if err == nil {
+		err = db.connect(vfsName)
+	}
 	if err == nil {
 		db.watch(ctx)
 		err = db.restrict(maxValueSize)
@@ -51,12 +53,26 @@ func openDatabase(ctx context.Context, files fs.FS, maxValueSize int) (*database
 	return db, nil
 }
 
-// restrict keeps what the file's schema defines from doing more than select rows.
+func (db *database) connect(vfsName string) (err error) {
+	const flags = sqlite.SQLITE_OPEN_READONLY | sqlite.SQLITE_OPEN_NOMUTEX
+	db.handle, err = db.create(databaseName+"\x00"+vfsName, func(bothNames, handle uintptr) int32 {
+		secondName := bothNames + uintptr(len(databaseName)) + 1
+		return sqlite.Xsqlite3_open_v2(db.tls, bothNames, handle, flags, secondName)
+	})
+	return err
+}
+
+// restrict keeps what the file's schema defines from doing more than select rows, in little memory.
 func (db *database) restrict(maxValueSize int) error {
 	sqlite.Xsqlite3_limit(db.tls, db.handle, sqlite.SQLITE_LIMIT_LENGTH, int32(maxValueSize))
-	authorizer := refuseRecursion // the translated C takes a function as the word that Go holds it in
-	sqlite.Xsqlite3_set_authorizer(db.tls, db.handle, *(*uintptr)(unsafe.Pointer(&authorizer)), 0)
-	for _, pragma := range []string{"trusted_schema = OFF", "cell_size_check = ON", "temp_store = MEMORY"} {
+	sqlite.Xsqlite3_set_authorizer(db.tls, db.handle, cFunc(refuseRecursion), 0)
+	pragmas := []string{
+		"trusted_schema = OFF",
+		"cell_size_check = ON",
+		"temp_store = FILE",
+		"cache_size = -2000", // KiB, for pages and for each sort, whatever the file's header suggests
+	}
+	for _, pragma := range pragmas {
 		if _, err := db.query("PRAGMA " + pragma); err != nil {
 			return err
 		}
@@ -97,6 +113,9 @@ func (db *database) close() {
 	db.unwatch()
 	sqlite.Xsqlite3_close_v2(db.tls, db.handle)
 	db.tls.Close()
+	if db.scratch != nil {
+		db.scratch.close()
+	}
 	db.files.Close()
 }
 
@@ -111,7 +130,7 @@ func (db *database) create(text string, call func(text, handle uintptr) int32) (
 	result := db.tls.Alloc(size)
 	defer db.tls.Free(size)
 	code := call(cText, result)
-	return *(*uintptr)(unsafe.Pointer(&libc.GoBytes(result, size)[0])), db.check(code)
+	return *fromC[uintptr](result), db.check(code)
 }
 
 func (db *database) check(code int32) error {
@@ -122,6 +141,9 @@ func (db *database) check(code int32) error {
 		return errTooBig
 	case sqlite.SQLITE_AUTH:
 		return errors.New("it is a recursive view, which may never end; save its rows as a table first")
+	}
+	if db.scratch.err != nil {
+		return db.scratch.err
 	}
 	message := libc.GoString(sqlite.Xsqlite3_errmsg(db.tls, db.handle)) // it can hold text from the file
 	if code == sqlite.SQLITE_CORRUPT || code == sqlite.SQLITE_NOTADB {
@@ -199,7 +221,8 @@ const (
 	classNull    class = sqlite.SQLITE_NULL
 )
 
-// value returns a value of the current row, with numbers as eight little-endian bytes. It is valid until the next call.
+// value returns a value of the current row, with numbers as eight little-endian bytes.
+// It is valid until the next call.
 func (s *statement) value(column int) (class, []byte) {
 	tls := s.db.tls
 	v := sqlite.Xsqlite3_column_value(tls, s.handle, int32(column))
@@ -207,9 +230,11 @@ func (s *statement) value(column int) (class, []byte) {
 	var data uintptr
 	switch c {
 	case classInteger:
-		return c, binary.LittleEndian.AppendUint64(s.number[:0], uint64(sqlite.Xsqlite3_value_int64(tls, v)))
+		integer := sqlite.Xsqlite3_value_int64(tls, v)
+		return c, binary.LittleEndian.AppendUint64(s.number[:0], uint64(integer))
 	case classReal:
-		return c, binary.LittleEndian.AppendUint64(s.number[:0], math.Float64bits(sqlite.Xsqlite3_value_double(tls, v)))
+		double := sqlite.Xsqlite3_value_double(tls, v)
+		return c, binary.LittleEndian.AppendUint64(s.number[:0], math.Float64bits(double))
 	case classText:
 		data = sqlite.Xsqlite3_value_text(tls, v)
 	case classBlob:

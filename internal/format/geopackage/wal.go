@@ -26,42 +26,50 @@ type writeAheadLog struct {
 	pageCount int64            // of the database after the last commit, or 0 if there is none
 }
 
-// index finds the committed pages. As in SQLite, the log ends at the first frame that is torn or left from an earlier use.
+// index finds the committed pages.
+// As in SQLite, the log ends at the first frame that is torn or left from an earlier use.
 func (w *writeAheadLog) index(ctx context.Context, pageSize int64) error {
-	r := bufio.NewReaderSize(io.NewSectionReader(w.data, 0, w.data.Size()), 256<<10)
-	if w.data.Size() < walHeaderSize {
+	size := w.data.Size()
+	if size < walHeaderSize {
 		return nil
 	}
+	r := bufio.NewReaderSize(io.NewSectionReader(w.data, 0, size), 256<<10)
 	if _, err := io.ReadFull(r, w.header[:]); err != nil {
 		return err
 	}
 	be := binary.BigEndian
-	magic, salts := be.Uint32(w.header[:]), w.header[16:24]
+	magic := be.Uint32(w.header[:])
+	salts := w.header[16:24]
 	sum := checksum{order: binary.LittleEndian}
 	if magic&1 != 0 {
 		sum.order = be
 	}
-	if sum.add(w.header[:24]); magic&^1 != walMagic || !sum.matches(w.header[24:]) {
+	sum.add(w.header[:24])
+	if magic&^1 != walMagic || !sum.matches(w.header[24:]) {
 		return nil
 	}
 	if be.Uint32(w.header[4:]) != walVersion || int64(be.Uint32(w.header[8:])) != pageSize {
 		return errors.New("its version or page size does not match the database")
 	}
 	w.pages = map[uint32]int64{}
-	uncommitted, frame := map[uint32]int64{}, make([]byte, frameHeaderSize+pageSize)
-	for at := int64(walHeaderSize); at+int64(len(frame)) <= w.data.Size() && ctx.Err() == nil; at += int64(len(frame)) {
+	uncommitted := map[uint32]int64{}
+	frameSize := frameHeaderSize + pageSize
+	frame := make([]byte, frameSize)
+	for at := int64(walHeaderSize); at+frameSize <= size && ctx.Err() == nil; at += frameSize {
 		if _, err := io.ReadFull(r, frame); err != nil {
 			return err
 		}
-		page, pageCount := be.Uint32(frame), be.Uint32(frame[4:])
+		page := be.Uint32(frame)
 		sum.add(frame[:8])
 		sum.add(frame[frameHeaderSize:])
 		if page == 0 || !bytes.Equal(frame[8:16], salts) || !sum.matches(frame[16:]) {
 			break
 		}
-		if uncommitted[page] = at + frameHeaderSize; pageCount != 0 {
+		uncommitted[page] = at + frameHeaderSize
+		if pageCount := be.Uint32(frame[4:]); pageCount != 0 { // the frame ends a commit
 			maps.Copy(w.pages, uncommitted)
-			uncommitted, w.pageCount = map[uint32]int64{}, int64(pageCount)
+			uncommitted = map[uint32]int64{}
+			w.pageCount = int64(pageCount)
 		}
 	}
 	return context.Cause(ctx)
