@@ -50,7 +50,8 @@ func (e *edgeIndex) locate(o *outline, p geo.Point) side {
 	last := o.Len() - 1
 	if o.tree == none {
 		size := treeSize(last, edgesPerLeaf)
-		o.tree, e.boxes = len(e.boxes), slices.Grow(e.boxes, size)[:len(e.boxes)+size]
+		o.tree = len(e.boxes)
+		e.boxes = slices.Grow(e.boxes, size)[:len(e.boxes)+size]
 		e.build(o, 1, 0, last)
 	}
 	r := ray{from: p}
@@ -66,7 +67,8 @@ func (e *edgeIndex) locate(o *outline, p geo.Point) side {
 }
 
 func (e *edgeIndex) build(o *outline, node, first, last int) (box geo.Box) {
-	if middle := (first + last) / 2; last-first > edgesPerLeaf {
+	if last-first > edgesPerLeaf {
+		middle := (first + last) / 2
 		box = e.build(o, 2*node, first, middle).Union(e.build(o, 2*node+1, middle, last))
 	} else {
 		box = boxAround(o.Path, first, last)
@@ -77,10 +79,12 @@ func (e *edgeIndex) build(o *outline, node, first, last int) (box geo.Box) {
 
 func (e *edgeIndex) cast(r *ray, o *outline, node, first, last int) {
 	e.steps--
-	switch box, p := e.boxes[o.tree+node], r.from; {
+	box := e.boxes[o.tree+node]
+	p := r.from
+	switch {
 	case p.X < box.XMin: // wholly to the right, so only its ends matter
 		r.odd = r.odd != r.separates(o.At(first), o.At(last))
-	case p.X > box.XMax || p.Y < box.YMin || p.Y > box.YMax:
+	case p.X > box.XMax || p.Y < box.YMin || p.Y > box.YMax: // the ray misses it
 	case last-first > edgesPerLeaf:
 		e.cast(r, o, 2*node, first, (first+last)/2)
 		e.cast(r, o, 2*node+1, (first+last)/2, last)

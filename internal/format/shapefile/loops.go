@@ -11,8 +11,7 @@ import (
 // ring leaves the outline at that vertex, runs round the hole and comes back. In GeoParquet's
 // geometry model such a ring is invalid, and the same area is a shell with a hole of its own.
 //
-// Which records are split, and where the new rings start, follows GDAL 3.13, so that both give
-// the same geometry: only records of several rings, and each new ring from its second vertex.
+// As in GDAL 3.13, only records of several rings are split, so that both give the same geometry.
 type loops struct {
 	slots    []int32 // a hash table of vertices, plus one
 	order    []int   // the vertices of the new rings
@@ -38,16 +37,21 @@ func (l *loops) separate(s *shape) {
 	}
 	l.order, l.paths = l.order[:0], l.paths[:0]
 	for _, p := range s.paths {
-		if orderAt, pathsAt := len(l.order), len(l.paths); !l.cut(s, p) {
-			l.order, l.paths = l.order[:orderAt], l.paths[:pathsAt]
-			for i := p.from; i < p.to; i++ {
-				l.order = append(l.order, i)
-			}
-			l.paths = append(l.paths, path{orderAt, len(l.order), p.part})
+		orderAt, pathsAt := len(l.order), len(l.paths)
+		if l.cut(s, p) {
+			continue
 		}
+		// Undo the attempt, and keep the ring whole.
+		l.order, l.paths = l.order[:orderAt], l.paths[:pathsAt]
+		for i := p.from; i < p.to; i++ {
+			l.order = append(l.order, i)
+		}
+		l.paths = append(l.paths, path{orderAt, len(l.order), p.part})
 	}
 	s.paths = append(s.paths[:0], l.paths...)
-	s.xy, s.z, s.m = pick(&l.xy, s.xy, 16, l.order), pick(&l.z, s.z, 8, l.order), pick(&l.m, s.m, 8, l.order)
+	s.xy = pick(&l.xy, s.xy, 16, l.order)
+	s.z = pick(&l.z, s.z, 8, l.order)
+	s.m = pick(&l.m, s.m, 8, l.order)
 }
 
 // pick copies the items of the given indexes into a buffer, and returns it, or nil if from is.
@@ -72,16 +76,18 @@ func (l *loops) revisits(ring geo.Path, visit func(vertex, earlier int)) (found 
 	if n < fewestLoopVertices {
 		return false
 	}
-	shift := bits.LeadingZeros64(uint64(n)) - 2
+	shift := bits.LeadingZeros64(uint64(n)) - 2 // which leaves the table at most a quarter full
 	l.slots = append(l.slots[:0], make([]int32, 1<<(64-shift))...)
 	for i := range n {
-		v := ring.At(i)
-		slot := int((math.Float64bits(v.X)*0x9e3779b97f4a7c15 + math.Float64bits(v.Y)) * 0xd6e8feb86659fd93 >> shift)
-		for l.slots[slot] != 0 && [16]byte(ring.Coords[16*i:]) != [16]byte(ring.Coords[16*int(l.slots[slot]-1):]) {
+		slot := int(hashOf(ring.At(i)) >> shift)
+		for l.slots[slot] != 0 && !sameSpot(ring.Coords, i, int(l.slots[slot]-1)) {
 			slot = (slot + 1) & (len(l.slots) - 1)
 		}
 		earlier := int(l.slots[slot]) - 1
-		l.slots[slot], found = int32(i+1), found || earlier != none && i-earlier > 2
+		l.slots[slot] = int32(i + 1)
+		if earlier != none && i-earlier > 2 {
+			found = true
+		}
 		if visit != nil {
 			visit(i, earlier)
 		}
@@ -89,13 +95,24 @@ func (l *loops) revisits(ring geo.Path, visit func(vertex, earlier int)) (found 
 	return found
 }
 
+func hashOf(p geo.Point) uint64 {
+	return (math.Float64bits(p.X)*0x9e3779b97f4a7c15 + math.Float64bits(p.Y)) * 0xd6e8feb86659fd93
+}
+
+// sameSpot compares two vertices bit by bit, as their hashes do.
+func sameSpot(xy []byte, i, j int) bool { return [16]byte(xy[16*i:]) == [16]byte(xy[16*j:]) }
+
 // cut splits a ring at the vertices that it revisits, and reports whether that gave one outline with holes in it.
 func (l *loops) cut(s *shape, p path) bool {
-	ring, first := s.flat(p), len(l.paths)
-	l.kept, l.place = l.kept[:0], resize(l.place, ring.Len())
+	ring := s.flat(p)
+	first := len(l.paths)
+	l.kept = l.kept[:0]
+	l.place = resize(l.place, ring.Len())
 	closeRing := func(vertices []int) {
-		l.paths = append(l.paths, path{len(l.order), len(l.order) + len(vertices) + 1, p.part})
-		l.order = append(append(l.order, vertices[1:]...), vertices[:2]...)
+		start := len(l.order)
+		l.order = append(l.order, vertices...)
+		l.order = append(l.order, vertices[0])
+		l.paths = append(l.paths, path{start, len(l.order), p.part})
 	}
 	l.revisits(ring, func(i, earlier int) {
 		if earlier != none {
@@ -104,7 +121,8 @@ func (l *loops) cut(s *shape, p path) bool {
 				l.kept = l.kept[:at]
 			}
 		}
-		l.place[i], l.kept = len(l.kept), append(l.kept, p.from+i)
+		l.place[i] = len(l.kept)
+		l.kept = append(l.kept, p.from+i)
 	})
 	if len(l.paths) == first || len(l.kept) < 3 {
 		return false
@@ -117,7 +135,9 @@ func (l *loops) cut(s *shape, p path) bool {
 func (l *loops) isOutlineWithHoles(s *shape, rings []path) bool {
 	from := rings[0].from
 	xy := pick(&l.probe, s.xy, 16, l.order[from:])
-	flat := func(p path) geo.Path { return geo.Path{Ordinates: 2, Coords: xy[16*(p.from-from) : 16*(p.to-from)]} }
+	flat := func(p path) geo.Path {
+		return geo.Path{Ordinates: 2, Coords: xy[16*(p.from-from) : 16*(p.to-from)]}
+	}
 	largest, area := rings[0], 0.0
 	for _, p := range rings {
 		if a := flat(p).SignedArea(); math.Abs(a) > math.Abs(area) {

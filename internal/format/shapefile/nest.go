@@ -48,11 +48,13 @@ const ringsPerLeaf = 16
 // arrange fills in n.rings, and returns how many are shells.
 func (n *nest) arrange(s *shape) (shells int, err error) {
 	count := len(s.paths)
-	n.rings, n.bySize, n.ranks = resize(n.rings, count), resize(n.bySize, count), resize(n.ranks, count)
+	n.rings = resize(n.rings, count)
+	n.bySize = resize(n.bySize, count)
+	n.ranks = resize(n.ranks, count)
 	n.edges = edgeIndex{boxes: n.edges.boxes[:0], steps: freeSteps + stepsPerVertex*int64(s.vertices())}
 	for i, p := range s.paths {
 		flat := s.flat(p)
-		n.rings[i] = ring{newOutline(flat), flat.SignedArea(), none, none}
+		n.rings[i] = ring{outline: newOutline(flat), area: flat.SignedArea(), shell: none, next: none}
 		n.bySize[i], n.ranks[i] = i, i
 	}
 	slices.SortFunc(n.bySize, func(i, j int) int {
@@ -63,7 +65,8 @@ func (n *nest) arrange(s *shape) (shells int, err error) {
 	n.tree = resize(n.tree, treeSize(count, ringsPerLeaf))
 	n.build(1, n.ranks)
 	for rank, i := range n.bySize {
-		if around := n.search(1, n.ranks, rank, none); around != none && n.ranked(around).shell == none {
+		around := n.search(1, n.ranks, rank, none)
+		if around != none && n.ranked(around).shell == none {
 			n.rings[i].shell = n.bySize[around]
 		} else {
 			shells++
@@ -74,7 +77,9 @@ func (n *nest) arrange(s *shape) (shells int, err error) {
 	}
 	for i := count - 1; i >= 0; i-- {
 		if hole := &n.rings[i]; hole.shell != none {
-			hole.next, n.rings[hole.shell].next = n.rings[hole.shell].next, i
+			shell := &n.rings[hole.shell]
+			hole.next = shell.next
+			shell.next = i
 		}
 	}
 	return shells, nil
@@ -96,7 +101,8 @@ func (n *nest) build(node int, ranks []int) {
 	for _, rank := range ranks {
 		b.box = b.box.Union(n.ranked(rank).box)
 	}
-	if n.tree[node] = b; len(ranks) <= ringsPerLeaf {
+	n.tree[node] = b
+	if len(ranks) <= ringsPerLeaf {
 		return
 	}
 	// Corners, unlike centres, also set concentric rings apart.
@@ -111,13 +117,18 @@ func (n *nest) build(node int, ranks []int) {
 
 // search returns the rank of the smallest ring around the inner one: best, or a better one from below the node.
 func (n *nest) search(node int, ranks []int, inner, best int) int {
-	b, r := &n.tree[node], n.ranked(inner)
-	if n.edges.steps--; b.first >= inner || b.last <= best || !b.box.Contains(r.box) {
+	n.edges.steps--
+	b := &n.tree[node]
+	r := n.ranked(inner)
+	if b.first >= inner || b.last <= best || !b.box.Contains(r.box) {
 		return best
 	}
 	if len(ranks) <= ringsPerLeaf {
 		for _, rank := range ranks {
-			if best < rank && rank < inner && n.ranked(rank).box.Contains(r.box) && n.surrounds(n.ranked(rank), r) {
+			if rank <= best || rank >= inner {
+				continue
+			}
+			if outer := n.ranked(rank); outer.box.Contains(r.box) && n.surrounds(outer, r) {
 				best = rank
 			}
 		}
@@ -125,25 +136,32 @@ func (n *nest) search(node int, ranks []int, inner, best int) int {
 	}
 	left, right := ranks[:len(ranks)/2], ranks[len(ranks)/2:]
 	if n.tree[2*node].last > n.tree[2*node+1].last { // smaller rings first, since a find rules out the larger
-		return n.search(2*node+1, right, inner, n.search(2*node, left, inner, best))
+		best = n.search(2*node, left, inner, best)
+		return n.search(2*node+1, right, inner, best)
 	}
-	return n.search(2*node, left, inner, n.search(2*node+1, right, inner, best))
+	best = n.search(2*node+1, right, inner, best)
+	return n.search(2*node, left, inner, best)
 }
 
 // surrounds reports whether inner lies in outer. They may touch.
 func (n *nest) surrounds(outer, inner *ring) bool {
 	// When the windings bear it out, a lead of two points will do: rounding can push one that touches
 	// to the wrong side. When they do not, the rings may be overlapping shells, so every point must agree.
-	opposite := outer.area < 0 != (inner.area < 0)
-	lead, count := 0, inner.Len()
-	for i := 0; i < 2*count && (i != count || lead == 0) && n.edges.steps >= 0; i++ {
+	opposite := (outer.area < 0) != (inner.area < 0)
+	count := inner.Len()
+	lead := 0 // points inside, less those outside
+	for i := 0; i < 2*count && n.edges.steps >= 0; i++ {
+		if i == count && lead != 0 {
+			break
+		}
 		p := inner.At(i % count)
 		if i >= count { // the corners left it open, so try the middles of the edges
 			q := inner.At((i + 1) % count)
 			p = geo.Point{X: p.X/2 + q.X/2, Y: p.Y/2 + q.Y/2}
 		}
 		where := n.edges.locate(&outer.outline, p)
-		if lead += int(where); !opposite && where == outside || lead == -2 {
+		lead += int(where)
+		if !opposite && where == outside || lead == -2 {
 			return false
 		}
 		if opposite && lead == 2 {

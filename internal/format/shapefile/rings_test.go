@@ -49,17 +49,28 @@ func multiText(polygons ...string) string {
 }
 
 func ringCases() []outcome {
-	land, lake, island, pond, far := square(0, 0, 10), square(1, 1, 8), square(2, 2, 6), square(3, 3, 1), square(20, 0, 5)
-	touching, diamond := xy{0, 5, 2, 6, 2, 4, 0, 5}, xy{0, 5, 5, 10, 10, 5, 5, 0, 0, 5}
-	wedge, poking, jutting := xy{0, 0, 0, 10, 10, 0, 0, 0}, xy{5, 5.000001, 4, 1, 1, 1, 1, 4, 5, 5.000001}, square(1, 1, 6)
+	var (
+		land     = square(0, 0, 10)
+		lake     = square(1, 1, 8)
+		island   = square(2, 2, 6)
+		pond     = square(3, 3, 1)
+		far      = square(20, 0, 5)
+		jutting  = square(1, 1, 6)
+		touching = xy{0, 5, 2, 6, 2, 4, 0, 5}
+		diamond  = xy{0, 5, 5, 10, 10, 5, 5, 0, 0, 5}
+		wedge    = xy{0, 0, 0, 10, 10, 0, 0, 0}
+		poking   = xy{5, 5.000001, 4, 1, 1, 1, 1, 4, 5, 5.000001}
+		looped   = xy{0, 0, 0, 5, 2, 4, 2, 6, 0, 5, 0, 10, 10, 10, 10, 0, 0, 0}
+		bowTie   = xy{0, 0, 0, 8, 4, 4, 6, 2, 6, 6, 4, 4, 0, 0}
+	)
 	p := polygonText
 	rings := func(name string, paths []xy, want ...string) outcome {
 		return drawn(name, parts(5, nil, paths...), multiText(want...))
 	}
 	return []outcome{
-		rings("a hole drawn as a loop of its shell", []xy{{0, 0, 0, 5, 2, 4, 2, 6, 0, 5, 0, 10, 10, 10, 10, 0, 0, 0}, far},
-			p(xy{0, 5, 0, 10, 10, 10, 10, 0, 0, 0, 0, 5}, xy{2, 4, 0, 5, 2, 6, 2, 4}), p(far)),
-		rings("a bow tie with a vertex at its knot", []xy{{0, 0, 0, 8, 4, 4, 6, 2, 6, 6, 4, 4, 0, 0}, far}, p(xy{0, 0, 0, 8, 4, 4, 6, 2, 6, 6, 4, 4, 0, 0}), p(far)),
+		rings("a hole drawn as a loop of its shell", []xy{looped, far},
+			p(xy{0, 0, 0, 5, 0, 10, 10, 10, 10, 0, 0, 0}, touching), p(far)),
+		rings("a bow tie with a vertex at its knot", []xy{bowTie, far}, p(bowTie), p(far)),
 		rings("two shells", []xy{land, far}, p(land), p(far)),
 		rings("hole first", []xy{reversed(lake), far, land}, p(far), p(land, lake)),
 		rings("island in a lake", []xy{reversed(pond), land, island, reversed(lake)}, p(land, lake), p(island, pond)),
@@ -97,7 +108,8 @@ func polygonsOf(t *testing.T, rings []xy) (polygons [][]xy, err error) {
 	for _, ends := range endss {
 		var polygon []xy
 		for _, end := range ends {
-			polygon, start = append(polygon, g.FlatCoords()[start:end]), end
+			polygon = append(polygon, g.FlatCoords()[start:end])
+			start = end
 		}
 		polygons = append(polygons, polygon)
 	}
@@ -134,7 +146,8 @@ func TestNestingSurvivesAnyOrderAndWinding(t *testing.T) {
 				at := geo.Point{X: centre.X + offset.X*radius/4, Y: centre.Y + offset.Y*radius/4}
 				ring := star(at, radius/6, radius/5, 2*rapid.IntRange(4, 100).Draw(r, "spikes"))
 				if depth%2 == 0 {
-					want, polygon = append(want, []xy{reversed(ring)}), len(want)
+					polygon = len(want)
+					want = append(want, []xy{reversed(ring)})
 				} else {
 					want[polygon] = append(want[polygon], ring)
 				}
@@ -147,7 +160,8 @@ func TestNestingSurvivesAnyOrderAndWinding(t *testing.T) {
 		}
 		grow(geo.Point{}, 1000, 0, 0)
 		got, err := polygonsOf(t, rapid.Permutation(rings).Draw(r, "order"))
-		if err != nil || !slices.EqualFunc(sorted(got), sorted(want), func(a, b []xy) bool { return slices.EqualFunc(a, b, slices.Equal) }) {
+		samePolygon := func(a, b []xy) bool { return slices.EqualFunc(a, b, slices.Equal) }
+		if err != nil || !slices.EqualFunc(sorted(got), sorted(want), samePolygon) {
 			r.Fatalf("got %d polygons, want %d: %v", len(got), len(want), err)
 		}
 	})
@@ -159,7 +173,8 @@ func TestManyRings(t *testing.T) {
 	var islands, lakes, concentric []xy
 	for i := range n {
 		x, y := float64(i%316*4), float64(i/316*4)
-		islands, lakes = append(islands, square(x, y, 3)), append(lakes, reversed(square(x+1, y+1, 1)))
+		islands = append(islands, square(x, y, 3))
+		lakes = append(lakes, reversed(square(x+1, y+1, 1)))
 		concentric = append(concentric, square(float64(-i), float64(-i), float64(2*i+1)))
 	}
 	for name, c := range map[string]struct {
@@ -172,7 +187,8 @@ func TestManyRings(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, err := polygonsOf(t, c.rings)
-			if err != nil || len(got) != c.polygons || slices.ContainsFunc(got, func(p []xy) bool { return len(p) != 1+c.holes }) {
+			wrongHoles := func(p []xy) bool { return len(p) != 1+c.holes }
+			if err != nil || len(got) != c.polygons || slices.ContainsFunc(got, wrongHoles) {
 				t.Errorf("got %d polygons, %v", len(got), err)
 			}
 		})

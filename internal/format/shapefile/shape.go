@@ -27,8 +27,11 @@ func (t shapeType) flat() shapeType {
 }
 
 func (t shapeType) known() bool {
-	flat := t.flat()
-	return t == nullShape || t == multiPatch || flat == point || flat == polyLine || flat == polygon || flat == multiPoint
+	switch t.flat() {
+	case point, polyLine, polygon, multiPoint, multiPatch:
+		return true
+	}
+	return t == nullShape
 }
 
 func (t shapeType) hasZ() bool     { return t/10 == 1 || t == multiPatch }
@@ -60,18 +63,25 @@ func (s *shape) flat(p path) geo.Path {
 
 // parse divides the content of a record, which it does not copy.
 func (s *shape) parse(content []byte) error {
-	s.kind, s.paths, s.xy, s.z, s.m = nullShape, s.paths[:0], nil, nil, nil
+	s.kind = nullShape
+	s.paths = s.paths[:0]
+	s.xy, s.z, s.m = nil, nil, nil
 	if len(content) == 0 {
 		return nil
 	}
 	if len(content) < 4 {
 		return tooShort(content, 4)
 	}
-	if s.kind = shapeType(le.Uint32(content)); !s.kind.known() {
+	s.kind = shapeType(le.Uint32(content))
+	if !s.kind.known() {
 		return fmt.Errorf("its shape has the unknown type %d", s.kind)
 	}
-	// Each array but a point's comes after its bounds, which are not trusted.
-	start, bounds, parts, vertices := int64(44), int64(16), int64(0), int64(1)
+	var (
+		start    int64 = 44 // of what follows the type, the box and the counts
+		bounds   int64 = 16 // the size of the range before the Zs and before the Ms, which is not trusted
+		vertices int64 = 1
+		parts    int64
+	)
 	flat := s.kind.flat()
 	switch flat {
 	case nullShape:
@@ -102,7 +112,8 @@ func (s *shape) parse(content []byte) error {
 	if int64(len(content)) < end {
 		return tooShort(content, end)
 	}
-	s.partTypes, s.xy = content[start+4*parts:xyStart], content[xyStart:xyEnd]
+	s.partTypes = content[start+4*parts : xyStart]
+	s.xy = content[xyStart:xyEnd]
 	if end > xyEnd {
 		s.z = content[xyEnd+bounds : end]
 	}

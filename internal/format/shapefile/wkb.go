@@ -20,7 +20,9 @@ type wkbWriter struct {
 
 // write returns WKB that is good until the next call. It is empty for a shape without vertices.
 func (w *wkbWriter) write(s *shape, measured bool) (wkb []byte, err error) {
-	w.shape, w.dimensions, w.out = s, 0, w.out[:0]
+	w.shape = s
+	w.dimensions = 0
+	w.out = w.out[:0]
 	if s.vertices() == 0 {
 		return nil, nil
 	}
@@ -86,7 +88,8 @@ func (w *wkbWriter) forward(p path) {
 
 // backward writes a ring the other way round, from the same corner.
 func (w *wkbWriter) backward(p path) {
-	ring, count := w.shape.flat(p), len(w.out)
+	ring := w.shape.flat(p)
+	count := len(w.out)
 	w.out = geo.AppendCount(w.out, p.to-p.from)
 	if ring.At(0) != ring.At(p.to-p.from-1) {
 		w.countOneMore(count)
@@ -98,10 +101,14 @@ func (w *wkbWriter) backward(p path) {
 		}
 		return
 	}
-	from, start := ring.Coords, len(w.out)
+	from := ring.Coords
+	start := len(w.out)
 	w.out = slices.Grow(w.out, len(from))[:start+len(from)]
-	for to := w.out[start:]; len(to) >= 16 && len(from) >= 16; to, from = to[16:], from[:len(from)-16] {
+	to := w.out[start:]
+	for len(to) >= 16 && len(from) >= 16 { // testing both spares the bounds checks
 		*(*[16]byte)(to) = [16]byte(from[len(from)-16:])
+		to = to[16:]
+		from = from[:len(from)-16]
 	}
 }
 
@@ -165,7 +172,8 @@ const (
 // patches writes the faces of a multipatch. They may be upright, so their types alone say which rings are holes.
 func (w *wkbWriter) patches() error {
 	s := w.shape
-	faces, rings := w.start(geo.TypeMultiPolygon, 0), 0
+	faces := w.start(geo.TypeMultiPolygon, 0)
+	rings := 0                      // the place of the last face's count
 	opener := uint32(triangleStrip) // the type of the part that began the last face
 	for _, p := range s.paths {
 		partType := le.Uint32(s.partTypes[4*p.part:])
@@ -183,7 +191,8 @@ func (w *wkbWriter) patches() error {
 		hole := partType == innerRing && opener > triangleFan || partType == otherRing && opener == firstRing
 		if !hole {
 			w.countOneMore(faces)
-			rings, opener = w.start(geo.TypePolygon, 0), partType
+			rings = w.start(geo.TypePolygon, 0)
+			opener = partType
 		}
 		w.countOneMore(rings)
 		w.ring(p, s.flat(p).SignedArea(), hole)
