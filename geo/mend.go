@@ -107,7 +107,8 @@ func (m *Mender) path(p Path) {
 	end := p.Offset + len(p.Coords)
 	m.out = append(m.out, m.in[m.copied:end]...)
 	m.copied = end
-	start, stride := len(m.out)-len(p.Coords), 8*p.Ordinates
+	start := len(m.out) - len(p.Coords)
+	stride := 8 * p.Ordinates
 	for at := start; at < len(m.out); at += stride {
 		m.vertex(m.out[at : at+stride])
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/geoparq/geoparq/geo/crs"
 )
@@ -52,8 +51,10 @@ type Covering struct {
 // CoveringIn returns the covering that a struct column of the given name holds.
 func CoveringIn(column string) *Covering {
 	var c Covering
-	b := &c.BBox
-	b.XMin, b.YMin, b.XMax, b.YMax = []string{column, "xmin"}, []string{column, "ymin"}, []string{column, "xmax"}, []string{column, "ymax"}
+	c.BBox.XMin = []string{column, "xmin"}
+	c.BBox.YMin = []string{column, "ymin"}
+	c.BBox.XMax = []string{column, "xmax"}
+	c.BBox.YMax = []string{column, "ymax"}
 	return &c
 }
 
@@ -113,7 +114,7 @@ func (g *Geometry) Metadata(version string, extent Extent) ColumnMetadata {
 	if b := extent.Box; !b.IsEmpty() {
 		m.BBox = []float64{b.XMin, b.YMin, b.XMax, b.YMax}
 		if z := extent.Z; !z.IsEmpty() && Everywhere().Contains(Box{z.Min, 0, z.Max, 0}) {
-			m.BBox = append(slices.Insert(m.BBox, 2, z.Min), z.Max)
+			m.BBox = []float64{b.XMin, b.YMin, z.Min, b.XMax, b.YMax, z.Max}
 		}
 	}
 	return m

@@ -39,7 +39,9 @@ func (t GeometryType) String() string {
 	if t.Flat() < TypePoint || t.Flat() > TypeCollection || t >= 4000 {
 		return fmt.Sprintf("type %d", uint32(t))
 	}
-	names := [...]string{"Point", "LineString", "Polygon", "MultiPoint", "MultiLineString", "MultiPolygon", "GeometryCollection"}
+	names := [...]string{
+		"Point", "LineString", "Polygon", "MultiPoint", "MultiLineString", "MultiPolygon", "GeometryCollection",
+	}
 	return names[t.Flat()-1] + [...]string{"", " Z", " M", " ZM"}[t/1000]
 }
 

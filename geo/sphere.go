@@ -35,7 +35,8 @@ func arcsBox(p Path, box Box) Box {
 		}
 		wraps = wraps || math.Abs(step) > 180
 		if top, ok := arcExtreme(a, b); ok {
-			box.YMin, box.YMax = min(box.YMin, max(top-arcMargin, -90)), max(box.YMax, min(top+arcMargin, 90))
+			box.YMin = min(box.YMin, max(top-arcMargin, -90))
+			box.YMax = max(box.YMax, min(top+arcMargin, 90))
 		}
 	}
 	if wraps {
@@ -48,7 +49,9 @@ func arcsBox(p Path, box Box) Box {
 func arcExtreme(a, b Point) (latitude float64, ok bool) {
 	u, v := unitVector(a), unitVector(b)
 	// (u+v) x (v-u) is twice u x v, and keeps its digits when the arc is short.
-	normal := cross([3]float64{u[0] + v[0], u[1] + v[1], u[2] + v[2]}, [3]float64{v[0] - u[0], v[1] - u[1], v[2] - u[2]})
+	sum := [3]float64{u[0] + v[0], u[1] + v[1], u[2] + v[2]}
+	difference := [3]float64{v[0] - u[0], v[1] - u[1], v[2] - u[2]}
+	normal := cross(sum, difference)
 	riseAtStart, riseAtEnd := cross(normal, u)[2], cross(normal, v)[2]
 	if riseAtStart*riseAtEnd >= 0 {
 		return 0, false

@@ -21,12 +21,14 @@ func sameAngle(a, b float64) bool { return near(math.Remainder(a-b, 360), 0, deg
 // fold drops what the dialects spell differently: case, punctuation, and ESRI's prefix for datums.
 // It keeps "+", since CH1903+ is not CH1903.
 func fold(name string) string {
-	return strings.TrimSuffix(strings.Map(func(r rune) rune {
+	name = strings.TrimPrefix(strings.ToLower(name), "d_")
+	name = strings.Map(func(r rune) rune {
 		if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' || r == '+' {
 			return r
 		}
 		return -1
-	}, strings.TrimPrefix(strings.ToLower(name), "d_")), "ensemble")
+	}, name)
+	return strings.TrimSuffix(name, "ensemble")
 }
 
 // isLonLat recognises two-dimensional WGS 84 in degrees without opening the table.
@@ -43,7 +45,10 @@ func wgs84() *document {
 			Type: "GeodeticReferenceFrame", Name: "World Geodetic System 1984",
 			Ellipsoid: &ellipsoid{Name: "WGS 84", SemiMajor: measure{Value: 6378137}, InverseFlattening: 298.257223563},
 		},
-		System: &system{ellipsoidal, []axis{newAxis(ellipsoidal, "north", degree()), newAxis(ellipsoidal, "east", degree())}},
+		System: &system{ellipsoidal, []axis{
+			newAxis(ellipsoidal, "north", degree()),
+			newAxis(ellipsoidal, "east", degree()),
+		}},
 	}
 }
 
@@ -59,16 +64,20 @@ func (t *reader) sameDatum(a, b *document) bool {
 		return len(x) > 0 && len(y) > 0 && x[0] == y[0]
 	}
 	// Only its shift to WGS 84 places a datum that the table lacks.
-	return fold(a.datum().Name) == fold(b.datum().Name) && sameFigure(a.datum(), b.datum()) && sameShift(a.Shift, b.Shift)
+	sameName := fold(a.datum().Name) == fold(b.datum().Name)
+	return sameName && sameFigure(a.datum(), b.datum()) && sameShift(a.Shift, b.Shift)
 }
 
 func sameShift(a, b *operation) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	return fold(a.Method.Name) == fold(b.Method.Name) && slices.EqualFunc(a.Parameters, b.Parameters, func(p, q parameter) bool {
-		return p.Value.file == q.Value.file && near(p.Unit.standard(p.Value.number), q.Unit.standard(q.Value.number), scaleTolerance)
-	})
+	return fold(a.Method.Name) == fold(b.Method.Name) && slices.EqualFunc(a.Parameters, b.Parameters, sameParameter)
+}
+
+func sameParameter(p, q parameter) bool {
+	return p.Value.file == q.Value.file &&
+		near(p.Unit.standard(p.Value.number), q.Unit.standard(q.Value.number), scaleTolerance)
 }
 
 // sameFigure compares ellipsoids and prime meridians.

@@ -105,7 +105,8 @@ func (c CRS) String() string {
 	case !c.Known():
 		return "unknown"
 	case c.authority != "":
-		text = fmt.Sprintf("%s:%s (%s)", c.authority, c.code, strings.TrimSuffix(c.name, " ("+c.code+")"))
+		name := strings.TrimSuffix(c.name, " ("+c.code+")")
+		text = fmt.Sprintf("%s:%s (%s)", c.authority, c.code, name)
 	case text == "" || strings.EqualFold(text, "unknown"):
 		return "unnamed CRS"
 	}

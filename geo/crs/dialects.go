@@ -27,7 +27,8 @@ func readProjection(n *node, d *document) error {
 		return errors.New("it has no PROJECTION")
 	}
 	p := wkt1Projection{crs: n, doc: d, name: fold(stated.name()), values: map[role]measure{}}
-	if p.method = methodNamed(p.name); p.method.name == "" {
+	p.method = methodNamed(p.name)
+	if p.method.name == "" {
 		return fmt.Errorf("the projection %.60q cannot be translated", stated.name())
 	}
 	length, angle := d.axes()[0].Unit, d.Base.axes()[0].Unit
@@ -55,12 +56,15 @@ func readProjection(n *node, d *document) error {
 			return fmt.Errorf("the projection %.60q lacks its parameter %q", stated.name(), spec.name)
 		}
 		value := cmp.Or(p.values[spec.role], measure{neutral(spec.role), unitFor(spec.role, length, angle)})
-		d.Conversion.Parameters = append(d.Conversion.Parameters, parameter{spec.name, scalar{number: value.Value}, value.Unit, epsg(code)})
+		d.Conversion.Parameters = append(d.Conversion.Parameters, parameter{
+			Name: spec.name, Value: scalar{number: value.Value}, Unit: value.Unit, ID: epsg(code),
+		})
 		delete(p.values, spec.role)
 	}
 	for _, r := range slices.Sorted(maps.Keys(p.values)) {
 		if p.get(r) != neutral(r) {
-			return fmt.Errorf("the projection %.60q cannot be translated with a %.60s parameter of %g", stated.name(), r, p.values[r].Value)
+			return fmt.Errorf("the projection %.60q cannot be translated with a %.60s parameter of %g",
+				stated.name(), r, p.values[r].Value)
 		}
 	}
 	return nil
@@ -98,9 +102,7 @@ func (p *wkt1Projection) move(from, to role) {
 func (p *wkt1Projection) settleSphere() error {
 	major, minor := p.doc.datum().semiAxes()
 	mercator := familyOf(p.method.code) == mercatorA || p.method.code == pseudoMercator
-	web := p.crs.id().epsg() == 3857 || p.crs.id().epsg() == 900913 ||
-		slices.ContainsFunc([]string{"pseudomercator", "webmercator", "google", "popularvisuali", "sphericalmercator"},
-			func(hint string) bool { return strings.Contains(fold(p.crs.name()), hint) })
+	web := claimsWebMercator(p.crs)
 
 	if near(p.values["semimajor"].Value, major, metreTolerance) {
 		delete(p.values, "semimajor")
@@ -114,7 +116,8 @@ func (p *wkt1Projection) settleSphere() error {
 	// GDAL obeys this extension in place of the rest.
 	if extension := p.crs.child("EXTENSION"); extension.name() == "PROJ4" {
 		if !mercator || !isWebMercator(extension.value(1)) {
-			return fmt.Errorf("it is defined by the PROJ string %.200q, which cannot be translated", extension.value(1))
+			return fmt.Errorf("it is defined by the PROJ string %.200q, which cannot be translated",
+				extension.value(1))
 		}
 		web = true
 	}
@@ -124,9 +127,22 @@ func (p *wkt1Projection) settleSphere() error {
 	return nil
 }
 
+// claimsWebMercator goes by the id and the name of a CRS.
+func claimsWebMercator(crs *node) bool {
+	if code := crs.id().epsg(); code == 3857 || code == 900913 {
+		return true
+	}
+	name := fold(crs.name())
+	hints := []string{"pseudomercator", "webmercator", "google", "popularvisuali", "sphericalmercator"}
+	return slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(name, hint) })
+}
+
 func isWebMercator(proj string) bool {
 	needed := []string{"+proj=merc", "+a=6378137", "+b=6378137"}
-	harmless := []string{"+lat_ts=0", "+lon_0=0", "+x_0=0", "+y_0=0", "+k=1", "+units=m", "+nadgrids=@null", "+wktext", "+no_defs", "+over", "+type=crs"}
+	harmless := []string{
+		"+lat_ts=0", "+lon_0=0", "+x_0=0", "+y_0=0", "+k=1", "+units=m",
+		"+nadgrids=@null", "+wktext", "+no_defs", "+over", "+type=crs",
+	}
 	for term := range strings.FieldsSeq(proj) {
 		term = strings.TrimSuffix(term, ".0")
 		if i := slices.Index(needed, term); i >= 0 {
@@ -147,7 +163,8 @@ func (p *wkt1Projection) settleMethod() error {
 	case "lambertconformalconic1sp":
 		p.move(parallel1, latitude)
 	case "transversemercator", "gausskruger":
-		// ESRI's way to count west and south. Programs disagree on a false origin in EPSG's way, so that stays as it is.
+		// ESRI's way to count west and south.
+		// Programs disagree on a false origin in EPSG's way, so that stays as it is.
 		if p.get(scale) < 0 && p.doc.axesAssumed && p.get(easting) == 0 && p.get(northing) == 0 {
 			p.values[scale] = measure{-p.get(scale), unity()}
 			p.use(transverseSouth)
@@ -183,8 +200,8 @@ func (p *wkt1Projection) settleMethod() error {
 		p.use(1029) // ESRI's is on a sphere
 	case "orthographic":
 		// So is ESRI's orthographic, which only its id or the names of its parameters give away.
-		if p.crs.child("AUTHORITY").name() == "ESRI" ||
-			slices.ContainsFunc(p.crs.all("PARAMETER"), func(n *node) bool { return fold(n.name()) == "longitudeofcenter" }) {
+		namedByESRI := func(n *node) bool { return fold(n.name()) == "longitudeofcenter" }
+		if p.crs.child("AUTHORITY").name() == "ESRI" || slices.ContainsFunc(p.crs.all("PARAMETER"), namedByESRI) {
 			p.method = methodNamed("orthographicspherical")
 		}
 	}
@@ -221,7 +238,8 @@ func (p *wkt1Projection) settleKrovak() error {
 	case turn == [3]float64{-1, 1, 90}, turn == [3]float64{} && inXYOrder(p.doc.axes())[0].Direction == "east":
 		p.use(krovakNorth)
 	case turn != [3]float64{1, 1, 0} && turn != [3]float64{}:
-		return fmt.Errorf("a Krovak projection scaled by %g, %g and turned by %g cannot be translated", turn[0], turn[1], turn[2])
+		return fmt.Errorf("a Krovak projection scaled by %g, %g and turned by %g cannot be translated",
+			turn[0], turn[1], turn[2])
 	}
 	delete(p.values, "xscale")
 	delete(p.values, "yscale")

@@ -61,12 +61,14 @@ func readDatum(crs *node, axisUnit *unit) (*datum, error) {
 	d.Ellipsoid, errEllipsoid = readEllipsoid(figure)
 	d.Meridian, errMeridian = readMeridian(crs, axisUnit)
 	if epoch := crs.child("DYNAMIC").child("FRAMEEPOCH"); epoch != nil {
-		if d.Epoch, errEpoch = epoch.number(0); d.Epoch != 0 {
+		d.Epoch, errEpoch = epoch.number(0)
+		if d.Epoch != 0 {
 			d.Type = "DynamicGeodeticReferenceFrame"
 		}
 	}
 	if grids := n.child("EXTENSION"); grids != nil && len(new(reader).datumsNamed(fold(d.Name))) == 0 {
-		return nil, fmt.Errorf("its datum is defined by the extension %.60q, which cannot be translated", grids.value(1))
+		return nil, fmt.Errorf("its datum is defined by the extension %.60q, which cannot be translated",
+			grids.value(1))
 	}
 	return d, cmp.Or(errEllipsoid, errMeridian, errEpoch)
 }
@@ -78,9 +80,11 @@ func readEllipsoid(n *node) (*ellipsoid, error) {
 	if err := cmp.Or(errMajor, errFlattening, errUnit); err != nil {
 		return nil, err
 	}
-	switch size := (measure{major, u}); {
+	size := measure{major, u}
+	switch {
 	case major <= 0 || inverseFlattening != 0 && inverseFlattening <= 1:
-		return nil, fmt.Errorf("no ellipsoid has an axis of %g and an inverse flattening of %g", major, inverseFlattening)
+		return nil, fmt.Errorf("no ellipsoid has an axis of %g and an inverse flattening of %g",
+			major, inverseFlattening)
 	case inverseFlattening == 0:
 		return &ellipsoid{Name: n.name(), Radius: size}, nil
 	default:
@@ -146,7 +150,8 @@ func readSystem(n *node, subtype string, directions ...string) (*system, error) 
 		s.Axes = append(s.Axes, read)
 	}
 	if len(s.Axes) > 1 && aroundPole(s.Axes) && s.Axes[0].Meridian == nil {
-		s.Axes[0], s.Axes[1] = newAxis(subtype, "east", s.Axes[0].Unit), newAxis(subtype, "north", s.Axes[1].Unit)
+		s.Axes[0] = newAxis(subtype, "east", s.Axes[0].Unit)
+		s.Axes[1] = newAxis(subtype, "north", s.Axes[1].Unit)
 	}
 	return s, nil
 }
@@ -165,7 +170,8 @@ func readAxis(n *node, subtype string, shared *unit) (axis, error) {
 	if along := n.child("MERIDIAN"); along != nil && err == nil {
 		longitude, errLongitude := along.number(0)
 		u, errUnit := unitOf(along, degree())
-		a.Meridian, err = &meridian{Longitude: measure{longitude, u}}, cmp.Or(errLongitude, errUnit)
+		err = cmp.Or(errLongitude, errUnit)
+		a.Meridian = &meridian{Longitude: measure{longitude, u}}
 		// Around a pole, only its name says which axis this is.
 		a.Name, a.Abbreviation = "Easting", "E"
 		if name := strings.ToLower(n.name()); strings.Contains(name, "northing") || strings.Contains(name, "(n)") {

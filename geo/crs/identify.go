@@ -18,8 +18,9 @@ func (t *reader) identify(d *document) *document {
 	case d.text != "":
 		return d
 	case d.Source != nil:
+		d.Source = t.identify(d.Source)
 		// Writers add TOWGS84 to well-known systems as a hint, and the code says more than the hint.
-		if d.Source = t.identify(d.Source); d.fromWKT1 && d.Source.ID != nil {
+		if d.fromWKT1 && d.Source.ID != nil {
 			return d.Source
 		}
 		return d
@@ -66,41 +67,52 @@ func (t *reader) match(d *document, datums []record) *document {
 	if d.ID != nil && strings.EqualFold(string(d.ID.Code), "CRS84") && isLonLat(d) {
 		return intact(decode(crs84))
 	}
-	want, name := projectionOf(d), fold(d.Name)
-	origin, family := want.origin(), familyOf(want.code)
 	// WKT1 is the same for some systems that differ, and only a name or an id can tell those apart.
 	loose := d.horizontal().fromWKT1
-
-	stated := record(-1)
-	if d.ID != nil && (d.ID.Authority == "EPSG" || d.ID.Authority == "ESRI") {
-		number, _ := strconv.Atoi(string(d.ID.Code))
-		if r, ok := findRecord(d.ID.Authority, number); ok {
-			stated = r
-		}
-	}
-	if stated >= 0 && slices.Contains(datums, stated.datum()) {
+	if stated, ok := statedRecord(d); ok && slices.Contains(datums, stated.datum()) {
 		if entry, _ := t.entry(stated); t.agree(d, entry, loose) {
 			return entry
 		}
 	}
 
+	name := fold(d.Name)
+	want := projectionOf(d)
+	origin := want.origin()
+	family := familyOf(want.code)
 	var preferred *document
 	for r := range recordCount() {
-		if !slices.Contains(datums, r.datum()) || r.kind() != d.Type ||
-			!near(r.origin(), origin, originSlack) || familyOf(r.method()) != family {
+		if !slices.Contains(datums, r.datum()) || r.kind() != d.Type {
+			continue
+		}
+		if !near(r.origin(), origin, originSlack) || familyOf(r.method()) != family {
 			continue
 		}
 		entry, names := t.entry(r)
 		exact := r.datum() == datums[0] && t.agree(d, entry, false)
-		if slices.Contains(names, name) && t.agree(d, entry, loose) && (!r.deprecated() || !exact || preferred == nil) {
+		superseded := r.deprecated() && exact && preferred != nil
+		if !superseded && slices.Contains(names, name) && t.agree(d, entry, loose) {
 			return entry
 		}
-		// EPSG has many grids twice, and the one that declares easting first is the better known.
-		if exact && (preferred == nil || !r.deprecated() && !r.isESRI() && northingFirst(preferred) && !northingFirst(entry)) {
+		if exact && (preferred == nil || betterKnown(r, entry, preferred)) {
 			preferred = entry
 		}
 	}
 	return preferred
+}
+
+// statedRecord returns the record of the id that d claims, if the table has it.
+func statedRecord(d *document) (record, bool) {
+	if d.ID == nil || d.ID.Authority != "EPSG" && d.ID.Authority != "ESRI" {
+		return 0, false
+	}
+	number, _ := strconv.Atoi(string(d.ID.Code))
+	return findRecord(d.ID.Authority, number)
+}
+
+// betterKnown reports whether a record's entry should replace an earlier one that agrees with it.
+// EPSG has many grids twice, and the one that declares easting first is the better known.
+func betterKnown(r record, entry, earlier *document) bool {
+	return !r.deprecated() && !r.isESRI() && northingFirst(earlier) && !northingFirst(entry)
 }
 
 func northingFirst(d *document) bool {

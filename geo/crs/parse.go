@@ -115,7 +115,9 @@ func readCode(text string) (*document, error) {
 			authority = strings.TrimSpace(fields[0])
 		}
 		code := strings.TrimSpace(fields[len(fields)-1])
-		if _, err := strconv.Atoi(code); len(fields) > 3 || err != nil && !strings.HasPrefix(code, "CRS") {
+		_, err := strconv.Atoi(code)
+		isCode := err == nil || strings.HasPrefix(code, "CRS")
+		if len(fields) > 3 || !isCode {
 			return nil, notACRS(text)
 		}
 		part, err := lookUp(authority, code)
@@ -166,7 +168,8 @@ func lookUp(authority, code string) (*document, error) {
 		return lookUp("EPSG", "3857")
 	}
 	if !slices.Contains([]string{"EPSG", "ESRI"}, authority) {
-		return nil, fmt.Errorf("the CRS %.60q is not known: only EPSG and ESRI codes and OGC:CRS84 are", authority+":"+code)
+		return nil, fmt.Errorf("the CRS %.60q is not known: only EPSG and ESRI codes and OGC:CRS84 are",
+			authority+":"+code)
 	}
 	if number, err := strconv.Atoi(code); err == nil {
 		if r, ok := findRecord(authority, number); ok {

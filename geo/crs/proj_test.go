@@ -59,7 +59,8 @@ func TestAgainstPROJ(t *testing.T) {
 		if err != nil {
 			continue
 		}
-		if c.Answer = string(got.PROJJSON()); authority+":"+code != c.Truth {
+		c.Answer = string(got.PROJJSON())
+		if authority+":"+code != c.Truth {
 			doubtful = append(doubtful, c)
 		}
 		if i%7 == 0 {

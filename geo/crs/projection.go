@@ -19,9 +19,10 @@ func projectionOf(d *document) projection {
 	major, minor := d.datum().semiAxes()
 	p := projection{code: op.Method.ID.epsg(), values: map[role]float64{}, sphere: major == minor}
 	if p.code == 0 {
-		if p.code = methodNamed(fold(op.Method.Name)).code; p.code == 0 {
-			p.name = fold(op.Method.Name)
-		}
+		p.code = methodNamed(fold(op.Method.Name)).code
+	}
+	if p.code == 0 {
+		p.name = fold(op.Method.Name)
 	}
 	for _, parameter := range op.Parameters {
 		r := roleOf(parameter)
@@ -37,7 +38,9 @@ func projectionOf(d *document) projection {
 	if p.code == mercatorB {
 		// A standard parallel is another way to state the scale at the equator.
 		sin, cos := math.Sincos(p.values[parallel1] * radiansPerDegree)
-		p.code, p.values[scale] = mercatorA, cos/math.Sqrt(1-(1-minor*minor/(major*major))*sin*sin)
+		eccentricitySquared := 1 - minor*minor/(major*major)
+		p.code = mercatorA
+		p.values[scale] = cos / math.Sqrt(1-eccentricitySquared*sin*sin)
 		delete(p.values, parallel1)
 	}
 	return p

@@ -129,7 +129,8 @@ func (d *document) unbound() *document {
 
 // horizontal returns the part of a bound or compound CRS that gives x and y.
 func (d *document) horizontal() *document {
-	if d = d.unbound(); len(d.Components) > 0 && d.Components[0] != nil {
+	d = d.unbound()
+	if len(d.Components) > 0 && d.Components[0] != nil {
 		return d.Components[0].unbound()
 	}
 	return d

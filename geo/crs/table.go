@@ -39,7 +39,8 @@ func (r record) isESRI() bool     { return r.row()[0]&1 != 0 }
 func (r record) deprecated() bool { return r.row()[0]&2 != 0 }
 
 func (r record) kind() string {
-	return [...]string{geographicCRS, projectedCRS, verticalCRS, compoundCRS, geodeticCRS, engineeringCRS}[r.row()[0]>>2]
+	kinds := [...]string{geographicCRS, projectedCRS, verticalCRS, compoundCRS, geodeticCRS, engineeringCRS}
+	return kinds[r.row()[0]>>2]
 }
 
 // datum is the first record that has the same datum.
@@ -109,12 +110,14 @@ func (t *reader) entry(r record) (*document, []string) {
 
 // datumsNamed returns a record for each datum that goes by a folded name or an id, the likeliest first.
 func (t *reader) datumsNamed(name string) (records []record) {
-	rest, key := t.frame(0), []byte("\n"+name+"\t")
+	key := []byte("\n" + name + "\t")
+	rest := t.frame(0)
 	for {
-		var found bool
-		if _, rest, found = bytes.Cut(rest, key); !found {
+		_, after, found := bytes.Cut(rest, key)
+		if !found {
 			return records
 		}
+		rest = after
 		number, _, _ := bytes.Cut(rest, []byte("\n"))
 		records = append(records, record(intact(strconv.Atoi(string(number)))))
 	}

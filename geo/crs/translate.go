@@ -4,12 +4,20 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
 var (
-	geodeticWords    = []string{"GEOGCS", "GEOCCS", "GEOGCRS", "GEOGRAPHICCRS", "GEODCRS", "GEODETICCRS", "BASEGEOGCRS", "BASEGEODCRS"}
+	geodeticWords = []string{
+		"GEOGCS", "GEOCCS", "GEOGCRS", "GEOGRAPHICCRS", "GEODCRS", "GEODETICCRS", "BASEGEOGCRS", "BASEGEODCRS",
+	}
+	projectedWords   = []string{"PROJCS", "PROJCRS", "PROJECTEDCRS"}
+	verticalWords    = []string{"VERT_CS", "VERTCS", "VERTCRS", "VERTICALCRS"}
 	engineeringWords = []string{"LOCAL_CS", "ENGCRS", "ENGINEERINGCRS"}
+	// componentWords are all that can be part of a compound CRS, so that one which cannot be read is not passed over.
+	componentWords = slices.Concat(geodeticWords, projectedWords, verticalWords, engineeringWords,
+		[]string{"BOUNDCRS", "TIMECRS", "PARAMETRICCRS", "DERIVEDPROJCRS"})
 )
 
 // translate turns WKT into a document. Ids in the result are only what the text claims.
@@ -26,17 +34,14 @@ func readCRS(n *node) (d *document, err error) {
 		return nil, errors.New("a derived CRS cannot be read from WKT")
 	case n.is(geodeticWords...):
 		d, err = readGeodetic(n)
-	case n.is("PROJCS", "PROJCRS", "PROJECTEDCRS"):
+	case n.is(projectedWords...):
 		d, err = readProjected(n)
-	case n.is("VERT_CS", "VERTCS", "VERTCRS", "VERTICALCRS"):
+	case n.is(verticalWords...):
 		d, err = readVertical(n)
 	case n.is(engineeringWords...):
 		d, err = readEngineering(n)
 	case n.is("COMPD_CS", "COMPOUNDCRS", "HVCOORDSYS"):
-		d, err = readCompound(n.name(), n.all(append([]string{
-			"PROJCS", "PROJCRS", "PROJECTEDCRS", "VERT_CS", "VERTCS", "VERTCRS", "VERTICALCRS", "BOUNDCRS",
-			"LOCAL_CS", "ENGCRS", "ENGINEERINGCRS", "TIMECRS", "PARAMETRICCRS", "DERIVEDPROJCRS",
-		}, geodeticWords...)...))
+		d, err = readCompound(n.name(), n.all(componentWords...))
 	case n.is("BOUNDCRS"):
 		return readBound(n)
 	default:
@@ -45,7 +50,8 @@ func readCRS(n *node) (d *document, err error) {
 	if err != nil {
 		return nil, err
 	}
-	d.ID, d.fromWKT1 = n.id(), strings.HasSuffix(n.keyword, "CS")
+	d.ID = n.id()
+	d.fromWKT1 = strings.HasSuffix(n.keyword, "CS")
 	return withTOWGS84(d, cmp.Or(n.child("GEOGCS"), n).child("DATUM").child("TOWGS84"))
 }
 
@@ -75,7 +81,7 @@ func readGeodetic(n *node) (*document, error) {
 }
 
 func (d *document) addHeight(u *unit) {
-	d.System.Axes = append(d.System.Axes, axis{Name: "Ellipsoidal height", Abbreviation: "h", Direction: "up", Unit: u})
+	d.System.Axes = append(d.System.Axes, newAxis(ellipsoidal, "up", u))
 	if d.Base != nil && len(d.Base.axes()) == 2 {
 		d.Base.addHeight(metre())
 	}
@@ -174,7 +180,8 @@ func readBound(n *node) (*document, error) {
 			return nil, err
 		}
 	}
-	d.Source, d.Target = ends[0].unbound(), identify(ends[1])
+	d.Source = ends[0].unbound()
+	d.Target = identify(ends[1])
 	var err error
 	if d.Shift, err = readOperation(n.child("ABRIDGEDTRANSFORMATION"), metre(), arcSecond()); err != nil {
 		return nil, err
@@ -182,7 +189,8 @@ func readBound(n *node) (*document, error) {
 	// WKT abridges a scale difference to a ratio, where PROJJSON has parts per million.
 	for i, p := range d.Shift.Parameters {
 		if fold(p.Name) == "scaledifference" && p.Unit != nil && p.Unit.Factor == 1 {
-			d.Shift.Parameters[i].Value.number, d.Shift.Parameters[i].Unit = (p.Value.number-1)*1e6, partsPerMillion()
+			d.Shift.Parameters[i].Value.number = (p.Value.number - 1) * 1e6
+			d.Shift.Parameters[i].Unit = partsPerMillion()
 		}
 	}
 	return d, nil

@@ -52,7 +52,8 @@ func (n *node) value(i int) string {
 
 func (n *node) number(i int) (float64, error) {
 	// PROJ ends numbers in ESRI's dialect with ".0", even after an exponent.
-	number, err := strconv.ParseFloat(cmp.Or(strings.TrimSuffix(n.value(i), ".0"), n.value(i)), 64)
+	text := cmp.Or(strings.TrimSuffix(n.value(i), ".0"), n.value(i))
+	number, err := strconv.ParseFloat(text, 64)
 	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
 		return 0, fmt.Errorf("%s %.60q has %.30q in place of a number", n.keyword, n.name(), n.value(i))
 	}
@@ -107,7 +108,8 @@ func (s *scanner) expected(what string) error {
 	if s.at == len(s.text) {
 		return fmt.Errorf("the CRS is not valid WKT: it ends where %s should be", what)
 	}
-	return fmt.Errorf("the CRS is not valid WKT: byte %d should start %s, but starts %.20q", s.at+1, what, s.text[s.at:])
+	return fmt.Errorf("the CRS is not valid WKT: byte %d should start %s, but starts %.20q",
+		s.at+1, what, s.text[s.at:])
 }
 
 // item adds one value or node to parent.

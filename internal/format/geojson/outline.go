@@ -14,7 +14,8 @@ type outline struct {
 	cursor
 	place  place
 	values int64 // at the top level
-	// lineDelimited says that the last top-level value had no line break, so that a line starting with a brace starts the next.
+	// lineDelimited says that the last top-level value had no line break,
+	// so that a line starting with a brace starts the next.
 	lineDelimited    bool
 	nextLine, nextRS int // where the next such line and record separator are, once looked for
 
@@ -76,7 +77,9 @@ func (o *outline) scan(c *chunk, last bool) (end int, err error) {
 func (o *outline) topValue(c *chunk, last bool) error {
 	start := o.At
 	if o.values == 0 && o.Take('[') {
-		o.values, o.place, o.bare = 1, firstFeature, true
+		o.values = 1
+		o.place = firstFeature
+		o.bare = true
 		return nil
 	}
 	limit := o.limit()
@@ -94,8 +97,10 @@ func (o *outline) topValue(c *chunk, last bool) error {
 	o.Text = c.text
 	switch {
 	case err == nil && collection:
-		o.place, o.collection, o.bare, o.lineDelimited = firstFeature, h, false, false
-		o.collection.typ, o.collection.crs = bytes.Clone(h.typ), bytes.Clone(h.crs)
+		o.place = firstFeature
+		o.collection = header{typ: bytes.Clone(h.typ), crs: bytes.Clone(h.crs)}
+		o.bare = false
+		o.lineDelimited = false
 		o.crs.add(h.crs)
 	case err == nil:
 		c.features = append(c.features, span{start, o.At, true})
@@ -158,7 +163,8 @@ func (o *outline) members(h *header, first bool) (inFeatures bool, err error) {
 // feature takes the next item of an array of features, or its end.
 func (o *outline) feature(c *chunk) error {
 	if o.Take(']') {
-		if o.place = afterFeatures; o.bare {
+		o.place = afterFeatures
+		if o.bare {
 			o.place = topLevel
 		}
 		return nil
@@ -168,7 +174,8 @@ func (o *outline) feature(c *chunk) error {
 	}
 	text, err := o.skip()
 	if err == nil {
-		o.place, c.features = laterFeature, append(c.features, span{start: o.At - len(text), end: o.At})
+		o.place = laterFeature
+		c.features = append(c.features, span{start: o.At - len(text), end: o.At})
 	}
 	return err
 }
@@ -183,9 +190,11 @@ func (o *outline) endCollection() error {
 	case again:
 		return errors.New(`the collection has two members named "features"`)
 	case !h.isCollection():
-		return fmt.Errorf("it has features, but its type is %s, not FeatureCollection", suggest.Quote(bytes.Trim(h.typ, `"`)))
+		typ := bytes.Trim(h.typ, `"`)
+		return fmt.Errorf("it has features, but its type is %s, not FeatureCollection", suggest.Quote(typ))
 	}
 	o.crs.add(h.crs)
-	o.place, o.crs.lacking = topLevel, o.crs.lacking || h.crs == nil
+	o.place = topLevel
+	o.crs.lacking = o.crs.lacking || h.crs == nil
 	return nil
 }
