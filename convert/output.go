@@ -116,6 +116,7 @@ func (o *output) openFile(ctx context.Context, partition string) error {
 		o.file = file
 	}
 	o.writer = parquetio.NewWriter(o.file, o.table)
+	o.writer.TempDir = o.TempDir
 	return nil
 }
 
@@ -171,6 +172,9 @@ func (o *output) commit(ctx context.Context, rows int64) error {
 }
 
 func (o *output) abort() {
+	if o.writer != nil {
+		o.writer.Abort()
+	}
 	if o.file != nil {
 		o.file.Abort()
 	}

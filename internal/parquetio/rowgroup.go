@@ -1,7 +1,8 @@
 package parquetio
 
 import (
-	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"encoding/binary"
+
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/geoparq/geoparq/geo"
@@ -12,12 +13,22 @@ type RowGroup struct {
 	// Data is valid until the Encoder is used again.
 	Data []byte
 
-	meta       format.RowGroup
-	sizeInFile int64
-	indexes    []pageIndex // of each leaf
-	extents    []columnExtent
+	rows, uncompressedSize int64
+	leaves                 int
+	// chunks holds three structs for each leaf: its metadata, its column index, which may be empty,
+	// and its offset index. Encoded, they take a fraction of the memory that parquet-go's types do.
+	chunks  packed
+	extents []columnExtent
+	// What Overhead returns.
+	footerSize, indexSize int64
+
+	// These serve until finish.
+	packer    *structPacker
+	meta      format.ColumnMetaData
+	locations format.OffsetIndex
 }
 
+// pageIndex is that of one chunk. Only some have bounds.
 type pageIndex struct {
 	offsets format.OffsetIndex
 	bounds  *format.ColumnIndex
@@ -31,29 +42,63 @@ type columnExtent struct {
 
 // newRowGroup starts a group that will have a chunk for each of the leaves.
 func newRowGroup(rows, leaves int) *RowGroup {
-	return &RowGroup{
-		meta:    format.RowGroup{NumRows: int64(rows), Columns: make([]format.ColumnChunk, 0, leaves)},
-		indexes: make([]pageIndex, 0, leaves),
-	}
+	const usualChunk = 96
+	g := &RowGroup{rows: int64(rows), leaves: leaves, chunks: make(packed, 0, leaves*usualChunk)}
+	g.packer = newStructPacker(&g.chunks)
+	return g
 }
 
 // addChunk describes the chunk of the next leaf. The caller may reuse the memory of both arguments.
 // Offsets count from the start of the group. Without a dictionary, its offset is that of the first data page.
 func (g *RowGroup) addChunk(meta *format.ColumnMetaData, index *pageIndex) {
-	g.meta.Columns = append(g.meta.Columns, format.ColumnChunk{MetaData: *deepCopy(meta)})
-	g.meta.TotalByteSize += meta.TotalUncompressedSize
-	kept := pageIndex{offsets: *deepCopy(&index.offsets)}
-	if index.bounds != nil {
-		kept.bounds = deepCopy(index.bounds)
-	}
-	g.indexes = append(g.indexes, kept)
+	g.uncompressedSize += meta.TotalUncompressedSize
+	g.packMetadata(meta)
+	g.packBounds(index.bounds)
+	g.packOffsets(&index.offsets)
 }
 
-func deepCopy[T any](original *T) *T {
-	copied := new(T)
-	encoded, _ := thrift.Marshal(new(thrift.CompactProtocol), original)
-	_ = thrift.Unmarshal(new(thrift.CompactProtocol), encoded, copied)
-	return copied
+func (g *RowGroup) packMetadata(meta *format.ColumnMetaData) {
+	start, firstDataPage := meta.DictionaryPageOffset, meta.DataPageOffset
+	g.meta = *meta
+	g.meta.DataPageOffset = relative(firstDataPage)
+	g.meta.DictionaryPageOffset = 0
+	offsetFields := int64(1)
+	if start != firstDataPage {
+		g.meta.DictionaryPageOffset = relative(start)
+		offsetFields++
+	}
+	sizeWithoutOffsets := g.packer.put(&g.meta) - offsetFields
+
+	// The ColumnChunk around the metadata, the place of its offset index, and the growth of its offsets in the file.
+	const perChunk = 22
+	g.footerSize += perChunk + sizeWithoutOffsets + integerSize(firstDataPage)
+	if start > 0 {
+		g.footerSize += integerSize(start)
+	}
+}
+
+func (g *RowGroup) packBounds(bounds *format.ColumnIndex) {
+	if bounds == nil {
+		g.packer.endRun(endOfStruct)
+		return
+	}
+	g.packer.put(bounds)
+	const placeInFooter, perIndex, perPage = 10, 16, 16
+	g.footerSize += placeInFooter
+	g.indexSize += perIndex + perPage*int64(len(bounds.NullPages))
+}
+
+func (g *RowGroup) packOffsets(offsets *format.OffsetIndex) {
+	pages := g.locations.PageLocations[:0]
+	for _, page := range offsets.PageLocations {
+		page.Offset = relative(page.Offset)
+		pages = append(pages, page)
+	}
+	g.locations = *offsets
+	g.locations.PageLocations = pages
+	g.packer.put(&g.locations)
+	const perIndex, perPage = 4, 24
+	g.indexSize += perIndex + perPage*int64(len(pages))
 }
 
 // setExtent gives the extent of the geometry column that has this index in the schema.
@@ -64,33 +109,25 @@ func (g *RowGroup) setExtent(column int, extent geo.Extent) {
 // finish gives the group its pages, after the last chunk.
 func (g *RowGroup) finish(data []byte) {
 	g.Data = data
-	g.meta.TotalCompressedSize = int64(len(data))
+	g.packer = nil
+	g.meta = format.ColumnMetaData{}
+	g.locations = format.OffsetIndex{}
+
+	const perGroup = 5 // the start of the list of chunks, the ordinal and the end
+	g.footerSize += perGroup + integerSize(g.uncompressedSize) + integerSize(g.rows) + integerSize(int64(len(data)))
+	const longestShortList = 14
+	if g.leaves > longestShortList {
+		g.footerSize += int64(len(binary.AppendUvarint(nil, uint64(g.leaves))))
+	}
 }
 
 // Rows returns the number of rows.
-func (g *RowGroup) Rows() int64 { return g.meta.NumRows }
+func (g *RowGroup) Rows() int64 { return g.rows }
 
 // SizeInFile returns at most how many bytes the group adds to a file.
 func (g *RowGroup) SizeInFile() int64 {
-	if g.sizeInFile == 0 {
-		footer, index := g.Overhead()
-		g.sizeInFile = int64(len(g.Data)) + footer + footer/4 + index
-	}
-	return g.sizeInFile
+	return int64(len(g.Data)) + g.footerSize + g.footerSize/4 + g.indexSize
 }
 
 // Overhead returns about how many bytes the group adds to the footer, and at most how many to the page index.
-func (g *RowGroup) Overhead() (footer, index int64) {
-	// What is still to be filled in: two offsets in the file for a chunk, and the place of each of its indexes.
-	const perChunk, perBounds, perPage, perPageBounds = 18, 10, 24, 16
-	encoded, _ := thrift.Marshal(new(thrift.CompactProtocol), &g.meta)
-	footer = int64(len(encoded))
-	for _, i := range g.indexes {
-		pages := int64(len(i.offsets.PageLocations))
-		footer, index = footer+perChunk, index+4+pages*perPage
-		if i.bounds != nil {
-			footer, index = footer+perBounds, index+16+pages*perPageBounds
-		}
-	}
-	return footer, index
-}
+func (g *RowGroup) Overhead() (footer, index int64) { return g.footerSize, g.indexSize }

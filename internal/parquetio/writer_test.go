@@ -3,8 +3,18 @@ package parquetio
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
 	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/parquet-go/parquet-go/deprecated"
@@ -21,36 +31,58 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+// withGeometry returns a schema of a geometry and then the columns.
+func withGeometry(columns ...geo.Column) geo.Schema {
+	geometry := geo.Column{Name: "geometry", Type: geo.WKB, Geometry: &geo.Geometry{Extent: geo.EmptyExtent()}}
+	return geo.Schema{Columns: append([]geo.Column{geometry}, columns...)}
+}
+
+// rowAt returns a row of a point and then the values, of which nil is null.
+func rowAt(x, y float64, values ...[]byte) geo.Row {
+	point := geo.AppendHeader(nil, geo.TypePoint)
+	point = append(point, plainDouble(x)...)
+	point = append(point, plainDouble(y)...)
+	return rowOf(geo.Box{XMin: x, YMin: y, XMax: x, YMax: y}, append([][]byte{point}, values...))
+}
+
+func rowOf(box geo.Box, values [][]byte) geo.Row {
+	row := make(geo.Row, geo.RowHeaderSize)
+	for _, value := range values {
+		row = geo.AppendValue(row, value)
+	}
+	row.Seal(box, 0)
+	return row
+}
+
+func plainDouble(v float64) []byte { return binary.LittleEndian.AppendUint64(nil, math.Float64bits(v)) }
+
+func plainFloat(v float64) []byte {
+	return binary.LittleEndian.AppendUint32(nil, math.Float32bits(float32(v)))
+}
+
+// repeatGroup yields the same rows for each of so many groups.
+func repeatGroup(groups int, rows ...geo.Row) iter.Seq[[]geo.Row] {
+	return slices.Values(slices.Repeat([][]geo.Row{rows}, groups))
+}
+
 // writeGroups returns a file that has the same rows in each of its row groups, and its footer.
 // Each row has a point, and then the given cells of the columns.
-func writeGroups(groups int, columns []geo.Column, cells ...[][]byte) ([]byte, *Footer) {
-	geometry := geo.Column{Name: "geometry", Type: geo.WKB, Geometry: &geo.Geometry{Extent: geo.EmptyExtent()}}
-	table := &Table{Version: geo.Version1, Covering: "bbox", Compression: "none", Inputs: []Mapping{nil}}
-	table.Schema.Columns = append([]geo.Column{geometry}, columns...)
-	for cell := range table.Schema.Columns {
-		table.Inputs[0] = append(table.Inputs[0], Origin{Cell: cell})
-	}
-	must(0, table.Prepare())
-
+func writeGroups(groups int, columns []geo.Column, cells ...[][]byte) ([]byte, *format.FileMetaData) {
 	var rows []geo.Row
-	var pageEnds []int
-	origin := append(geo.AppendHeader(nil, geo.TypePoint), make([]byte, 16)...)
 	for _, values := range cells {
-		row := geo.Row(geo.AppendCell(make([]byte, geo.RowHeaderSize), origin))
-		for _, value := range values {
-			row = geo.AppendValue(row, value)
-		}
-		row.Seal(geo.Box{}, 0)
-		rows = append(rows, row)
-		pageEnds = append(pageEnds, len(rows))
+		rows = append(rows, rowAt(0, 0, values...))
 	}
 	var file bytes.Buffer
-	writer, encoder, trials := NewWriter(&file, table), NewEncoder(table), Trials{Table: table}
-	for range groups {
-		must(0, writer.Add(must(encoder.Encode(rows, pageEnds, trials.Next()))))
-	}
-	must(0, writer.Close())
-	return file.Bytes(), must(ReadFooter(bytes.NewReader(file.Bytes()), int64(file.Len())))
+	options := fileOptions{compression: "none", pageRows: 1}
+	must(0, encodeFile(&file, withGeometry(columns...), repeatGroup(groups, rows...), options))
+	footer := decodeAt[format.FileMetaData](footerOf(file.Bytes()), 0)
+	return file.Bytes(), &footer
+}
+
+// footerOf returns the encoded FileMetaData of a file.
+func footerOf(file []byte) []byte {
+	end := len(file) - 8
+	return file[end-int(binary.LittleEndian.Uint32(file[end:])) : end]
 }
 
 func decodeAt[T any](file []byte, offset int64) (v T) {
@@ -59,8 +91,7 @@ func decodeAt[T any](file []byte, offset int64) (v T) {
 }
 
 func TestNaNsAreCounted(t *testing.T) {
-	double := func(v float64) []byte { return binary.LittleEndian.AppendUint64(nil, math.Float64bits(v)) }
-	single := func(v float64) []byte { return binary.LittleEndian.AppendUint32(nil, math.Float32bits(float32(v))) }
+	double, single := plainDouble, plainFloat
 	half := leafNode("", format.FixedLenByteArray, &format.Float16Type{})
 	half.TypeLength.Set(2)
 	columns := []geo.Column{
@@ -109,14 +140,17 @@ func TestLocalTimesHaveConvertedTypes(t *testing.T) {
 		carried("stamp", leafNode("", format.Int64, &format.TimestampType{Unit: millis})),
 		carried("nanos", leafNode("", format.Int64, &format.TimeType{Unit: nanos})),
 	})
-	for i, want := range []thrift.Null[deprecated.ConvertedType]{
-		thrift.New(deprecated.TimeMicros), thrift.New(deprecated.TimeMillis), thrift.New(deprecated.TimestampMillis), {},
+	for node, want := range map[int]thrift.Null[deprecated.ConvertedType]{
+		2: thrift.New(deprecated.TimeMicros),
+		5: thrift.New(deprecated.TimeMillis),
+		6: thrift.New(deprecated.TimestampMillis),
+		7: {},
 	} {
-		if leaf := footer.Leaves[1+i]; leaf.ConvertedType != want {
-			t.Errorf("%v has %v, not %v", leaf.Path, leaf.ConvertedType, want)
+		if leaf := footer.Schema[node]; leaf.ConvertedType != want {
+			t.Errorf("%v has %v, not %v", leaf.Name, leaf.ConvertedType, want)
 		}
 	}
-	if TypeOf(footer.Fields[1].Nodes) != geo.Time {
+	if TypeOf(footer.Schema[2:3]) != geo.Time {
 		t.Error("the time is no longer local")
 	}
 	if TypeOf([]Node{leafNode("", format.Int64, nil, deprecated.TimeMicros)}) == geo.Time {
@@ -132,13 +166,137 @@ func TestOrdinalsAreTrueOrAbsent(t *testing.T) {
 	}
 	for groups, numbered := range map[int]bool{3: true, 32_769: false} {
 		file, footer := writeGroups(groups, nil, nil)
-		if meta := must(footer.Geo()); len(footer.RowGroups) != groups || meta == nil || len(footer.ColumnOrders) != 5 {
+		if len(footer.RowGroups) != groups || len(footer.KeyValueMetadata) != 1 || len(footer.ColumnOrders) != 5 {
 			t.Fatalf("the footer of %d groups is not whole", groups)
 		}
-		for i, g := range decodeAt[ordinals](file, footer.FileSize-footer.Size).RowGroups {
+		for i, g := range decodeAt[ordinals](footerOf(file), 0).RowGroups {
 			if ordinal, stated := g.Ordinal.Get(); stated != numbered || stated && int(ordinal) != i {
 				t.Fatalf("group %d of %d has the ordinal %v", i, groups, g.Ordinal)
 			}
 		}
+	}
+}
+
+// wideRow returns a schema of so many integer columns besides the geometry, and a row of it.
+func wideRow(width int) (geo.Schema, geo.Row) {
+	var columns []geo.Column
+	var values [][]byte
+	for i := range width {
+		columns = append(columns, geo.Column{Name: fmt.Sprint("column", i), Type: geo.Int64})
+		values = append(values, binary.LittleEndian.AppendUint64(nil, uint64(i)))
+	}
+	return withGeometry(columns...), rowAt(1, 2, values...)
+}
+
+func liveHeap() int64 {
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
+// heapWatcher is an output that notes the most memory in use whenever it has taken another 2 MiB.
+type heapWatcher struct{ unwatched, peak int64 }
+
+func (w *heapWatcher) Write(b []byte) (int, error) {
+	if w.unwatched += int64(len(b)); w.unwatched > 2<<20 {
+		w.unwatched, w.peak = 0, max(w.peak, liveHeap())
+	}
+	return len(b), nil
+}
+
+func TestMemoryDoesNotGrowWithTheFooter(t *testing.T) {
+	schema, row := wideRow(200)
+	options := fileOptions{compression: "none", pageRows: 1, tempDir: t.TempDir()}
+	before := liveHeap()
+	var out heapWatcher
+	if err := encodeFile(&out, schema, repeatGroup(800, row), options); err != nil { // a footer of 12 MB
+		t.Fatal(err)
+	}
+	if grown := out.peak - before; out.peak == 0 || grown > 5<<20 {
+		t.Errorf("the heap grew by %d bytes", grown)
+	}
+}
+
+func TestSpooledMetadataIsReadBack(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	var groups [][]geo.Row
+	for range 200 {
+		var rows []geo.Row
+		for range 150 {
+			rows = append(rows, rowAt(random.Float64(), random.Float64()))
+		}
+		groups = append(groups, rows)
+	}
+	for range 4000 {
+		groups = append(groups, []geo.Row{rowAt(random.Float64(), random.Float64())})
+	}
+	var file bytes.Buffer
+	options := fileOptions{compression: "none", pageRows: 1, tempDir: t.TempDir()}
+	if err := encodeFile(&file, withGeometry(), slices.Values(groups), options); err != nil {
+		t.Fatal(err)
+	}
+	first := decodeAt[format.FileMetaData](footerOf(file.Bytes()), 0).RowGroups[0].Columns
+	footerSize := int64(len(footerOf(file.Bytes())))
+	columnIndexes := first[0].OffsetIndexOffset - first[1].ColumnIndexOffset
+	offsetIndexes := int64(file.Len()) - footerSize - first[0].OffsetIndexOffset
+	if min(columnIndexes, offsetIndexes, footerSize*3/4) <= spoolMemory {
+		t.Fatalf("parts of %d, %d and %d bytes are not all spooled", columnIndexes, offsetIndexes, footerSize)
+	}
+	var want []groupEntries
+	for _, rows := range groups {
+		entries := make(groupEntries, 1+geo.Corners)
+		for _, row := range rows {
+			entries.addGeometry(row)
+		}
+		want = append(want, entries)
+	}
+	checkFile(t, file.Bytes(), want, options.pageRows)
+}
+
+func TestOnlyALargeFooterNeedsTheTemporaryFolder(t *testing.T) {
+	schema, row := wideRow(200)
+	options := fileOptions{compression: "none", pageRows: 1, tempDir: filepath.Join(t.TempDir(), "missing")}
+	if err := encodeFile(io.Discard, schema, repeatGroup(10, row), options); err != nil {
+		t.Error(err)
+	}
+	err := encodeFile(io.Discard, schema, repeatGroup(200, row), options)
+	if err == nil || !strings.Contains(err.Error(), options.tempDir) {
+		t.Errorf("got %v, which does not name the folder", err)
+	}
+}
+
+var errDiskFull = errors.New("the disk is full")
+
+// smallDisk is an output with room for so many bytes.
+type smallDisk struct{ room int }
+
+func (d *smallDisk) Write(b []byte) (int, error) {
+	if d.room -= len(b); d.room < 0 {
+		return 0, errDiskFull
+	}
+	return len(b), nil
+}
+
+func TestAFailedWriteIsReportedAndLeavesNoFileOpen(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection would close what was left open
+	schema, row := wideRow(200)
+	options := fileOptions{compression: "none", pageRows: 1, tempDir: t.TempDir()}
+	var whole bytes.Buffer
+	must(0, encodeFile(&whole, schema, repeatGroup(120, row), options))
+	footerStart := whole.Len() - len(footerOf(whole.Bytes()))
+	before, _ := os.ReadDir("/proc/self/fd") // where there is none, only the error is checked
+	for place, room := range map[string]int{
+		"the rows":      footerStart * 2 / 3,
+		"the indexes":   footerStart - 100_000,
+		"the footer":    footerStart + 500_000,
+		"the last byte": whole.Len() - 1,
+	} {
+		if err := encodeFile(&smallDisk{room}, schema, repeatGroup(120, row), options); !errors.Is(err, errDiskFull) {
+			t.Errorf("in %s: got %v", place, err)
+		}
+	}
+	if after, _ := os.ReadDir("/proc/self/fd"); len(after) > len(before) {
+		t.Errorf("%d files were left open", len(after)-len(before))
 	}
 }
