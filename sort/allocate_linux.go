@@ -10,8 +10,9 @@ import (
 func allocate[T any](n int) []T {
 	const hugePage = 2 << 20
 	s := make([]T, n)
-	if n > 0 && n*int(unsafe.Sizeof(s[0])) >= 2*hugePage {
-		_ = unix.Madvise(unsafe.Slice((*byte)(unsafe.Pointer(&s[0])), n*int(unsafe.Sizeof(s[0]))), unix.MADV_HUGEPAGE)
+	if size := n * int(unsafe.Sizeof(s[0])); size >= 2*hugePage {
+		memory := unsafe.Slice((*byte)(unsafe.Pointer(&s[0])), size)
+		_ = unix.Madvise(memory, unix.MADV_HUGEPAGE)
 	}
 	return s
 }

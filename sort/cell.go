@@ -18,26 +18,28 @@ type entry struct {
 const nowhere = math.MaxUint32
 
 func newEntry(row geo.Row, position int, keepOrder bool) entry {
-	e := entry{[2]uint32{nowhere, nowhere}, uint32(position), uint32(len(row))}
+	e := entry{centre: [2]uint32{nowhere, nowhere}, row: uint32(position), size: uint32(len(row))}
 	if x0, x1 := row.Corner(0), row.Corner(2); x0 <= x1 && !keepOrder {
 		e.centre = [2]uint32{middle(x0, x1), middle(row.Corner(1), row.Corner(3))}
 	}
 	return e
 }
 
+// middle returns the midpoint as an entry holds it: with the sign bit flipped, and the rest too if it is negative.
 func middle(low, high float32) uint32 {
 	bits := math.Float32bits(max(low, -math.MaxFloat32)/2 + min(high, math.MaxFloat32)/2)
 	return bits ^ (uint32(int32(bits)>>31) | 1<<31)
 }
 
+// coordinate turns one axis of an entry's centre back into a number.
 func coordinate(ordered uint32) float64 {
 	return float64(math.Float32frombits(ordered ^ (uint32(int32(^ordered)>>31) | 1<<31)))
 }
 
 // cell is a rectangle of the curve. Its entries that lie nowhere come last, in input order.
 type cell struct {
-	entries []entry
-	heading heading
+	entries     []entry
+	orientation orientation
 }
 
 // moveNowhereLast keeps the order of the entries that it moves.
@@ -51,6 +53,7 @@ func moveNowhereLast(entries []entry) {
 	}
 }
 
+// located returns the entries that have a place.
 func (c cell) located() []entry {
 	n, _ := slices.BinarySearchFunc(c.entries, nowhere, func(e entry, _ int64) int {
 		if e.centre[0] == nowhere {
@@ -64,8 +67,9 @@ func (c cell) located() []entry {
 // split divides a cell of two or more rows, so that the first part has share/shares of its measure.
 func (c cell) split(share, shares int, m measure) (first, second cell, along direction) {
 	located := c.located()
-	along, first.heading, second.heading = c.heading.split(spread(located))
-	target, inLocated := m.of(c.entries)*int64(share)/int64(shares), m.of(located)
+	along, first.orientation, second.orientation = c.orientation.split(spread(located))
+	target := m.of(c.entries) * int64(share) / int64(shares)
+	inLocated := m.of(located)
 	var n int
 	if target < inLocated {
 		n = selectFirst(located, along, m, target, inLocated)
@@ -86,54 +90,62 @@ func spread(entries []entry) (sides [2]float64) {
 	return [2]float64{coordinate(high[0]) - coordinate(low[0]), coordinate(high[1]) - coordinate(low[1])}
 }
 
+// bounds returns the corners of the box around every step-th centre.
 func bounds(entries []entry, step int) (low, high [2]uint32) {
-	x0, y0, x1, y1 := uint32(nowhere), uint32(nowhere), uint32(0), uint32(0)
+	var x0, y0 uint32 = nowhere, nowhere
+	var x1, y1 uint32
 	for i := 0; i < len(entries); i += step {
 		x, y := entries[i].centre[0], entries[i].centre[1]
-		x0, y0, x1, y1 = min(x0, x), min(y0, y), max(x1, x), max(y1, y)
+		x0, y0 = min(x0, x), min(y0, y)
+		x1, y1 = max(x1, x), max(y1, y)
 	}
 	return [2]uint32{x0, y0}, [2]uint32{x1, y1}
 }
 
-// heading is how the curve passes through a cell.
+// orientation is how the curve passes through a cell.
 //
 // In a whole cell it enters at one corner and leaves at the next along axis, after
 // a detour along the other axis. Split across axis, that makes an outward half and a
 // homeward half. Split in turn, those make the four quarters of the Hilbert curve.
-type heading struct {
+type orientation struct {
 	axis       int
 	descending [2]bool
-	leg        leg
+	portion    portion
 }
 
-type leg uint8
+// portion says whether a cell is a whole one, or which half of one.
+type portion uint8
 
 const (
-	whole leg = iota
+	whole portion = iota
 	outward
 	homeward
 )
 
-// split returns the direction in which to cut a cell with the given sides, and the headings of its parts.
+// split returns the direction in which to cut a cell with the given sides, and the orientations of its parts.
 // Cutting the longer side keeps cells square, which matters more than an unbroken curve.
-func (h heading) split(sides [2]float64) (along direction, first, second heading) {
-	a, b := h.axis, 1-h.axis
-	if h.leg != whole && sides[a] > sides[b] {
-		h.leg = whole // a long half is passed like a whole cell
+func (o orientation) split(sides [2]float64) (along direction, first, second orientation) {
+	axis, across := o.axis, 1-o.axis
+	if o.portion != whole && sides[axis] > sides[across] {
+		o.portion = whole // a long half is passed like a whole cell
 	}
-	first, second = h, h
-	switch h.leg {
+	descending := o.descending
+	switch o.portion {
 	case whole:
-		if sides[b] > sides[a] {
-			a = b
+		if sides[across] > sides[axis] {
+			axis = across
 		}
-		first.axis, first.leg, second.axis, second.leg = a, outward, a, homeward
-		return newDirection(a, h.descending[a]), first, second
+		first = orientation{axis, descending, outward}
+		second = orientation{axis, descending, homeward}
+		return newDirection(axis, descending[axis]), first, second
 	case outward:
-		first.axis, first.leg, second.leg = b, whole, whole
-		return newDirection(b, h.descending[b]), first, second
+		first = orientation{across, descending, whole}
+		second = orientation{axis, descending, whole}
+		return newDirection(across, descending[across]), first, second
 	default:
-		first.leg, second = whole, heading{axis: b, descending: [2]bool{!h.descending[0], !h.descending[1]}}
-		return newDirection(b, !h.descending[b]), first, second
+		reversed := [2]bool{!descending[0], !descending[1]}
+		first = orientation{axis, descending, whole}
+		second = orientation{across, reversed, whole}
+		return newDirection(across, reversed[across]), first, second
 	}
 }

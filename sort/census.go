@@ -12,47 +12,49 @@ type Census struct {
 	Rows  int64
 	Bytes int64
 
-	boxes     sample[geo.Box]
-	rows      sample[geo.Row]
-	stretches []geo.Box // of consecutive rows, 1<<stretch each
-	stretch   uint
+	boxes    sample[geo.Box]
+	rows     sample[geo.Row]
+	runBoxes []geo.Box // each around a run of consecutive rows
+	runShift uint      // a run has 1<<runShift rows
 }
 
 const (
-	sampleBoxes  = 1 << 15
-	sampleBytes  = 1 << 20
-	maxStretches = 1 << 14
+	sampleBoxes = 1 << 15
+	sampleBytes = 1 << 20
+	maxRuns     = 1 << 14
 )
 
-// add counts a row, and returns its luck.
-func (c *Census) add(row geo.Row) (luck int) {
+// add counts a row, and returns its priority in samples.
+func (c *Census) add(row geo.Row) (priority int) {
 	box := row.Box()
-	if c.Rows&(1<<c.stretch-1) == 0 {
-		c.startStretch()
+	if c.Rows&(1<<c.runShift-1) == 0 {
+		c.startRun()
 	}
-	if last := &c.stretches[len(c.stretches)-1]; !last.Contains(box) {
+	if last := &c.runBoxes[len(c.runBoxes)-1]; !last.Contains(box) {
 		*last = last.Union(box)
 	}
-	luck = luckOf(c.Rows)
-	if luck >= c.boxes.bar && !box.IsEmpty() {
-		c.boxes.add(box, luck, 1, sampleBoxes)
+	priority = priorityOf(c.Rows)
+	if priority >= c.boxes.threshold && !box.IsEmpty() {
+		c.boxes.add(box, priority, 1, sampleBoxes)
 	}
-	if luck >= c.rows.bar && len(row) <= sampleBytes/2 {
-		c.rows.add(bytes.Clone(row), luck, len(row), sampleBytes)
+	if priority >= c.rows.threshold && len(row) <= sampleBytes/2 {
+		c.rows.add(bytes.Clone(row), priority, len(row), sampleBytes)
 	}
-	c.Rows, c.Bytes = c.Rows+1, c.Bytes+int64(len(row))
-	return luck
+	c.Rows++
+	c.Bytes += int64(len(row))
+	return priority
 }
 
-func (c *Census) startStretch() {
-	if len(c.stretches) == maxStretches {
-		for i := range maxStretches / 2 {
-			c.stretches[i] = c.stretches[2*i].Union(c.stretches[2*i+1])
+// startRun adds a run, after joining the others in pairs if there are too many.
+func (c *Census) startRun() {
+	if len(c.runBoxes) == maxRuns {
+		for i := range maxRuns / 2 {
+			c.runBoxes[i] = c.runBoxes[2*i].Union(c.runBoxes[2*i+1])
 		}
-		c.stretches = c.stretches[:maxStretches/2]
-		c.stretch++
+		c.runBoxes = c.runBoxes[:maxRuns/2]
+		c.runShift++
 	}
-	c.stretches = append(c.stretches, geo.EmptyBox())
+	c.runBoxes = append(c.runBoxes, geo.EmptyBox())
 }
 
 // Boxes returns the boxes of an even sample of the rows that have one.
@@ -64,11 +66,12 @@ func (c *Census) Sample() []geo.Row { return c.rows.values() }
 // InputBox returns the box around the rows from start to end, in the order in which they were added.
 // In a large input both ends are rounded by up to one part in 16,000 of it.
 func (c *Census) InputBox(start, end int64) geo.Box {
-	half := int64(1) << c.stretch / 2
-	first := min((start+half)>>c.stretch, int64(len(c.stretches)-1))
-	last := min(max((end+half)>>c.stretch, first+1), int64(len(c.stretches)))
+	runs := int64(len(c.runBoxes))
+	half := int64(1) << c.runShift / 2
+	first := min((start+half)>>c.runShift, runs-1)
+	last := min(max((end+half)>>c.runShift, first+1), runs)
 	box := geo.EmptyBox()
-	for _, b := range c.stretches[first:last] {
+	for _, b := range c.runBoxes[first:last] {
 		box = box.Union(b)
 	}
 	return box

@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// orderer turns rows into row groups, and sends them out a table at a time.
+// orderer turns rows into row groups, and sends them out an arena at a time.
 type orderer struct {
 	Options
 	ctx   context.Context
@@ -13,12 +13,12 @@ type orderer struct {
 	out   chan<- []Group
 	spare chan struct{} // holds a token for each extra goroutine at work
 
-	tables chan *table // that are free to take rows from disk
+	arenas chan *arena // that are free to take rows from disk
 }
 
-// course is a stretch of the curve, and its place among the files. The zero value is a whole input.
-type course struct {
-	heading heading
+// section is a stretch of the curve, and its place among the files. The zero value is a whole input.
+type section struct {
+	orientation orientation
 	// files is how many files it makes, or 0 if its partitions have not been told apart yet.
 	files int
 	// continues says that its first rows belong to the file before.
@@ -26,14 +26,17 @@ type course struct {
 	partition string
 }
 
-// courseOf returns the course of a whole partition.
-func (p Plan) courseOf(partition string, bytes int64) course {
-	c := course{files: 1, partition: partition}
+// sectionOf returns the section of a whole partition.
+func (p Plan) sectionOf(partition string, bytes int64) section {
+	s := section{files: 1, partition: partition}
 	if p.FileBytes > 0 {
-		c.files = int(max((bytes+p.FileBytes-1)/p.FileBytes, 1))
+		s.files = int(max(ceilDiv(bytes, p.FileBytes), 1))
 	}
-	return c
+	return s
 }
+
+// ceilDiv divides, and rounds up.
+func ceilDiv[T int | int64](n, by T) T { return (n + by - 1) / by }
 
 // count returns how many groups the plan asks for, and by what they should be equal.
 func (p Plan) count(rows int, bytes int64) (int, measure) {
@@ -42,7 +45,7 @@ func (p Plan) count(rows int, bytes int64) (int, measure) {
 		n = max(n, rows/p.MinRows)
 	}
 	if p.MaxRows > 0 {
-		n = max(n, (rows+p.MaxRows-1)/p.MaxRows)
+		n = max(n, ceilDiv(rows, p.MaxRows))
 	}
 	if p.MaxBytes > 0 && bytes > p.MaxBytes*int64(n) {
 		// Cuts fall between rows, so aim a little low.
@@ -51,46 +54,54 @@ func (p Plan) count(rows int, bytes int64) (int, measure) {
 	return n, byRows
 }
 
-// orderTable cuts rows that are in memory.
-func (o *orderer) orderTable(t *table, c course) error {
-	entries := t.index(o.Threads, o.KeepOrder)
-	parts := []keyed{{c.partition, entries}}
-	if c.files == 0 && o.plan.Partition != nil {
+// orderArena cuts rows that are in memory.
+func (o *orderer) orderArena(a *arena, s section) error {
+	entries := a.index(o.Threads, o.KeepOrder)
+	parts := []partitionEntries{{s.partition, entries}}
+	if s.files == 0 && o.plan.Partition != nil {
 		var err error
-		if parts, err = o.separate(t, entries); err != nil {
+		if parts, err = o.separate(a, entries); err != nil {
 			return err
 		}
 	}
 	var groups []Group
 	for _, part := range parts {
-		moveNowhereLast(part.entries)
-		within := c
-		if c.files == 0 {
-			within = o.plan.courseOf(part.key, byBytes.of(part.entries))
+		within := s
+		if s.files == 0 {
+			within = o.plan.sectionOf(part.key, byBytes.of(part.entries))
 		}
-		cut := o.divide(cell{part.entries, within.heading}, within.files, byBytes, func(file cell) []Group {
-			groups := o.setOutsizedApart(t, file, o.groups(file))
-			if len(groups) > 0 {
-				groups[0].StartsFile = true
-			}
-			return groups
-		})
-		for i := range cut {
-			cut[i].table, cut[i].Partition = t, part.key
-			cut[i].StartsFile = cut[i].StartsFile && (i > 0 || !within.continues)
-		}
-		groups = append(groups, cut...)
+		groups = append(groups, o.cutFiles(a, part.entries, within)...)
 	}
 	if o.ctx.Err() != nil { // some groups may be missing
 		return context.Cause(o.ctx)
 	}
-	t.users.Store(int64(len(groups)))
+	a.users.Store(int64(len(groups)))
 	select {
 	case o.out <- groups:
 		return nil
 	case <-o.ctx.Done():
 		return context.Cause(o.ctx)
 	}
+}
+
+// cutFiles cuts the entries of one partition into files, and those into groups.
+func (o *orderer) cutFiles(a *arena, entries []entry, s section) []Group {
+	moveNowhereLast(entries)
+	groups := o.divide(cell{entries, s.orientation}, s.files, byBytes, func(file cell) []Group {
+		groups := o.setOutsizedApart(a, file, o.groups(file))
+		if len(groups) > 0 {
+			groups[0].StartsFile = true
+		}
+		return groups
+	})
+	for i := range groups {
+		groups[i].arena = a
+		groups[i].Partition = s.partition
+	}
+	if s.continues && len(groups) > 0 {
+		groups[0].StartsFile = false
+	}
+	return groups
 }
 
 func (o *orderer) groups(whole cell) []Group {

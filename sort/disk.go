@@ -13,7 +13,7 @@ import (
 const blockSize = 128 << 10
 
 // disk is a scratch file of blocks. One that has been read for the last time takes
-// other rows, so the file stays about as large as the data however often that is dealt out.
+// other rows, so the file stays about as large as the data however often that is distributed.
 type disk struct {
 	file *scratch.File
 
@@ -43,14 +43,10 @@ func (d *disk) err() error {
 func (d *disk) allocate(size int) (first uint32) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	for n, previous := 0, uint32(0); n < size; n += blockSize {
-		number := uint32(len(d.blocks))
-		if last := len(d.free) - 1; last >= 0 {
-			number, d.free = d.free[last], d.free[:last]
-		} else {
-			d.blocks = append(d.blocks, block{})
-		}
-		if n == 0 {
+	var previous uint32
+	for i := range ceilDiv(size, blockSize) {
+		number := d.takeBlock()
+		if i == 0 {
 			first = number
 		} else {
 			d.blocks[previous].next = number
@@ -58,6 +54,17 @@ func (d *disk) allocate(size int) (first uint32) {
 		previous = number
 	}
 	return first
+}
+
+// takeBlock returns a free block, or else a new one at the end of the file. The caller holds the mutex.
+func (d *disk) takeBlock() uint32 {
+	if last := len(d.free) - 1; last >= 0 {
+		number := d.free[last]
+		d.free = d.free[:last]
+		return number
+	}
+	d.blocks = append(d.blocks, block{})
+	return uint32(len(d.blocks) - 1)
 }
 
 var castagnoli = sync.OnceValue(func() *crc32.Table { return crc32.MakeTable(crc32.Castagnoli) })
@@ -68,7 +75,9 @@ func (d *disk) write(s segment, data []byte) error {
 		checksum := crc32.Checksum(part, castagnoli())
 		_, err := d.file.WriteAt(part, int64(number)*blockSize)
 		d.mutex.Lock()
-		if d.blocks[number].checksum, number = checksum, d.blocks[number].next; d.failure == nil {
+		d.blocks[number].checksum = checksum
+		number = d.blocks[number].next
+		if d.failure == nil {
 			d.failure = err
 		}
 		d.mutex.Unlock()
@@ -79,7 +88,8 @@ func (d *disk) write(s segment, data []byte) error {
 	return nil
 }
 
-var errSpillDamaged = errors.New("rows came back changed from the temporary file, so its disk is faulty; choose another with --tmp-dir")
+var errSpillDamaged = errors.New(
+	"rows came back changed from the temporary file, so its disk is faulty; choose another with --tmp-dir")
 
 // read fills data, which has the segment's size. With last, the segment's blocks are then free.
 func (d *disk) read(s segment, data []byte, last bool) error {
@@ -95,23 +105,26 @@ func (d *disk) read(s segment, data []byte, last bool) error {
 			d.free = append(d.free, number)
 		}
 		d.mutex.Unlock()
-		if number = b.next; err != nil || b.checksum != crc32.Checksum(part, castagnoli()) {
+		if err != nil || b.checksum != crc32.Checksum(part, castagnoli()) {
 			return errSpillDamaged
 		}
+		number = b.next
 	}
 	return nil
 }
 
-// pile is rows on disk, in the order in which they came.
-type pile struct {
+// bucket is rows on disk, in the order in which they came.
+type bucket struct {
 	disk        *disk
 	segments    []segment
 	rows, bytes int64
 }
 
 // reserve adds a segment, which the caller then writes.
-func (p *pile) reserve(size, rows int) segment {
-	s := segment{p.disk.allocate(size), uint32(size), uint32(rows)}
-	p.segments, p.rows, p.bytes = append(p.segments, s), p.rows+int64(rows), p.bytes+int64(size)
+func (b *bucket) reserve(size, rows int) segment {
+	s := segment{b.disk.allocate(size), uint32(size), uint32(rows)}
+	b.segments = append(b.segments, s)
+	b.rows += int64(rows)
+	b.bytes += int64(size)
 	return s
 }

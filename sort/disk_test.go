@@ -13,7 +13,7 @@ func TestDamagedSpillIsNoticed(t *testing.T) {
 	}
 	defer d.file.Close()
 	data := make([]byte, 3*blockSize)
-	s := (&pile{disk: d}).reserve(len(data), 1)
+	s := (&bucket{disk: d}).reserve(len(data), 1)
 	if err := errors.Join(d.write(s, data), d.read(s, data, false)); err != nil {
 		t.Fatal(err)
 	}

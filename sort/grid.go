@@ -33,7 +33,7 @@ type grid struct {
 	ends  []int32 // a stack of counts, one run for each level
 }
 
-func (g *grid) sort(entries []entry, h heading) {
+func (g *grid) sort(entries []entry, o orientation) {
 	low, high := bounds(entries, 1)
 	x0, y0 := coordinate(low[0]), coordinate(low[1])
 	width, height := coordinate(high[0])-x0, coordinate(high[1])-y0
@@ -45,25 +45,33 @@ func (g *grid) sort(entries []entry, h heading) {
 	shift := 2 * max(gridOrder-(bits.Len(uint(len(entries)))+1)/2, 0)
 	base := len(g.ends)
 	g.ends = append(g.ends, make([]int32, gridSide*gridSide>>shift)...)
-	ends, table := g.ends[base:], hilbertKeys()
+	ends := g.ends[base:]
 	var flip [2]int
-	for axis, descending := range h.descending {
+	for axis, descending := range o.descending {
 		if descending {
 			flip[axis] = gridSide - 1
 		}
 	}
 	xScale, yScale := (gridSide-0.5)/max(width, 1e-60), (gridSide-0.5)/max(height, 1e-60)
-	g.keys, g.spare = g.keys[:0], append(g.spare[:0], entries...)
+	curve := hilbertKeys()
+	g.keys = g.keys[:0]
 	for _, e := range entries {
-		square := [2]int{int((coordinate(e.centre[0])-x0)*xScale) ^ flip[0], int((coordinate(e.centre[1])-y0)*yScale) ^ flip[1]}
-		key := table[square[h.axis&1]&(gridSide-1)][square[^h.axis&1]&(gridSide-1)] >> shift
+		x := int((coordinate(e.centre[0])-x0)*xScale) ^ flip[0]
+		y := int((coordinate(e.centre[1])-y0)*yScale) ^ flip[1]
+		if o.axis == 1 {
+			x, y = y, x
+		}
+		key := curve[x&(gridSide-1)][y&(gridSide-1)] >> shift // the masks spare the bounds checks
 		g.keys = append(g.keys, key)
 		ends[key]++
 	}
+	// A counting sort: each count becomes the start of its square, and then moves on to the end.
 	sum := int32(0)
 	for key, count := range ends {
-		ends[key], sum = sum, sum+count
+		ends[key] = sum
+		sum += count
 	}
+	g.spare = append(g.spare[:0], entries...)
 	for i, key := range g.keys {
 		entries[ends[key]] = g.spare[i]
 		ends[key]++
@@ -71,7 +79,7 @@ func (g *grid) sort(entries []entry, h heading) {
 	start := int32(0)
 	for _, end := range ends {
 		if end-start > 1 {
-			g.sort(entries[start:end], h)
+			g.sort(entries[start:end], o)
 		}
 		start = end
 	}

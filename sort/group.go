@@ -18,13 +18,13 @@ type Group struct {
 	Bytes int64
 
 	cell  cell
-	table *table
+	arena *arena
 }
 
 // Release says that the group's rows are needed no more, so that their memory can take later ones.
 func (g Group) Release() {
-	if g.table.users.Add(-1) == 0 && g.table.home != nil {
-		g.table.home <- g.table
+	if g.arena.users.Add(-1) == 0 && g.arena.pool != nil {
+		g.arena.pool <- g.arena
 	}
 }
 
@@ -46,13 +46,13 @@ func (g Group) Order(p *Pages) {
 	p.Rows, p.Ends = p.Rows[:0], p.Ends[:0]
 	p.cut(g.cell, min(max(g.Len()/pageRows, 1), maxPages), 0)
 	for _, e := range g.cell.entries {
-		p.Rows = append(p.Rows, g.table.row(e))
+		p.Rows = append(p.Rows, g.arena.row(e))
 	}
 }
 
 func (p *Pages) cut(c cell, pages, start int) {
 	if pages == 1 {
-		p.grid.sort(c.located(), c.heading)
+		p.grid.sort(c.located(), c.orientation)
 		p.Ends = append(p.Ends, start+len(c.entries))
 		return
 	}

@@ -12,7 +12,7 @@ import (
 // One continent-sized feature makes every query on that continent fetch its row group.
 // Such features get small groups of their own, if a trial on sample queries shows that to pay.
 const (
-	// A row is a suspect if its box is larger than this share of its group's cell.
+	// A row is a candidate if its box is larger than this share of its group's cell.
 	leastReach = 0.25
 	// mostOutsized is the largest share of rows that can count as exceptions.
 	mostOutsized = 0.05
@@ -23,8 +23,8 @@ const (
 	queries     = 512
 )
 
-// suspect is a row that juts well out of its group's cell.
-type suspect struct {
+// candidate is a row that juts well out of its group's cell.
+type candidate struct {
 	entry
 	box   geo.Box
 	reach float64 // its size over the cell's
@@ -36,25 +36,29 @@ type estimate struct {
 	bytes int64
 }
 
-// setOutsizedApart returns groups for a cell that was cut into the given ones: the same, or others that start with its outsized rows.
-func (o *orderer) setOutsizedApart(t *table, whole cell, groups []Group) []Group {
+// setOutsizedApart returns groups for a cell that was cut into the given ones:
+// the same, or others that start with its outsized rows.
+func (o *orderer) setOutsizedApart(a *arena, whole cell, groups []Group) []Group {
 	located := whole.located()
 	if o.plan.GroupCost == 0 || len(groups) < 2 || len(located) == 0 {
 		return groups
 	}
-	cells, suspects := make([]geo.Box, len(groups)), make([][]suspect, len(groups))
+	cells := make([]geo.Box, len(groups))
+	candidates := make([][]candidate, len(groups))
 	_ = parallel.For(o.Threads, len(groups), func(i int) error {
-		cells[i], suspects[i] = t.suspects(groups[i].cell.located())
+		cells[i], candidates[i] = a.candidates(groups[i].cell.located())
 		return nil
 	})
-	trial := trial{orderer: o, table: t}
-	for i := range min(queries, len(located)) {
-		trial.queries = append(trial.queries, t.row(located[i*len(located)/min(queries, len(located))]).Box().Centre())
+	trial := trial{orderer: o, arena: a}
+	count := min(queries, len(located))
+	for i := range count {
+		row := a.row(located[i*len(located)/count])
+		trial.queries = append(trial.queries, row.Box().Centre())
 	}
 	var (
 		best     []Group
-		bestCost = trial.cost(remaining(groups, cells, suspects, math.Inf(1))) * (1 - leastGain)
-		all      = slices.Concat(suspects...)
+		bestCost = trial.cost(remaining(groups, cells, candidates, math.Inf(1))) * (1 - leastGain)
+		all      = slices.Concat(candidates...)
 	)
 	for reach := 16.0; reach >= leastReach; reach /= 4 {
 		var outsized []entry
@@ -66,10 +70,13 @@ func (o *orderer) setOutsizedApart(t *table, whole cell, groups []Group) []Group
 		if len(outsized) == 0 || float64(len(outsized)) > mostOutsized*float64(len(located)) {
 			continue
 		}
-		if cost := trial.cost(remaining(groups, cells, suspects, reach)); cost < bestCost {
-			if own, ownCost := trial.cheapestCut(cell{outsized, whole.heading}); cost+ownCost < bestCost {
-				best, bestCost = own, cost+ownCost
-			}
+		restCost := trial.cost(remaining(groups, cells, candidates, reach))
+		if restCost >= bestCost {
+			continue
+		}
+		own, ownCost := trial.cheapestCut(cell{outsized, whole.orientation})
+		if cost := restCost + ownCost; cost < bestCost {
+			best, bestCost = own, cost
 		}
 	}
 	if best == nil {
@@ -85,17 +92,20 @@ func (o *orderer) setOutsizedApart(t *table, whole cell, groups []Group) []Group
 	return append(best, o.groups(whole)...)
 }
 
-// suspects returns the box of a group's centres, and the rows that jut out of it.
-func (t *table) suspects(entries []entry) (cell geo.Box, found []suspect) {
+// candidates returns the box of a group's centres, and the rows that jut out of it.
+func (a *arena) candidates(entries []entry) (cell geo.Box, found []candidate) {
 	if len(entries) == 0 {
 		return geo.EmptyBox(), nil
 	}
 	low, high := bounds(entries, 1)
-	cell = geo.Box{XMin: coordinate(low[0]), YMin: coordinate(low[1]), XMax: coordinate(high[0]), YMax: coordinate(high[1])}
+	cell = geo.Box{
+		XMin: coordinate(low[0]), YMin: coordinate(low[1]),
+		XMax: coordinate(high[0]), YMax: coordinate(high[1]),
+	}
 	side := max(cell.XMax-cell.XMin, cell.YMax-cell.YMin)
 	for _, e := range entries {
-		if size := t.places[e.row].boxSize(); size > leastReach*side {
-			found = append(found, suspect{e, t.row(e).Box(), size / side})
+		if size := a.boxSize(e); size > leastReach*side {
+			found = append(found, candidate{e, a.row(e).Box(), size / side})
 			if len(found) > 64+len(entries)/8 { // large is the rule here
 				return geo.Everywhere(), nil
 			}
@@ -104,12 +114,12 @@ func (t *table) suspects(entries []entry) (cell geo.Box, found []suspect) {
 	return cell, found
 }
 
-// remaining returns what the groups would be without the suspects of at least a reach.
-func remaining(groups []Group, cells []geo.Box, suspects [][]suspect, reach float64) []estimate {
+// remaining returns what the groups would be without the candidates of at least a reach.
+func remaining(groups []Group, cells []geo.Box, candidates [][]candidate, reach float64) []estimate {
 	estimates := make([]estimate, len(groups))
 	for i, g := range groups {
 		e := estimate{cells[i], g.Bytes}
-		for _, s := range suspects[i] {
+		for _, s := range candidates[i] {
 			if s.reach < reach || math.IsInf(reach, 1) {
 				e.box = e.box.Union(s.box)
 			} else {
@@ -124,7 +134,7 @@ func remaining(groups []Group, cells []geo.Box, suspects [][]suspect, reach floa
 // trial prices row groups by queries at a sample of the rows.
 type trial struct {
 	*orderer
-	table   *table
+	arena   *arena
 	queries []geo.Point
 }
 
@@ -136,7 +146,9 @@ func (t trial) cost(groups []estimate) (mean float64) {
 				hits++
 			}
 		}
-		mean += float64(t.plan.GroupCost) + float64(g.bytes+requestCost*t.plan.GroupCost)*float64(hits)/float64(len(t.queries))
+		inFooter := float64(t.plan.GroupCost)
+		perHit := float64(g.bytes + requestCost*t.plan.GroupCost)
+		mean += inFooter + perHit*float64(hits)/float64(len(t.queries))
 	}
 	return mean
 }
@@ -144,26 +156,29 @@ func (t trial) cost(groups []estimate) (mean float64) {
 // cheapestCut cuts outsized rows into ever more groups for as long as that pays.
 // Rows of like size go together, or the largest would swell these groups in turn.
 func (t trial) cheapestCut(outsized cell) (groups []Group, cost float64) {
+	size := t.arena.boxSize
 	slices.SortFunc(outsized.entries, func(a, b entry) int {
-		return cmp.Or(cmp.Compare(t.table.places[b.row].boxSize(), t.table.places[a.row].boxSize()), cmp.Compare(a.row, b.row))
+		return cmp.Or(cmp.Compare(size(b), size(a)), cmp.Compare(a.row, b.row))
 	})
 	for rest := outsized.entries; len(rest) > 0; {
-		largest := t.table.places[rest[0].row].boxSize()
-		end := slices.IndexFunc(rest, func(e entry) bool { return t.table.places[e.row].boxSize() < largest/2 })
+		largest := size(rest[0])
+		end := slices.IndexFunc(rest, func(e entry) bool { return size(e) < largest/2 })
 		if end < 0 {
 			end = len(rest)
 		}
 		var best []Group
 		least := math.Inf(1)
 		for n := 1; n <= end; n *= 2 {
-			cut := t.divide(cell{slices.Clone(rest[:end]), outsized.heading}, n, byBytes, t.groups)
+			cut := t.divide(cell{slices.Clone(rest[:end]), outsized.orientation}, n, byBytes, t.groups)
 			if c := t.cost(t.estimates(cut)); c < least {
 				best, least = cut, c
 			} else if c > 1.2*least {
 				break
 			}
 		}
-		groups, cost, rest = append(groups, best...), cost+least, rest[end:]
+		groups = append(groups, best...)
+		cost += least
+		rest = rest[end:]
 	}
 	return groups, cost
 }
@@ -172,7 +187,7 @@ func (t trial) estimates(groups []Group) (estimates []estimate) {
 	for _, g := range groups {
 		box := geo.EmptyBox()
 		for _, e := range g.cell.entries {
-			box = box.Union(t.table.row(e).Box())
+			box = box.Union(t.arena.row(e).Box())
 		}
 		estimates = append(estimates, estimate{box, g.Bytes})
 	}

@@ -16,14 +16,14 @@ const MaxPartitions = 100_000
 // ErrTooManyPartitions is returned where there are more.
 var ErrTooManyPartitions = fmt.Errorf("there are more than %d partitions", MaxPartitions)
 
-// keyed is the entries of one partition.
-type keyed struct {
+// partitionEntries is the entries of one partition.
+type partitionEntries struct {
 	key     string
 	entries []entry
 }
 
-// tally counts the rows of each key. It is safe for concurrent use.
-type tally struct {
+// keyCounter counts the rows of each key. It is safe for concurrent use.
+type keyCounter struct {
 	mutex   sync.Mutex
 	numbers map[string]int
 	keys    []keyCount
@@ -36,7 +36,7 @@ type keyCount struct {
 }
 
 // add counts a batch and, if numbers is not nil, puts there the number of each row's key.
-func (t *tally) add(plan Plan, batch geo.Batch, numbers []uint32) error {
+func (c *keyCounter) add(plan Plan, batch geo.Batch, numbers []uint32) error {
 	var (
 		keys []byte
 		ends []int
@@ -48,47 +48,54 @@ func (t *tally) add(plan Plan, batch geo.Batch, numbers []uint32) error {
 		}
 		ends = append(ends, len(keys))
 	}
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
 	i, start := 0, 0
 	for row := range batch.All() {
 		key := keys[start:ends[i]]
-		number, known := t.numbers[string(key)]
+		number, known := c.numbers[string(key)]
 		if !known {
-			if number = len(t.keys); number == MaxPartitions {
+			number = len(c.keys)
+			if number == MaxPartitions {
 				return ErrTooManyPartitions
 			}
-			t.keys = append(t.keys, keyCount{key: string(key), number: number})
-			t.numbers[t.keys[number].key] = number
+			c.keys = append(c.keys, keyCount{key: string(key), number: number})
+			c.numbers[c.keys[number].key] = number
 		}
-		t.keys[number].rows++
-		if t.keys[number].bytes += int64(len(row)); numbers != nil {
+		c.keys[number].rows++
+		c.keys[number].bytes += int64(len(row))
+		if numbers != nil {
 			numbers[i] = uint32(number)
 		}
-		i, start = i+1, ends[i]
+		start = ends[i]
+		i++
 	}
 	return nil
 }
 
 // sorted returns the keys in an order that does not depend on which was seen first.
-func (t *tally) sorted() []keyCount {
-	return slices.SortedFunc(slices.Values(t.keys), func(a, b keyCount) int { return cmp.Compare(a.key, b.key) })
+func (c *keyCounter) sorted() []keyCount {
+	return slices.SortedFunc(slices.Values(c.keys), func(a, b keyCount) int { return cmp.Compare(a.key, b.key) })
 }
 
 // separate puts the entries of each key together, in their order.
-func (o *orderer) separate(t *table, entries []entry) ([]keyed, error) {
-	counts, numbers := tally{numbers: map[string]int{}}, make([]uint32, len(entries))
-	err := parallel.For(o.Threads, len(t.runs), func(i int) error {
-		return counts.add(o.plan, t.batch(t.runs[i]), numbers[t.runs[i].firstRow:])
+func (o *orderer) separate(a *arena, entries []entry) ([]partitionEntries, error) {
+	counts := keyCounter{numbers: map[string]int{}}
+	numbers := make([]uint32, len(entries))
+	err := parallel.For(o.Threads, len(a.batches), func(i int) error {
+		return counts.add(o.plan, a.batch(a.batches[i]), numbers[a.batches[i].firstRow:])
 	})
 	if err != nil {
 		return nil, err
 	}
-	var parts []keyed
-	next, start := make([]uint32, len(counts.keys)), 0
+	var parts []partitionEntries
+	next := make([]uint32, len(counts.keys)) // the place for each key's next entry
+	start := 0
 	for _, k := range counts.sorted() {
-		parts, next[k.number] = append(parts, keyed{k.key, entries[start : start+int(k.rows)]}), uint32(start)
-		start += int(k.rows)
+		end := start + int(k.rows)
+		parts = append(parts, partitionEntries{k.key, entries[start:end]})
+		next[k.number] = uint32(start)
+		start = end
 	}
 	// Turn each number into its entry's place, and follow the cycles of that permutation.
 	for i, number := range numbers {
@@ -97,7 +104,8 @@ func (o *orderer) separate(t *table, entries []entry) ([]keyed, error) {
 	}
 	for i := range numbers {
 		for to := numbers[i]; int(to) != i; to = numbers[i] {
-			entries[i], entries[to], numbers[i], numbers[to] = entries[to], entries[i], numbers[to], to
+			entries[i], entries[to] = entries[to], entries[i]
+			numbers[i], numbers[to] = numbers[to], numbers[i]
 		}
 	}
 	return parts, nil

@@ -21,7 +21,8 @@ func TestOrderHoldsPastFourBillionRows(t *testing.T) {
 			sample.add(row, position, 0, keepOrder)
 		}
 		o := orderer{Options: Options{KeepOrder: keepOrder, Memory: 1 << 30}}
-		route, piles, err := o.routeByPlace(&pile{rows: rows, bytes: rows * geo.RowHeaderSize}, course{files: 1}, sample.entries(rows))
+		all := &bucket{rows: rows, bytes: rows * geo.RowHeaderSize}
+		route, buckets, err := o.routeByPlace(all, section{files: 1}, sample.entries(rows))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -30,8 +31,8 @@ func TestOrderHoldsPastFourBillionRows(t *testing.T) {
 			target, _ := route(row, position, nil)
 			targets = append(targets, target)
 		}
-		if !slices.IsSorted(targets) || targets[len(targets)-1] != len(piles)-1 || len(piles) < 100 {
-			t.Errorf("rows in input order went to %d piles as %v", len(piles), targets)
+		if !slices.IsSorted(targets) || targets[len(targets)-1] != len(buckets)-1 || len(buckets) < 100 {
+			t.Errorf("rows in input order went to %d buckets as %v", len(buckets), targets)
 		}
 	}
 }

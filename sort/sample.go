@@ -8,33 +8,34 @@ import (
 	"github.com/geoparq/geoparq/geo"
 )
 
-// sample keeps the items whose luck reaches a bar, and raises the bar when it is full.
+// sample keeps the items whose priority reaches a threshold, and raises the threshold when it is full.
 type sample[T any] struct {
-	items []sampled[T]
-	bar   int
-	size  int
+	items     []sampled[T]
+	threshold int
+	size      int
 }
 
 type sampled[T any] struct {
-	value      T
-	luck, size int
+	value          T
+	priority, size int
 }
 
-// luckOf is at least n for one position in 2^n. Hashing keeps it from following any rhythm in the input.
-func luckOf(position int64) int {
+// priorityOf is at least n for one position in 2^n. Hashing keeps it from following any rhythm in the input.
+func priorityOf(position int64) int {
 	h := uint64(position+1) * 0x9e3779b97f4a7c15
 	return bits.LeadingZeros64((h ^ h>>32) * 0xd6e8feb86659fd93)
 }
 
-func (s *sample[T]) add(value T, luck, size, limit int) {
-	s.items, s.size = append(s.items, sampled[T]{value, luck, size}), s.size+size
+func (s *sample[T]) add(value T, priority, size, limit int) {
+	s.items = append(s.items, sampled[T]{value, priority, size})
+	s.size += size
 	for s.size > limit {
-		s.bar++
+		s.threshold++
 		s.items = slices.DeleteFunc(s.items, func(item sampled[T]) bool {
-			if item.luck < s.bar {
+			if item.priority < s.threshold {
 				s.size -= item.size
 			}
-			return item.luck < s.bar
+			return item.priority < s.threshold
 		})
 	}
 }
@@ -58,19 +59,22 @@ type positioned struct {
 
 const sampleEntries = 1 << 16
 
-func (s *entrySample) add(row geo.Row, position int64, luck int, keepOrder bool) {
-	if luck += bits.Len(uint(len(row))); luck >= s.bar {
-		s.sample.add(positioned{newEntry(row, 0, keepOrder), position}, luck, 1, sampleEntries)
+func (s *entrySample) add(row geo.Row, position int64, priority int, keepOrder bool) {
+	priority += bits.Len(uint(len(row)))
+	if priority >= s.threshold {
+		s.sample.add(positioned{newEntry(row, 0, keepOrder), position}, priority, 1, sampleEntries)
 	}
 }
 
-// entries returns the sample of so many rows as a cell holds it. Each has the size of all the rows that it stands for.
+// entries returns the sample of so many rows as a cell holds it.
+// Each has the size of all the rows that it stands for.
 func (s *entrySample) entries(rows int64) []entry {
 	entries := make([]entry, len(s.items))
 	for i, item := range s.items {
 		e := item.value.entry
 		e.row = uint32(coarsePosition(item.value.position, rows))
-		e.size = uint32(min(uint64(e.size)<<max(s.bar-bits.Len32(e.size), 0), math.MaxUint32))
+		rarity := max(s.threshold-bits.Len32(e.size), 0) // one in 2^rarity rows of this size was kept
+		e.size = uint32(min(uint64(e.size)<<rarity, math.MaxUint32))
 		entries[i] = e
 	}
 	moveNowhereLast(entries)
@@ -78,7 +82,7 @@ func (s *entrySample) entries(rows int64) []entry {
 }
 
 // coarsePosition fits a position among so many rows into an entry. Past 2^32 rows neighbours share one,
-// which keeps their order: they are dealt to the same pile, and told apart there.
+// which keeps their order: they are distributed to the same bucket, and told apart there.
 func coarsePosition(position, rows int64) int {
 	return int(position >> bits.Len64(uint64(rows)>>32))
 }

@@ -47,7 +47,8 @@ func (m measure) prefix(entries []entry, target int64) int {
 		return int(target)
 	}
 	for i := range entries {
-		if target -= int64(entries[i].size); target < 0 {
+		target -= int64(entries[i].size)
+		if target < 0 {
 			return i
 		}
 	}
@@ -61,9 +62,13 @@ func selectFirst(entries []entry, d direction, m measure, target, total int64) (
 	for tries := 2 * bits.Len(uint(len(entries))); len(entries) > 16 && tries > 0; tries-- {
 		below := partition(entries, d, pivot(entries, d, float64(target)/float64(total)))
 		if part := m.of(entries[:below]); part > target {
-			entries, total = entries[:below], part
+			entries = entries[:below]
+			total = part
 		} else {
-			entries, total, target, n = entries[below:], total-part, target-part, n+below
+			entries = entries[below:]
+			total -= part
+			target -= part
+			n += below
 		}
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(d.key(&a), d.key(&b)) })

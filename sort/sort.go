@@ -9,6 +9,7 @@
 package sort
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"math"
@@ -23,7 +24,8 @@ type Options struct {
 	Threads int
 	// KeepOrder cuts the rows as they came, without sorting them.
 	KeepOrder bool
-	// Memory bounds the rows in memory and their index; 0 is no bound. No row should be larger than half of it.
+	// Memory bounds the rows in memory and their index; 0 is no bound.
+	// No row should be larger than half of it.
 	Memory int64
 	// TempDir is where the rest goes; "" is the system's choice.
 	TempDir string
@@ -39,12 +41,13 @@ type Plan struct {
 	// MaxRows and MaxBytes cap a group, and win over MinRows. A single row may pass MaxBytes.
 	MaxRows  int
 	MaxBytes int64
-	// GroupCost is what one more group costs every query, in bytes of rows. With it, a few
-	// features far larger than their neighbours get small groups of their own, where that makes queries cheaper.
+	// GroupCost is what one more group costs every query, in bytes of rows. With it, a few features
+	// far larger than their neighbours get small groups of their own, where that makes queries cheaper.
 	GroupCost int64
 	// FileBytes asks for as few files as have about this many bytes of rows each, or less.
 	FileBytes int64
-	// Partition appends a row's key. Rows are sorted within each key, and a file has only one. It is called concurrently.
+	// Partition appends a row's key. Rows are sorted within each key, and a file has only one.
+	// It is called concurrently.
 	Partition func(dst []byte, row geo.Row) ([]byte, error)
 }
 
@@ -54,10 +57,10 @@ type Sorter struct {
 	census  Census
 	sample  entrySample
 
-	held    table
+	held    arena
 	copying sync.WaitGroup
-	// spool is nil until memory runs out, and then has all the rows.
-	spool *pile
+	// spilled is nil until memory runs out, and then has all the rows.
+	spilled *bucket
 
 	stop       context.CancelFunc
 	background sync.WaitGroup
@@ -72,18 +75,21 @@ func New(options Options) *Sorter {
 	if options.Collect == nil {
 		options.Collect = func() {}
 	}
-	return &Sorter{options: options, held: table{slabLimit: int(min(options.Memory/16, largestSlab))}, stop: func() {}}
+	slabLimit := int(min(options.Memory/16, largestSlab))
+	return &Sorter{options: options, held: arena{slabLimit: slabLimit}, stop: func() {}}
 }
 
 // Add takes the next batch; calls to it must not overlap. The batch is copied by the function
-// returned, which may run beside other calls, and must not wait for them. All must have run before [Sorter.Groups].
+// returned, which may run beside other calls, and must not wait for them.
+// All must have run before [Sorter.Groups].
 func (s *Sorter) Add(batch geo.Batch) (finish func(), err error) {
 	rows := 0
 	for row := range batch.All() {
-		s.sample.add(row, s.census.Rows, s.census.add(row), s.options.KeepOrder)
+		priority := s.census.add(row)
+		s.sample.add(row, s.census.Rows-1, priority, s.options.KeepOrder)
 		rows++
 	}
-	if s.spool == nil && (footprint(s.census.Bytes, s.census.Rows) > s.options.Memory || s.census.Rows > math.MaxUint32 || len(s.held.slabs) == math.MaxUint16) {
+	if s.spilled == nil && s.full() {
 		if err := s.Spill(); err != nil {
 			return nil, err
 		}
@@ -91,9 +97,11 @@ func (s *Sorter) Add(batch geo.Batch) (finish func(), err error) {
 	if rows == 0 {
 		return func() {}, nil
 	}
-	if s.spool != nil {
-		segment := s.spool.reserve(len(batch), rows)
-		return func() { _ = s.spool.disk.write(segment, batch) }, s.spool.disk.err() // which tells of earlier writes
+	if s.spilled != nil {
+		segment := s.spilled.reserve(len(batch), rows)
+		// The disk keeps a failure, so a later call tells of it.
+		write := func() { _ = s.spilled.disk.write(segment, batch) }
+		return write, s.spilled.disk.err()
 	}
 	room := s.held.reserve(len(batch), rows)
 	s.copying.Add(1)
@@ -103,9 +111,16 @@ func (s *Sorter) Add(batch geo.Batch) (finish func(), err error) {
 	}, nil
 }
 
+// full reports whether the rows counted so far pass the memory bound, or what an arena can address.
+func (s *Sorter) full() bool {
+	return footprint(s.census.Bytes, s.census.Rows) > s.options.Memory ||
+		s.census.Rows > math.MaxUint32 ||
+		len(s.held.slabs) == math.MaxUint16
+}
+
 // Spill frees the memory that the rows take, and sends later ones straight to disk. It must not overlap with Add.
 func (s *Sorter) Spill() error {
-	if s.spool != nil {
+	if s.spilled != nil {
 		return nil
 	}
 	d, err := newDisk(s.options.TempDir)
@@ -113,19 +128,19 @@ func (s *Sorter) Spill() error {
 		return err
 	}
 	s.copying.Wait()
-	s.spool = &pile{disk: d}
-	for _, r := range s.held.runs {
-		if err := d.write(s.spool.reserve(r.size, r.rows), s.held.batch(r)); err != nil {
+	s.spilled = &bucket{disk: d}
+	for _, r := range s.held.batches {
+		if err := d.write(s.spilled.reserve(r.size, r.rows), s.held.batch(r)); err != nil {
 			return err
 		}
 	}
-	s.held = table{}
+	s.held = arena{}
 	s.options.Collect() // so that the next stage reuses this memory, and does not add to it
 	return nil
 }
 
 // Spilled reports whether the rows went to disk.
-func (s *Sorter) Spilled() bool { return s.spool != nil }
+func (s *Sorter) Spilled() bool { return s.spilled != nil }
 
 // Census describes the rows added so far.
 func (s *Sorter) Census() *Census { return &s.census }
@@ -133,15 +148,15 @@ func (s *Sorter) Census() *Census { return &s.census }
 // Visit calls f with every batch of the rows added so far, on several cores and in no particular order.
 // It must not overlap with Add, nor follow [Sorter.Groups].
 func (s *Sorter) Visit(ctx context.Context, f func(geo.Batch) error) error {
-	if s.spool == nil {
-		runs := s.held.runs
-		return parallel.For(s.options.Threads, len(runs), func(i int) error { return f(s.held.batch(runs[i])) })
+	if s.spilled == nil {
+		batches := s.held.batches
+		return parallel.For(s.options.Threads, len(batches), func(i int) error { return f(s.held.batch(batches[i])) })
 	}
-	if err := s.spool.disk.err(); err != nil {
+	if err := s.spilled.disk.err(); err != nil {
 		return err
 	}
 	o := &orderer{Options: s.options, ctx: ctx}
-	return o.scan(s.spool, false, func() visitor {
+	return o.scan(s.spilled, false, func() visitor {
 		return func(batch geo.Batch, _ int64, _ *parallel.Turn) error { return f(batch) }
 	})
 }
@@ -150,37 +165,45 @@ func (s *Sorter) Visit(ctx context.Context, f func(geo.Batch) error) error {
 // Null and empty geometries come last. The groups are the same for any number of threads.
 func (s *Sorter) Groups(ctx context.Context, plan Plan) (next func() (Group, error)) {
 	ctx, s.stop = context.WithCancel(ctx)
-	var err error
-	cells := make(chan []Group)
-	o := &orderer{Options: s.options, ctx: ctx, plan: plan, out: cells, spare: make(chan struct{}, s.options.Threads-1)}
+	ready := make(chan []Group)
+	spare := make(chan struct{}, s.options.Threads-1)
+	o := &orderer{Options: s.options, ctx: ctx, plan: plan, out: ready, spare: spare}
+	var err error // to be read once ready is closed
 	s.background.Go(func() {
-		defer close(cells)
-		if s.spool == nil {
-			err = o.orderTable(&s.held, course{})
-		} else if err = s.spool.disk.err(); err == nil {
-			err = o.orderSpool(s.spool, s.sample.entries(s.census.Rows))
-		}
+		defer close(ready)
+		err = s.order(o)
 	})
 	var groups []Group
-	return func() (g Group, _ error) {
+	return func() (Group, error) {
 		for len(groups) == 0 {
-			var more bool
-			if groups, more = <-cells; !more && err != nil {
-				return g, err
-			} else if !more {
-				return g, io.EOF
+			more, open := <-ready
+			if !open {
+				return Group{}, cmp.Or(err, io.EOF)
 			}
+			groups = more
 		}
-		g, groups = groups[0], groups[1:]
-		return g, nil
+		first := groups[0]
+		groups = groups[1:]
+		return first, nil
 	}
+}
+
+func (s *Sorter) order(o *orderer) error {
+	if s.spilled == nil {
+		return o.orderArena(&s.held, section{})
+	}
+	if err := s.spilled.disk.err(); err != nil {
+		return err
+	}
+	return o.orderSpilled(s.spilled, s.sample.entries(s.census.Rows))
 }
 
 // Close stops the work in the background, and frees the rows.
 func (s *Sorter) Close() {
 	s.stop()
 	s.background.Wait()
-	if s.held = (table{}); s.spool != nil {
-		s.spool.disk.file.Close()
+	s.held = arena{}
+	if s.spilled != nil {
+		s.spilled.disk.file.Close()
 	}
 }

@@ -64,7 +64,8 @@ func arrange(t rapid.TB, rows []geo.Row, options sort.Options, plan sort.Plan, b
 		groups = append(groups, numbers)
 		start := 0
 		for _, end := range ordered.Ends {
-			pages, start = append(pages, numbers[start:end]), end
+			pages = append(pages, numbers[start:end])
+			start = end
 		}
 	}
 }
@@ -89,10 +90,13 @@ func TestGroups(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		points := make([]geo.Point, rapid.SampledFrom([]int{0, 1, 2, 17, 300, 2000, 9000}).Draw(t, "rows"))
-		spread, nulls := rapid.SampledFrom([]float64{0, 2, 1e5}), rapid.SampledFrom([]float64{0, 0.1, 1}).Draw(t, "nulls")
+		spread := rapid.SampledFrom([]float64{0, 2, 1e5})
+		nulls := rapid.SampledFrom([]float64{0, 0.1, 1}).Draw(t, "nulls")
 		width, height := spread.Draw(t, "width"), spread.Draw(t, "height")
 		for i := range points {
-			if points[i] = (geo.Point{X: math.Round(random.NormFloat64() * width), Y: math.Round(random.ExpFloat64() * height)}); random.Float64() < nulls {
+			points[i].X = math.Round(random.NormFloat64() * width)
+			points[i].Y = math.Round(random.ExpFloat64() * height)
+			if random.Float64() < nulls {
 				points[i].X = math.NaN()
 			}
 		}
@@ -120,14 +124,18 @@ func TestGroups(t *testing.T) {
 			for _, n := range group {
 				size += int64(len(rows[n]))
 			}
-			if len(group) == 0 || plan.MaxRows > 0 && len(group) > plan.MaxRows || plan.MaxBytes > 0 && size > plan.MaxBytes && len(group) > 1 ||
-				plan.MaxRows == 0 && plan.MaxBytes == 0 && memory == 0 && len(group) < min(plan.MinRows, len(rows)) {
+			tooLong := plan.MaxRows > 0 && len(group) > plan.MaxRows
+			tooHeavy := plan.MaxBytes > 0 && size > plan.MaxBytes && len(group) > 1
+			uncapped := plan.MaxRows == 0 && plan.MaxBytes == 0 && memory == 0
+			tooShort := uncapped && len(group) < min(plan.MinRows, len(rows))
+			if len(group) == 0 || tooLong || tooHeavy || tooShort {
 				t.Fatalf("a group has %d rows and %d bytes", len(group), size)
 			}
 		}
 		checkApart(t, groups, rows)
 		checkApart(t, pages, rows)
-		if _, again := arrange(t, rows, sort.Options{Threads: 5, Memory: memory}, plan, 13); !reflect.DeepEqual(pages, again) {
+		_, again := arrange(t, rows, sort.Options{Threads: 5, Memory: memory}, plan, 13)
+		if !reflect.DeepEqual(pages, again) {
 			t.Fatal("threads or batches changed the order")
 		}
 	})
@@ -140,9 +148,10 @@ func TestInputOrderIsKept(t *testing.T) {
 	}
 	for keep, points := range map[bool][]geo.Point{false: same, true: scattered} {
 		for _, memory := range []int64{0, 200_000} {
-			groups, _ := arrange(t, rowsAt(points, nil), sort.Options{KeepOrder: keep, Memory: memory}, sort.Plan{MaxRows: 7000}, 999)
+			options := sort.Options{KeepOrder: keep, Memory: memory}
+			groups, _ := arrange(t, rowsAt(points, nil), options, sort.Plan{MaxRows: 7000}, 999)
 			if len(groups) == 3 != (memory == 0) || !slices.IsSorted(slices.Concat(groups...)) {
-				t.Errorf("with KeepOrder %v and memory %d, %d groups are not in the input's order", keep, memory, len(groups))
+				t.Errorf("with %+v, %d groups are not in the input's order", options, len(groups))
 			}
 		}
 	}
@@ -176,11 +185,13 @@ func TestCancelledSortDoesNotLookComplete(t *testing.T) {
 }
 
 func TestOutsizedRowsGetGroupsOfTheirOwn(t *testing.T) {
-	random, points := rand.New(rand.NewPCG(1, 1)), make([]geo.Point, 40_000)
+	random := rand.New(rand.NewPCG(1, 1))
+	points := make([]geo.Point, 40_000)
 	for i := range points {
 		points[i] = geo.Point{X: random.Float64() * 100, Y: random.Float64() * 100}
 	}
-	rows, plan := rowsAt(points, func() int { return 100 }), sort.Plan{MinRows: 1000, GroupCost: 100}
+	rows := rowsAt(points, func() int { return 100 })
+	plan := sort.Plan{MinRows: 1000, GroupCost: 100}
 	if groups, _ := arrange(t, rows, sort.Options{}, plan, 500); len(groups) != 40 {
 		t.Errorf("points alone make %d groups", len(groups))
 	}
@@ -225,7 +236,8 @@ func TestPartitionsAndFiles(t *testing.T) {
 		next := sorter.Groups(t.Context(), sort.Plan{MaxRows: 200, FileBytes: 43_000, Partition: keyOf})
 		for group, err := next(); err == nil; group, err = next() {
 			if group.StartsFile {
-				keys, fileBytes = append(keys, group.Partition), 0
+				keys = append(keys, group.Partition)
+				fileBytes = 0
 			}
 			group.Order(&pages)
 			for _, row := range pages.Rows {
@@ -233,7 +245,9 @@ func TestPartitionsAndFiles(t *testing.T) {
 					t.Fatalf("a row of key %q is in a file of %q", key, keys[len(keys)-1])
 				}
 			}
-			if rows, fileBytes = rows+int64(group.Len()), fileBytes+group.Bytes; fileBytes > 44_000 {
+			rows += int64(group.Len())
+			fileBytes += group.Bytes
+			if fileBytes > 44_000 {
 				t.Fatalf("a file has %d bytes of rows", fileBytes)
 			}
 			group.Release()
