@@ -13,11 +13,14 @@ import (
 
 func TestRowBoxIsTheTightestThatCovers(t *testing.T) {
 	check := func(t rapid.TB, v float64) {
-		row, inf := make(geo.Row, geo.RowHeaderSize), float32(math.Inf(1))
+		row := make(geo.Row, geo.RowHeaderSize)
+		inf := float32(math.Inf(1))
 		row.Seal(geo.Box{XMin: v, YMin: v, XMax: v, YMax: v}, 0)
 		for axis := range 2 {
 			low, high := row.Corner(axis), row.Corner(axis+2)
-			if !(float64(low) <= v && v < float64(math.Nextafter32(low, inf)) && float64(math.Nextafter32(high, -inf)) < v && v <= float64(high)) {
+			covers := float64(low) <= v && v <= float64(high)
+			tight := v < float64(math.Nextafter32(low, inf)) && float64(math.Nextafter32(high, -inf)) < v
+			if !covers || !tight {
 				t.Fatalf("%v became %v to %v", v, low, high)
 			}
 		}
@@ -40,9 +43,12 @@ func TestSphericalBoxCoversTheArc(t *testing.T) {
 		var flat []float64
 		var ends [2][3]float64
 		for i := range ends {
-			x, y := float64(rapid.IntRange(-1800, 1800).Draw(t, "x"))/10, float64(rapid.IntRange(-899, 899).Draw(t, "y"))/10
+			x := float64(rapid.IntRange(-1800, 1800).Draw(t, "x")) / 10
+			y := float64(rapid.IntRange(-899, 899).Draw(t, "y")) / 10
 			flat = append(flat, x, y)
-			ends[i] = [3]float64{math.Cos(y*radian) * math.Cos(x*radian), math.Cos(y*radian) * math.Sin(x*radian), math.Sin(y * radian)}
+			sinX, cosX := math.Sincos(x * radian)
+			sinY, cosY := math.Sincos(y * radian)
+			ends[i] = [3]float64{cosY * cosX, cosY * sinX, sinY}
 		}
 		w := geo.Walker{Spherical: true}
 		if err := w.Walk(iso(geom.NewLineStringFlat(geom.XY, flat), wkb.NDR)); err != nil {
@@ -50,9 +56,11 @@ func TestSphericalBoxCoversTheArc(t *testing.T) {
 		}
 		for share := 0.005; share < 1; share += 0.01 {
 			along := func(i int) float64 { return ends[0][i]*(1-share) + ends[1][i]*share }
-			x, y := math.Atan2(along(1), along(0))/radian, math.Atan2(along(2), math.Hypot(along(0), along(1)))/radian
+			x := math.Atan2(along(1), along(0)) / radian
+			y := math.Atan2(along(2), math.Hypot(along(0), along(1))) / radian
 			near := func(x float64) bool {
-				return w.Extent.Box.Intersects(geo.Box{XMin: x - slack, YMin: y - slack, XMax: x + slack, YMax: y + slack})
+				around := geo.Box{XMin: x - slack, YMin: y - slack, XMax: x + slack, YMax: y + slack}
+				return w.Extent.Box.Intersects(around)
 			}
 			if !near(x) && !near(x-360) && !near(x+360) {
 				t.Fatalf("%v misses %v %v", w.Extent.Box, x, y)
@@ -73,8 +81,10 @@ func TestSphericalBoxes(t *testing.T) {
 		"POLYGON ((0 -80, -120 -80, 120 -80, 0 -80)) ": {-180, -90, 180, -80},
 	} {
 		w := geo.Walker{Spherical: true}
-		err, b := w.Walk(fromWKT(text)), w.Extent.Box
-		if off := math.Abs(b.XMin-want[0]) + math.Abs(b.YMin-want[1]) + math.Abs(b.XMax-want[2]) + math.Abs(b.YMax-want[3]); err != nil || !(off < 1e-6) {
+		err := w.Walk(fromWKT(text))
+		b := w.Extent.Box
+		off := math.Hypot(b.XMin-want[0], b.YMin-want[1]) + math.Hypot(b.XMax-want[2], b.YMax-want[3])
+		if err != nil || !(off < 1e-6) {
 			t.Errorf("%s: got %v, %v; want %v", text, b, err, want)
 		}
 	}

@@ -17,7 +17,9 @@ func travel(from geo.Point, distance, bearing float64) geo.Point {
 	sinY, cosY := math.Sincos(from.Y * radian)
 	sinD, cosD := math.Sincos(distance * radian)
 	sinB, cosB := math.Sincos(bearing * radian)
-	up, east, out := sinY*cosD+cosY*sinD*cosB, sinD*sinB, cosY*cosD-sinY*sinD*cosB
+	up := sinY*cosD + cosY*sinD*cosB
+	east := sinD * sinB
+	out := cosY*cosD - sinY*sinD*cosB
 	return geo.Point{
 		X: math.Remainder(from.X+math.Atan2(east, out)/radian, 360),
 		Y: math.Atan2(up, math.Hypot(east, out)) / radian,
@@ -69,7 +71,8 @@ func TestOrientedRingsOnTheEdge(t *testing.T) {
 		"POLYGON ((1 2, 3.3 4.7, 1 2, 1 2))":                 {XMin: 1, YMin: 2, XMax: 3.3, YMax: 4.7},
 	} {
 		w := geo.Walker{Spherical: true, Oriented: true}
-		err, b := w.Walk(fromWKT(text)), w.Extent.Box
+		err := w.Walk(fromWKT(text))
+		b := w.Extent.Box
 		off := math.Hypot(b.XMin-want.XMin, b.YMin-want.YMin) + math.Hypot(b.XMax-want.XMax, b.YMax-want.YMax)
 		if err != nil || !(off < 1e-6) {
 			t.Errorf("%s: got %v, %v; want %v", text, b, err, want)

@@ -62,7 +62,10 @@ func checkAgainstGoGeom(t rapid.TB, g geom.T) {
 		t.Fatalf("extent %v, %v; want %v", w.Extent, err, want)
 	}
 	withSRID := must(geom.SetSRID(g, 27700))
-	for i, form := range [][]byte{canonical, iso(g, wkb.XDR), must(ewkb.Marshal(withSRID, wkb.NDR)), must(ewkb.Marshal(withSRID, wkb.XDR))} {
+	forms := [][]byte{
+		canonical, iso(g, wkb.XDR), must(ewkb.Marshal(withSRID, wkb.NDR)), must(ewkb.Marshal(withSRID, wkb.XDR)),
+	}
+	for i, form := range forms {
 		got, quirks, err := geo.Canonical(nil, form, false)
 		if err != nil || !bytes.Equal(got, canonical) || quirks != (geo.Quirks{SRID: i / 2 * 27700, Extended: i >= 2}) {
 			t.Fatalf("form %d gave %x, %+v, %v; want %x", i, got, quirks, err, canonical)
@@ -71,7 +74,8 @@ func checkAgainstGoGeom(t rapid.TB, g geom.T) {
 			t.Fatalf("form %d passed for canonical", i)
 		}
 		flat, _, _ := geo.Canonical(nil, form, true)
-		if err := w.Walk(flat); err != nil || w.Extent.Types.HasM() || w.Extent.Box != want.Box || w.Extent.Z != want.Z {
+		err = w.Walk(flat)
+		if err != nil || w.Extent.Types.HasM() || w.Extent.Box != want.Box || w.Extent.Z != want.Z {
 			t.Fatalf("form %d without M has extent %v, %v", i, w.Extent, err)
 		}
 		if _, _, err := geo.Canonical(nil, form[:len(form)-1], false); err == nil {
@@ -142,7 +146,8 @@ func TestCanonicalRefuses(t *testing.T) {
 		"nest more":           strings.Repeat("010700000001000000", 100),
 	} {
 		data := must(hex.DecodeString(text))
-		if _, _, err := geo.Canonical(nil, data, false); err == nil || !strings.Contains(err.Error(), want) || new(geo.Walker).Walk(data) == nil {
+		_, _, err := geo.Canonical(nil, data, false)
+		if err == nil || !strings.Contains(err.Error(), want) || new(geo.Walker).Walk(data) == nil {
 			t.Errorf("got %v, want an error with %q from both", err, want)
 		}
 	}

@@ -41,12 +41,14 @@ func TestReportComparesWithTheBestPeer(t *testing.T) {
 		for i := range seconds {
 			seconds[i] *= time.Second
 		}
-		return result{tool: tl, times: seconds, cpu: []time.Duration{3 * time.Second}, memory: []int64{5e8}, scanSeconds: scan,
-			quality: quality{size: size, groups: 10, touched: 1.25, fetched: fetched}}
+		return result{tool: tl, times: seconds, cpu: []time.Duration{3 * time.Second}, memory: []int64{5e8},
+			scanSeconds: scan,
+			quality:     quality{size: size, groups: 10, touched: 1.25, fetched: fetched}}
 	}
 	o := outcome{
 		job: job{name: "places"}, rows: 2000, matched: &quality{groups: 10, touched: 2.5, fetched: 6e6},
-		baseline: &outcome{job: job{name: "few"}, rows: 500, results: []result{measured(tool{name: geoparq}, 1, 4e6, 0, 1)}},
+		baseline: &outcome{job: job{name: "few"}, rows: 500,
+			results: []result{measured(tool{name: geoparq}, 1, 4e6, 0, 1)}},
 		results: []result{
 			measured(tool{name: geoparq, ours: true}, 80e6, 2e6, 1.2, 9, 1, 2),
 			measured(tool{name: geoparqBest, ours: true}, 60e6, 1e6, 1, 3),
@@ -65,7 +67,8 @@ func TestReportComparesWithTheBestPeer(t *testing.T) {
 
 func TestLibraryRunsJobsAndAFileOfOnesOwn(t *testing.T) {
 	dir := t.TempDir()
-	s := settings{dir: dir, tools: library, jobs: "roads,mixed,coasts,narrow,wide,wide-parquet,parcels-50m", scale: 0.0005, runs: 1, input: filepath.Join(dir, "own.shp")}
+	s := settings{dir: dir, tools: library, jobs: "roads,mixed,coasts,narrow,wide,wide-parquet,parcels-50m",
+		scale: 0.0005, runs: 1, input: filepath.Join(dir, "own.shp")}
 	if err := fixtures.WriteRoads(s.input, 70, 1); err != nil {
 		t.Fatal(err)
 	}
@@ -73,7 +76,8 @@ func TestLibraryRunsJobsAndAFileOfOnesOwn(t *testing.T) {
 	if err := run(t.Context(), s, &out); err != nil {
 		t.Fatal(err)
 	}
-	wantAll(t, out.String(), "parcels-parquet, 1,000 rows", "parcels-50m, 25,000 rows", "Every id", "wide-parquet, 100 rows", "own.shp, 70 rows")
+	wantAll(t, out.String(), "parcels-parquet, 1,000 rows", "parcels-50m, 25,000 rows", "Every id",
+		"wide-parquet, 100 rows", "own.shp, 70 rows")
 	chart, err := os.ReadFile(filepath.Join(dir, "chart.svg"))
 	if err := errors.Join(err, xml.Unmarshal(chart, new(struct{}))); err != nil {
 		t.Fatal(err)
@@ -135,7 +139,8 @@ func TestPeersDoTheJob(t *testing.T) {
 				testenv.Missing(t, "%s is not installed: %v", peer.name, err)
 			}
 			var out strings.Builder
-			if err := run(t.Context(), settings{dir: t.TempDir(), tools: peer.name, scale: 0.0005, runs: 1}, &out); err != nil {
+			if err := run(t.Context(), settings{dir: t.TempDir(), tools: peer.name, scale: 0.0005, runs: 1},
+				&out); err != nil {
 				t.Fatal(err)
 			}
 			heading := "places, 1,000 rows"

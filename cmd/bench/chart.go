@@ -32,11 +32,13 @@ func writeChart(path string, outcomes []outcome) error {
 		return nil
 	}
 	const title = "Time to write sorted GeoParquet: shorter is better"
-	svg := fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" role="img"
+	svg := fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" `+
+		`width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" role="img"
  font-family="-apple-system, 'Segoe UI', 'Noto Sans', Helvetica, Arial, sans-serif" font-size="13" fill="%s">
 <title>%[4]s</title>
 <text x="8" y="22" font-size="17" font-weight="600">%[4]s</text>
-%s<text x="8" y="%d" font-size="12">Each job has its own scale. A floor does only part of the job: it builds no geometry.</text>
+%s<text x="8" y="%d" font-size="12">Each job has its own scale. `+
+		`A floor does only part of the job: it builds no geometry.</text>
 <text x="8" y="%d" font-size="12">%s</text>
 </svg>
 `, chartWidth, y+52, textColour, title, &body, y+26, y+43, html.EscapeString(hardware()))
@@ -47,7 +49,8 @@ func writeChart(path string, outcomes []outcome) error {
 func drawJob(svg *strings.Builder, o outcome, y int) int {
 	formats := map[format]string{shapefile: "a shapefile", csvPoints: "CSV", flatParquet: "Parquet", postGIS: "PostGIS"}
 	fmt.Fprintf(svg, `<text x="%d" y="%d" font-size="14" font-weight="600">%s %s from %s</text>`+"\n",
-		barsLeft, y+22, humanize.Comma(int64(o.rows)), o.job.data.name, cmp.Or(formats[o.job.format], string(o.job.format)))
+		barsLeft, y+22, humanize.Comma(int64(o.rows)), o.job.data.name,
+		cmp.Or(formats[o.job.format], string(o.job.format)))
 	y += 30
 	slowest := slices.MaxFunc(o.results, func(a, b result) int { return cmp.Compare(a.seconds(), b.seconds()) })
 	for _, r := range o.results {

@@ -48,14 +48,18 @@ func main() {
 	}
 	var s settings
 	flag.StringVar(&s.geoparq, "geoparq", filepath.Join("bin", "geoparq"), "`path` of the geoparq binary")
-	flag.StringVar(&s.dir, "dir", ".bench", "`folder` that keeps generated inputs and outputs; delete it when a generator changes")
+	flag.StringVar(&s.dir, "dir", ".bench",
+		"`folder` that keeps generated inputs and outputs; delete it when a generator changes")
 	flag.Uint64Var(&s.seed, "seed", 1, "seed of the inputs and of the query windows")
 	flag.Float64Var(&s.scale, "scale", 1, "multiplies the number of rows")
 	flag.IntVar(&s.runs, "runs", 3, "runs of each tool, of which the median is shown")
 	flag.IntVar(&s.peerRuns, "peer-runs", 0, "runs of each peer (default as -runs)")
-	flag.StringVar(&s.jobs, "jobs", "", "comma-separated `names` of the jobs to run (default all but places-20m and parcels-50m)")
-	flag.StringVar(&s.tools, "tools", "", "comma-separated `names` of the tools to run (default all that are installed, but library, and geoparq-best only on the core jobs)")
-	flag.StringVar(&s.input, "input", "", "`path` of a file of your own, in longitude and latitude, to run in place of the default jobs")
+	flag.StringVar(&s.jobs, "jobs", "",
+		"comma-separated `names` of the jobs to run (default all but places-20m and parcels-50m)")
+	flag.StringVar(&s.tools, "tools", "", "comma-separated `names` of the tools to run "+
+		"(default all that are installed, but library, and geoparq-best only on the core jobs)")
+	flag.StringVar(&s.input, "input", "",
+		"`path` of a file of your own, in longitude and latitude, to run in place of the default jobs")
 	flag.StringVar(&s.chart, "chart", "", "`path` of the SVG chart of the headline jobs (default chart.svg in -dir)")
 	flag.StringVar(&s.sample, "sample", "", "only write a small parcels shapefile to this `path`")
 	flag.Parse()
@@ -102,12 +106,14 @@ func run(ctx context.Context, s settings, out io.Writer) error {
 			log.Printf("%s failed: %v", j.name, err)
 			failures = errors.Join(failures, fmt.Errorf("%s: %w", j.name, err))
 		case len(o.results) > 0:
-			if i := slices.IndexFunc(outcomes, func(earlier outcome) bool { return earlier.job.name == j.baseline }); i >= 0 {
+			isBaseline := func(earlier outcome) bool { return earlier.job.name == j.baseline }
+			if i := slices.IndexFunc(outcomes, isBaseline); i >= 0 {
 				o.baseline = &outcomes[i]
 			}
 			outcomes = append(outcomes, o)
 			_, err := io.WriteString(out, section(o))
-			failures = errors.Join(failures, err, writeChart(cmp.Or(s.chart, filepath.Join(s.dir, "chart.svg")), outcomes))
+			chart := cmp.Or(s.chart, filepath.Join(s.dir, "chart.svg"))
+			failures = errors.Join(failures, err, writeChart(chart, outcomes))
 		}
 		if ctx.Err() != nil {
 			break
@@ -117,12 +123,14 @@ func run(ctx context.Context, s settings, out io.Writer) error {
 	return errors.Join(failures, err)
 }
 
-// chooseJobs returns the jobs that the flags ask for, and for geoparq alone any other that one of them is compared with.
+// chooseJobs returns the jobs that the flags ask for,
+// and for geoparq alone any other that one of them is compared with.
 func chooseJobs(s settings) ([]job, error) {
 	var asked []job
 	if s.input == "" || s.jobs != "" {
 		var err error
-		if asked, err = choose("-jobs", s.jobs, jobs(), func(j job) (string, bool) { return j.name, j.byName }); err != nil {
+		asked, err = choose("-jobs", s.jobs, jobs(), func(j job) (string, bool) { return j.name, j.byName })
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -152,7 +160,8 @@ func writeSample(s settings) error {
 	return fixtures.WriteParcels(s.sample, s.scaled(sampleRows), s.seed)
 }
 
-// choose keeps the entries that a comma-separated filter names, or when it is empty all that need not be asked for by name.
+// choose keeps the entries that a comma-separated filter names,
+// or when it is empty all that need not be asked for by name.
 func choose[T any](flagName, filter string, entries []T, describe func(T) (name string, byName bool)) ([]T, error) {
 	if filter == "" {
 		return slices.DeleteFunc(entries, func(e T) bool { _, byName := describe(e); return byName }), nil

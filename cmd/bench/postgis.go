@@ -30,7 +30,8 @@ func serveParcels(ctx context.Context, rows int, seed uint64) (location string, 
 		server.Stop()
 		return "", nil, err
 	}
-	return fmt.Sprintf("PG:host=127.0.0.1 port=%d dbname=gis user=postgres password=%s", server.Port, server.Password), server.Stop, nil
+	const form = "PG:host=127.0.0.1 port=%d dbname=gis user=postgres password=%s"
+	return fmt.Sprintf(form, server.Port, server.Password), server.Stop, nil
 }
 
 func loadParcels(ctx context.Context, server *postgres.Server, parcels iter.Seq[fixtures.Parcel]) error {
@@ -56,7 +57,8 @@ func loadParcels(ctx context.Context, server *postgres.Server, parcels iter.Seq[
 			return nil, nil
 		}
 		outline, err := ewkb.Marshal(p.Geometry.SetSRID(4326), ewkb.NDR)
-		return []any{p.ID, p.Address, p.Town, p.LandUse, p.Area, p.Value, pgtype.Int4{Int32: int32(p.Built), Valid: p.Built != 0}, p.Sold, outline}, err
+		built := pgtype.Int4{Int32: int32(p.Built), Valid: p.Built != 0}
+		return []any{p.ID, p.Address, p.Town, p.LandUse, p.Area, p.Value, built, p.Sold, outline}, err
 	})); err != nil {
 		return err
 	}
@@ -69,5 +71,6 @@ func copyCommand(t task) []string {
 	if t.format != postGIS {
 		return nil
 	}
-	return []string{"psql", "-X", "-d", strings.TrimPrefix(t.in, "PG:"), "-o", os.DevNull, "-c", "COPY " + t.data.name + " TO STDOUT (FORMAT binary)"}
+	statement := "COPY " + t.data.name + " TO STDOUT (FORMAT binary)"
+	return []string{"psql", "-X", "-d", strings.TrimPrefix(t.in, "PG:"), "-o", os.DevNull, "-c", statement}
 }

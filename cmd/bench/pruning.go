@@ -40,7 +40,8 @@ func streetWindows(shapes iter.Seq[geom.T], rows int, seed uint64) []geo.Box {
 			b := shape.Bounds()
 			x, y := (b.Min(0)+b.Max(0))/2, (b.Min(1)+b.Max(1))/2
 			halfWidth := halfHeight / math.Cos(y*math.Pi/180)
-			windows = append(windows, geo.Box{XMin: x - halfWidth, YMin: y - halfHeight, XMax: x + halfWidth, YMax: y + halfHeight})
+			windows = append(windows,
+				geo.Box{XMin: x - halfWidth, YMin: y - halfHeight, XMax: x + halfWidth, YMax: y + halfHeight})
 		}
 		unseen--
 	}

@@ -105,7 +105,8 @@ func (k *track) takeTurns(ctx context.Context, work task, results []result) erro
 			if err := r.run(ctx, work); err != nil {
 				return err
 			}
-			log.Printf("%s, run %d of %d: %s took %.2f s", work.name, len(r.times), runs, r.tool.name, r.times[len(r.times)-1].Seconds())
+			took := r.times[len(r.times)-1].Seconds()
+			log.Printf("%s, run %d of %d: %s took %.2f s", work.name, len(r.times), runs, r.tool.name, took)
 		}
 	}
 	return nil
@@ -174,7 +175,8 @@ func (k *track) judge(ctx context.Context, work task, o *outcome) error {
 	return err
 }
 
-// windowsFor returns the job's queries. For the user's own file they, and the count of rows, come from the first output.
+// windowsFor returns the job's queries.
+// For the user's own file they, and the count of rows, come from the first output.
 func (k *track) windowsFor(ctx context.Context, o *outcome) (windows []geo.Box, err error) {
 	if o.job.file != "" {
 		o.rows, windows, err = windowsIn(ctx, o.results[0].path, k.seed)

@@ -20,9 +20,11 @@ func comparisons() []comparison {
 		{"geoparq against the peers", peers, againstPeers(geoparq)},
 		{"With --compression best", peers, againstPeers(geoparqBest)},
 		{"As a library", peers, againstPeers(library)},
-		{"geoparq against itself", []string{"beside", "time per row", "time per row over the other's", "bytes per query over the other's"}, againstBaseline},
+		{"geoparq against itself", []string{"beside", "time per row", "time per row over the other's",
+			"bytes per query over the other's"}, againstBaseline},
 		{"Against GeoPandas' file at geoparq's row-group size",
-			[]string{"row groups", "geoparq touches", "GeoPandas touches", "fewer groups", "fewer bytes"}, againstMatched},
+			[]string{"row groups", "geoparq touches", "GeoPandas touches", "fewer groups", "fewer bytes"},
+			againstMatched},
 	}
 }
 
@@ -79,7 +81,8 @@ func againstMatched(o outcome) []string {
 		return nil
 	}
 	return []string{
-		fmt.Sprintf("%d and %d", ours.groups, m.groups), fmt.Sprintf("%.2f", ours.touched), fmt.Sprintf("%.2f", m.touched),
+		fmt.Sprintf("%d and %d", ours.groups, m.groups), fmt.Sprintf("%.2f", ours.touched),
+		fmt.Sprintf("%.2f", m.touched),
 		fmt.Sprintf("%.2fx", m.touched/ours.touched), fmt.Sprintf("%.2fx", m.fetched/ours.fetched),
 	}
 }

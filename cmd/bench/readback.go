@@ -55,7 +55,8 @@ func windowsIn(ctx context.Context, path string, seed uint64) (rows int, windows
 			if v.IsNull() {
 				return nil
 			}
-			shape, err := wkb.Unmarshal(v.ByteArray(), wkbcommon.WKBOptionEmptyPointHandling(wkbcommon.EmptyPointHandlingNaN))
+			emptyAsNaN := wkbcommon.WKBOptionEmptyPointHandling(wkbcommon.EmptyPointHandlingNaN)
+			shape, err := wkb.Unmarshal(v.ByteArray(), emptyAsNaN)
 			if _, collection := shape.(*geom.GeometryCollection); err != nil || collection || shape.Empty() {
 				return err // go-geom cannot bound every collection
 			}

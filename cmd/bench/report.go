@@ -16,7 +16,8 @@ import (
 const absent = "–"
 
 func hardware() string {
-	return fmt.Sprintf("%s, %d cores, %s of memory", cmp.Or(cpuid.CPU.BrandName, runtime.GOARCH), runtime.NumCPU(), humanize.IBytes(memory.TotalMemory()))
+	processor := cmp.Or(cpuid.CPU.BrandName, runtime.GOARCH)
+	return fmt.Sprintf("%s, %d cores, %s of memory", processor, runtime.NumCPU(), humanize.IBytes(memory.TotalMemory()))
 }
 
 func preamble(s settings, tools []tool) string {
@@ -28,9 +29,11 @@ func preamble(s settings, tools []tool) string {
 		}
 		text += "\n"
 	}
-	text += fmt.Sprintf("\nSeed %d, scale %g. Medians of %d runs of geoparq and %d of each peer. Busy cores are CPU time over wall time.\n",
+	text += fmt.Sprintf("\nSeed %d, scale %g. Medians of %d runs of geoparq and %d of each peer. ",
 		s.seed, s.scale, s.runs, cmp.Or(s.peerRuns, s.runs))
-	text += fmt.Sprintf("A query is a window %d m wide, centred on a feature. It fetches the footer and every row group that it touches.\n", streetMetres)
+	text += "Busy cores are CPU time over wall time.\n"
+	text += fmt.Sprintf("A query is a window %d m wide, centred on a feature. ", streetMetres)
+	text += "It fetches the footer and every row group that it touches.\n"
 	return text + "A scan is DuckDB reading every column, with the geometry as a blob: the best of 3, warm.\n"
 }
 
@@ -38,7 +41,9 @@ func preamble(s settings, tools []tool) string {
 func section(o outcome) string {
 	var rows [][]string
 	for _, r := range o.results {
-		groups, touched, scan := strconv.Itoa(r.groups), fmt.Sprintf("%.2f", r.touched), absent
+		groups := strconv.Itoa(r.groups)
+		touched := fmt.Sprintf("%.2f", r.touched)
+		scan := absent
 		if r.tool.writesNothing {
 			groups, touched = absent, absent
 		}
@@ -46,12 +51,14 @@ func section(o outcome) string {
 			scan = seconds(r.scanSeconds)
 		}
 		rows = append(rows, []string{
-			r.tool.label(), seconds(r.seconds()), fmt.Sprintf("%.2f", r.busyCores()), megabytes(float64(median(r.memory)), 0),
-			megabytes(float64(r.size), 1), groups, touched, megabytes(r.fetched, 2), scan,
+			r.tool.label(), seconds(r.seconds()), fmt.Sprintf("%.2f", r.busyCores()),
+			megabytes(float64(median(r.memory)), 0), megabytes(float64(r.size), 1),
+			groups, touched, megabytes(r.fetched, 2), scan,
 		})
 	}
 	text := table(o.job.name+", "+humanize.Comma(int64(o.rows))+" rows", rows,
-		"tool", "time", "busy cores", "peak memory", "file size", "row groups", "touched per query", "fetched per query", "scan") + "\n"
+		"tool", "time", "busy cores", "peak memory", "file size",
+		"row groups", "touched per query", "fetched per query", "scan") + "\n"
 	for _, c := range comparisons() {
 		var figures []string
 		for i, cell := range c.row(o) {

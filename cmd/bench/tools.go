@@ -57,13 +57,17 @@ func tools(binary string) []tool {
 		{name: geoparq, ours: true, probes: [][]string{{binary, "--version"}}, command: geoparqCommand(binary)},
 		{name: geoparqBest, ours: true, coreOnly: true, probes: [][]string{{binary, "--version"}},
 			command: geoparqCommand(binary, "--compression", "best"), version: "the same with --compression best"},
-		{name: library, ours: true, byName: true, command: libraryCommand, version: "convert.Run, in a process of its own"},
-		{name: gdal, probes: [][]string{{"ogr2ogr", "--format", "Parquet"}, {"ogr2ogr", "--version"}}, command: gdalCommand},
+		{name: library, ours: true, byName: true, command: libraryCommand,
+			version: "convert.Run, in a process of its own"},
+		{name: gdal, probes: [][]string{{"ogr2ogr", "--format", "Parquet"}, {"ogr2ogr", "--version"}},
+			command: gdalCommand},
 		{name: geopandas, command: geopandasCommand,
-			probes: [][]string{python("import geopandas, pyarrow, pyogrio; print('GeoPandas', geopandas.__version__)")}},
+			probes: [][]string{python(
+				"import geopandas, pyarrow, pyogrio; print('GeoPandas', geopandas.__version__)")}},
 		{name: "duckdb", floor: true, command: duckdbCommand,
 			probes: [][]string{python("import duckdb; print('DuckDB', duckdb.__version__)")}},
-		{name: "copy", floor: true, writesNothing: true, command: copyCommand, probes: [][]string{{"psql", "--version"}},
+		{name: "copy", floor: true, writesNothing: true, command: copyCommand,
+			probes:  [][]string{{"psql", "--version"}},
 			version: "COPY … (FORMAT binary), read by psql over one connection and thrown away"},
 	}
 }

@@ -15,23 +15,30 @@ import (
 const (
 	degrees = `PRIMEM["Greenwich",0.0],UNIT["Degree",0.0174532925199433]]`
 	wgs84   = `GEOGCS["GCS_WGS_1984",DATUM["D_WGS_1984",SPHEROID["WGS_1984",6378137.0,298.257223563]],` + degrees
-	nad83   = `GEOGCS["GCS_North_American_1983",DATUM["D_North_American_1983",SPHEROID["GRS_1980",6378137.0,298.257222101]],` + degrees
-	etrs89  = `GEOGCS["GCS_ETRS_1989",DATUM["D_ETRS_1989",SPHEROID["GRS_1980",6378137.0,298.257222101]],` + degrees
-	osgb36  = `GEOGCS["GCS_OSGB_1936",DATUM["D_OSGB_1936",SPHEROID["Airy_1830",6377563.396,299.3249646]],` + degrees
-	island  = `GEOGCS["Island",DATUM["Island 1950",SPHEROID["Intl",6378388,297],TOWGS84[1,2,3]],` + degrees
-	paris   = `GEOGCS["GCS_NTF_Paris",DATUM["D_NTF",SPHEROID["Clarke_1880_IGN",6378249.2,293.4660212936265]],
+	nad83   = `GEOGCS["GCS_North_American_1983",DATUM["D_North_American_1983",SPHEROID["GRS_1980",` +
+		`6378137.0,298.257222101]],` + degrees
+	etrs89 = `GEOGCS["GCS_ETRS_1989",DATUM["D_ETRS_1989",SPHEROID["GRS_1980",6378137.0,298.257222101]],` + degrees
+	osgb36 = `GEOGCS["GCS_OSGB_1936",DATUM["D_OSGB_1936",SPHEROID["Airy_1830",6377563.396,299.3249646]],` + degrees
+	island = `GEOGCS["Island",DATUM["Island 1950",SPHEROID["Intl",6378388,297],TOWGS84[1,2,3]],` + degrees
+	paris  = `GEOGCS["GCS_NTF_Paris",DATUM["D_NTF",SPHEROID["Clarke_1880_IGN",6378249.2,293.4660212936265]],
 		PRIMEM["Paris",2.337229166666667],UNIT["Grad",0.01570796326794897]]`
-	newlyn = `VERTCS["Newlyn",VDATUM["Ordnance_Datum_Newlyn"],PARAMETER["Vertical_Shift",0.0],PARAMETER["Direction",1.0],UNIT["Meter",1.0]]`
-	site   = `LOCAL_CS["Site grid",LOCAL_DATUM["Peg 1",0],UNIT["foot",0.3048]]`
-	utm31  = `PROJCRS["x",BASEGEOGCRS["WGS 84",DATUM["World Geodetic System 1984",ELLIPSOID["WGS 84",6378137,298.257223563]]],
-		CONVERSION["y",METHOD["Transverse Mercator"],PARAMETER["Latitude of natural origin",0],PARAMETER["Longitude of natural origin",3],
-		PARAMETER["Scale factor at natural origin",0.9996],PARAMETER["False easting",500,LENGTHUNIT["km",1000]],PARAMETER["False northing",0]],
+	newlyn = `VERTCS["Newlyn",VDATUM["Ordnance_Datum_Newlyn"],PARAMETER["Vertical_Shift",0.0],PARAMETER["Direction",` +
+		`1.0],UNIT["Meter",1.0]]`
+	site  = `LOCAL_CS["Site grid",LOCAL_DATUM["Peg 1",0],UNIT["foot",0.3048]]`
+	utm31 = `PROJCRS["x",BASEGEOGCRS["WGS 84",
+		DATUM["World Geodetic System 1984",ELLIPSOID["WGS 84",6378137,298.257223563]]],
+		CONVERSION["y",METHOD["Transverse Mercator"],PARAMETER["Latitude of natural origin",0],
+		PARAMETER["Longitude of natural origin",3],
+		PARAMETER["Scale factor at natural origin",0.9996],PARAMETER["False easting",500,LENGTHUNIT["km",1000]],
+		PARAMETER["False northing",0]],
 		CS[Cartesian,2],AXIS["(E)",east],AXIS["(N)",north],LENGTHUNIT["metre",1],ID["EPSG",32631]]`
 )
 
 var (
-	british = projected("British_National_Grid", osgb36, "Transverse_Mercator", "False_Easting=400000 False_Northing=-100000 Central_Meridian=-2 Scale_Factor=0.9996012717 Latitude_Of_Origin=49")
-	krovak  = projected("x", `GEOGCS["x",DATUM["D_S_JTSK",SPHEROID["Bessel",6377397.155,299.1528128]],`+degrees, "Krovak",
+	british = projected("British_National_Grid", osgb36, "Transverse_Mercator", "False_Easting=400000 "+
+		"False_Northing=-100000 Central_Meridian=-2 Scale_Factor=0.9996012717 Latitude_Of_Origin=49")
+	krovak = projected("x", `GEOGCS["x",DATUM["D_S_JTSK",SPHEROID["Bessel",6377397.155,299.1528128]],`+degrees,
+		"Krovak",
 		"latitude_of_center=49.5 longitude_of_center=24.8333333333333 azimuth=30.2881397527778 scale_factor=0.9999")
 	mercator = projected("x", wgs84, "Mercator_1SP", "central_meridian=0 scale_factor=1")
 )
@@ -82,25 +89,33 @@ var matches = []struct{ text, id string }{
 	{british, "EPSG:27700"},
 	{edit(british, "British_National_Grid", "WGS_1984_UTM_Zone_31N"), "EPSG:27700"},
 	{with(british, `AUTHORITY["EPSG","32631"]`), "EPSG:27700"},
-	{edit(british, "299.3249646]", "299.3249646],TOWGS84[446.448,-125.157,542.06,0.15,0.247,0.842,-20.489]"), "EPSG:27700"},
+	{edit(british, "299.3249646]", "299.3249646],TOWGS84[446.448,-125.157,542.06,0.15,0.247,0.842,-20.489]"),
+		"EPSG:27700"},
 	{british + "," + newlyn, "EPSG:7405"},
 	{utm31, "EPSG:32631"},
-	{projected("x", etrs89, "Transverse_Mercator", "Central_Meridian=9 Scale_Factor=0.9996 False_Easting=500000"), "EPSG:25832"},
-	{projected("ETRS_1989_NTM_Zone_5", etrs89, "Transverse_Mercator", "Central_Meridian=5.5 Latitude_Of_Origin=58 False_Easting=1e5 False_Northing=1e6"), "EPSG:5105"},
+	{projected("x", etrs89, "Transverse_Mercator", "Central_Meridian=9 Scale_Factor=0.9996 False_Easting=500000"),
+		"EPSG:25832"},
+	{projected("ETRS_1989_NTM_Zone_5", etrs89, "Transverse_Mercator",
+		"Central_Meridian=5.5 Latitude_Of_Origin=58 False_Easting=1e5 False_Northing=1e6"), "EPSG:5105"},
 	{krovak, "EPSG:5514"},
 	{with(krovak, `AUTHORITY["EPSG","5513"]`), "EPSG:5513"},
 	{with(krovak, `PARAMETER["X_Scale",1],PARAMETER["Y_Scale",1]`), "EPSG:5513"},
-	{with(krovak, `PARAMETER["X_Scale",-1],PARAMETER["Y_Scale",1],PARAMETER["XY_Plane_Rotation",90],AUTHORITY["EPSG","5513"]`), "EPSG:5514"},
+	{with(krovak, `PARAMETER["X_Scale",-1],PARAMETER["Y_Scale",1],PARAMETER["XY_Plane_Rotation",90],`+
+		`AUTHORITY["EPSG","5513"]`), "EPSG:5514"},
 	{mercator, "EPSG:3395"},
 	{with(mercator, `AUTHORITY["EPSG","3857"]`), "EPSG:3857"},
 	{with(mercator, `PARAMETER["semi_minor",6378137]`), "EPSG:3857"},
-	{with(mercator, `EXTENSION["PROJ4","+proj=merc +a=6378137 +b=6378137 +lat_ts=0.0 +k=1.0 +nadgrids=@null +wktext"]`), "EPSG:3857"},
+	{with(mercator, `EXTENSION["PROJ4",`+
+		`"+proj=merc +a=6378137 +b=6378137 +lat_ts=0.0 +k=1.0 +nadgrids=@null +wktext"]`), "EPSG:3857"},
 	{projected("WGS_84_Pseudo_Mercator", wgs84, "Mercator", "standard_parallel_1=0"), "EPSG:3857"},
-	{projected("x", paris, "Lambert_Conformal_Conic", "False_Easting=600000 False_Northing=2200000 Standard_Parallel_1=52 Scale_Factor=0.99987742 Latitude_Of_Origin=52"), "EPSG:27572"},
-	{projected("x", edit(wgs84, "D_WGS_1984", "D_Hartebeesthoek_1994"), "Transverse_Mercator", "Central_Meridian=29 Scale_Factor=-1"), "EPSG:2053"},
+	{projected("x", paris, "Lambert_Conformal_Conic", "False_Easting=600000 False_Northing=2200000 "+
+		"Standard_Parallel_1=52 Scale_Factor=0.99987742 Latitude_Of_Origin=52"), "EPSG:27572"},
+	{projected("x", edit(wgs84, "D_WGS_1984", "D_Hartebeesthoek_1994"), "Transverse_Mercator",
+		"Central_Meridian=29 Scale_Factor=-1"), "EPSG:2053"},
 	{projected("x", `GEOGCS["GCS_CH1903+",DATUM["D_CH1903",SPHEROID["Bessel_1841",6377397.155,299.1528128]],`+degrees,
 		"Hotine_Oblique_Mercator_Azimuth_Center",
-		"latitude_of_center=46.95240555555556 longitude_of_center=7.439583333333333 azimuth=90 false_easting=2600000 false_northing=1200000"), "EPSG:2056"},
+		"latitude_of_center=46.95240555555556 longitude_of_center=7.439583333333333 azimuth=90 "+
+			"false_easting=2600000 false_northing=1200000"), "EPSG:2056"},
 }
 
 func TestMatches(t *testing.T) {
@@ -123,9 +138,12 @@ var translations = []struct{ text, holds string }{
 	{projected("x", wgs84, "Stereographic_South_Pole", "Standard_Parallel_1=-60"), `"Polar Stereographic (variant B)"`},
 	{island, `"Z-axis translation","value":3`},
 	{edit(british, "400000", "1") + "," + newlyn, `"code":5701`},
-	{`COMPD_CS["x",` + island + `,VERT_CS["y",VERT_DATUM["Tide gauge",2005],UNIT["metre",1],AXIS["z",DOWN]]]`, `"direction":"down"`},
-	{etrs89 + `,VERTCS["ETRS_1989",DATUM["D_ETRS_1989",SPHEROID["GRS_1980",6378137.0,298.257222101]],UNIT["Foot",0.3048]]`, `"Ellipsoidal height"`},
-	{`BOUNDCRS[SOURCECRS[` + utm31 + `],TARGETCRS[` + wgs84 + `],ABRIDGEDTRANSFORMATION["t",METHOD["m"],PARAMETER["Scale difference",1.5]]]`, `"value":500000,"unit":{"type":"ScaleUnit"`},
+	{`COMPD_CS["x",` + island + `,VERT_CS["y",VERT_DATUM["Tide gauge",2005],UNIT["metre",1],AXIS["z",DOWN]]]`,
+		`"direction":"down"`},
+	{etrs89 + `,VERTCS["ETRS_1989",DATUM["D_ETRS_1989",SPHEROID["GRS_1980",6378137.0,298.257222101]],UNIT["Foot",` +
+		`0.3048]]`, `"Ellipsoidal height"`},
+	{`BOUNDCRS[SOURCECRS[` + utm31 + `],TARGETCRS[` + wgs84 + `],ABRIDGEDTRANSFORMATION["t",METHOD["m"],` +
+		`PARAMETER["Scale difference",1.5]]]`, `"value":500000,"unit":{"type":"ScaleUnit"`},
 	{"EPSG:32631+5701", `"code":32631`},
 	{site, `"EngineeringCRS"`},
 }
@@ -199,7 +217,8 @@ func TestUnits(t *testing.T) {
 		{"", false, false, 0},
 	} {
 		got := parse(t, c.text)
-		if got.IsLonLat() != c.lonLat || got.InDegrees() != c.inDegrees || math.Abs(got.MetresPerUnit()-c.metres) > 1e-6 {
+		if got.IsLonLat() != c.lonLat || got.InDegrees() != c.inDegrees ||
+			math.Abs(got.MetresPerUnit()-c.metres) > 1e-6 {
 			t.Errorf("%s: got %v, %v, %v", c.text, got.IsLonLat(), got.InDegrees(), got.MetresPerUnit())
 		}
 	}
@@ -212,14 +231,16 @@ func TestEqual(t *testing.T) {
 	groups := [][]string{
 		{""},
 		{"OGC:CRS84", "4326", wgs84},
-		{"4258"}, {"4269"}, {"4979"}, {"3857"}, {"3395"}, {"32631"}, {"32731"}, {"25831"}, {"27700"}, {"7405"}, {"27700+5703"},
+		{"4258"}, {"4269"}, {"4979"}, {"3857"}, {"3395"}, {"32631"}, {"32731"}, {"25831"}, {"27700"}, {"7405"},
+		{"27700+5703"},
 		{"31467", "5677"},
 		{"2263", "ESRI:102718"},
 		{island, edit(island, `"Island"`, `"Other"`)},
 		{edit(island, "1,2,3", "1,2,4")},
 		{
 			projected("a", nad83, "Albers", "Standard_Parallel_1=20 Standard_Parallel_2=30"),
-			projected("b", nad83, "Albers_Conic_Equal_Area", "standard_parallel_1=30 standard_parallel_2=20 false_easting=0"),
+			projected("b", nad83, "Albers_Conic_Equal_Area",
+				"standard_parallel_1=30 standard_parallel_2=20 false_easting=0"),
 		},
 	}
 	for i, left := range groups {
@@ -249,7 +270,8 @@ func TestAnEditedParameterLosesTheCode(t *testing.T) {
 		changed := old * (1 + rapid.Float64Range(1e-7, 1e-2).Draw(t, "change"))
 		text := edit(with(british, `AUTHORITY["EPSG","27700"]`), fmt.Sprintf(",%v]", old), fmt.Sprintf(",%v]", changed))
 		got := parse(t, text)
-		if idOf(got) != "" || got.Equal(parse(t, british)) || !strings.Contains(string(got.PROJJSON()), fmt.Sprint(changed)) {
+		if idOf(got) != "" || got.Equal(parse(t, british)) ||
+			!strings.Contains(string(got.PROJJSON()), fmt.Sprint(changed)) {
 			t.Fatalf("%s is %s", text, got.PROJJSON())
 		}
 	})

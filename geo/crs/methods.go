@@ -102,9 +102,11 @@ func specOf(code int) parameterSpec {
 // unitFor picks the unit that suits a role, or nil for a strange one.
 func unitFor(r role, length, angle *unit) *unit {
 	switch r {
-	case easting, northing, height, "semimajor", "semiminor", "xaxistranslation", "yaxistranslation", "zaxistranslation":
+	case easting, northing, height, "semimajor", "semiminor",
+		"xaxistranslation", "yaxistranslation", "zaxistranslation":
 		return length
-	case latitude, longitude, parallel1, parallel2, azimuth, skew, zoneWidth, "xaxisrotation", "yaxisrotation", "zaxisrotation":
+	case latitude, longitude, parallel1, parallel2, azimuth, skew, zoneWidth,
+		"xaxisrotation", "yaxisrotation", "zaxisrotation":
 		return angle
 	case scale, "scaledifference":
 		return unity()
@@ -183,7 +185,8 @@ var methods = []method{
 	{9813, "Laborde Oblique Mercator", "", []int{8811, 8812, 8813, 8815, 8806, 8807}},
 	{9809, "Oblique Stereographic", "doublestereographic", scaled},
 	{polarA, "Polar Stereographic (variant A)", "polarstereographic", scaled},
-	{polarB, "Polar Stereographic (variant B)", "stereographicnorthpole stereographicsouthpole", []int{8832, 8833, 8806, 8807}},
+	{polarB, "Polar Stereographic (variant B)", "stereographicnorthpole stereographicsouthpole",
+		[]int{8832, 8833, 8806, 8807}},
 	{9830, "Polar Stereographic (variant C)", "", []int{8832, 8833, 8826, 8827}},
 	{0, "Stereographic", "", scaled},
 	{krovak, "Krovak", "", oblique},

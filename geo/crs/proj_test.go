@@ -33,7 +33,8 @@ func TestAgainstPROJ(t *testing.T) {
 		t.Skip("takes half a minute")
 	}
 	var cases, doubtful []projCase
-	if err := json.Unmarshal(testenv.Python(t, "pyproj", projScript, "cases", strconv.Itoa(*step)), &cases); err != nil {
+	if err := json.Unmarshal(testenv.Python(t, "pyproj", projScript, "cases", strconv.Itoa(*step)),
+		&cases); err != nil {
 		t.Fatal(err)
 	}
 	schema := projjsonSchema(t)

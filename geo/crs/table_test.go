@@ -9,8 +9,10 @@ func TestEveryRecordAgreesWithItsRow(t *testing.T) {
 		d, _ := table.entry(r)
 		p := projectionOf(d)
 		translatable := p.name == "" || methodNamed(p.name).name != ""
-		if d.ID.Code != epsg(r.code()).Code || d.Type != r.kind() || translatable && !near(p.origin(), r.origin(), originSlack/2) {
-			t.Errorf("%s is %s with origin %g, but its row has %d, %s, %g", d.ID, d.Type, p.origin(), r.code(), r.kind(), r.origin())
+		drifted := translatable && !near(p.origin(), r.origin(), originSlack/2)
+		if d.ID.Code != epsg(r.code()).Code || d.Type != r.kind() || drifted {
+			t.Errorf("%s is %s with origin %g, but its row has %d, %s, %g",
+				d.ID, d.Type, p.origin(), r.code(), r.kind(), r.origin())
 		}
 		if r.datum() == r && d.Type != engineeringCRS && len(table.datumsLike(d.datum())) == 0 {
 			t.Errorf("%s: the datum %q is not found by its name", d.ID, d.datum().Name)

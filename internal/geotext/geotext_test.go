@@ -31,7 +31,8 @@ func must[T any](v T, err error) T {
 func agreesWithGoGeom(t rapid.TB, g geom.T) {
 	nan := wkbcommon.WKBOptionEmptyPointHandling(wkbcommon.EmptyPointHandlingNaN)
 	want, text := must(wkb.Marshal(g, binary.LittleEndian, nan)), must(wkt.Marshal(g))
-	forms := []string{text, strings.ToLower(text), `\x` + hex.EncodeToString(must(wkb.Marshal(g, binary.BigEndian, nan)))}
+	bigEndian := must(wkb.Marshal(g, binary.BigEndian, nan))
+	forms := []string{text, strings.ToLower(text), `\x` + hex.EncodeToString(bigEndian)}
 	if !strings.Contains(text, "EMPTY") { // go-geom's other encoders differ on those
 		forms = append(forms, must(ewkbhex.Encode(g, binary.LittleEndian)))
 		if g.Layout() != geom.XYM {
@@ -56,7 +57,8 @@ func TestRandomLines(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		layout := rapid.SampledFrom([]geom.Layout{geom.XY, geom.XYZ, geom.XYM, geom.XYZM}).Draw(t, "layout")
 		n := layout.Stride() * rapid.IntRange(2, 9).Draw(t, "vertices")
-		agreesWithGoGeom(t, geom.NewLineStringFlat(layout, rapid.SliceOfN(rapid.Float64Range(-1e7, 1e7), n, n).Draw(t, "ordinates")))
+		ordinates := rapid.SliceOfN(rapid.Float64Range(-1e7, 1e7), n, n).Draw(t, "ordinates")
+		agreesWithGoGeom(t, geom.NewLineStringFlat(layout, ordinates))
 	})
 }
 
@@ -78,10 +80,13 @@ var forms = []struct {
 	{"TIN(((0 0 1,0 1 1,1 1 1,0 0 1)))", "MULTIPOLYGON Z (((0 0 1, 0 1 1, 1 1 1, 0 0 1)))", 0},
 	{"POLYHEDRALSURFACE EMPTY", "MULTIPOLYGON EMPTY", 0},
 	{"0101000020E6100000000000000000F03F0000000000000040", "POINT (1 2)", 4326},
-	{`{ "bbox": [1,2,1,2], "coordinates": [ 1 , 2 ], "note": {"type": "}\""}, "t\u0079pe": "Point" }`, "POINT (1 2)", 4326},
+	{`{ "bbox": [1,2,1,2], "coordinates": [ 1 , 2 ], "note": {"type": "}\""}, "t\u0079pe": "Point" }`,
+		"POINT (1 2)", 4326},
 	{`{"type":"LineString","coordinates":[[1,2],[3,4,5],[6,7,null]]}`, "LINESTRING Z (1 2 NaN, 3 4 5, 6 7 NaN)", 4326},
-	{`{"geometries":[{"coordinates":[],"type":"Point"},{"type":"Polygon","coordinates":[]}],"type":"GeometryCollection"}`, "GEOMETRYCOLLECTION (POINT EMPTY, POLYGON EMPTY)", 4326},
-	{`{"type":"Point","crs":{"type":"name","properties":{"name":"urn:ogc:def:crs:EPSG::3857"}},"coordinates":[1,2]}`, "POINT (1 2)", 3857},
+	{`{"geometries":[{"coordinates":[],"type":"Point"},{"type":"Polygon","coordinates":[]}],` +
+		`"type":"GeometryCollection"}`, "GEOMETRYCOLLECTION (POINT EMPTY, POLYGON EMPTY)", 4326},
+	{`{"type":"Point","crs":{"type":"name","properties":{"name":"urn:ogc:def:crs:EPSG::3857"}},` +
+		`"coordinates":[1,2]}`, "POINT (1 2)", 3857},
 }
 
 func TestForms(t *testing.T) {
@@ -121,7 +126,8 @@ func TestErrors(t *testing.T) {
 		strings.Repeat("GEOMETRYCOLLECTION(", 100):                        "nest more than 64",
 		strings.Repeat(`{"type":"GeometryCollection","geometries":[`, 99): "nest more than 64",
 	} {
-		if got, _, err := geotext.Append(nil, []byte(text)); err == nil || !strings.Contains(err.Error(), want) || got != nil {
+		got, _, err := geotext.Append(nil, []byte(text))
+		if err == nil || !strings.Contains(err.Error(), want) || got != nil {
 			t.Errorf("%s: got %v, want %s", text, err, want)
 		}
 	}
