@@ -10,7 +10,7 @@ import (
 	"modernc.org/libc"
 	sqlite "modernc.org/sqlite/lib"
 
-	"github.com/geoparq/geoparq/internal/store"
+	"github.com/geoparq/geoparq/internal/scratch"
 )
 
 // scratchSpace gives one connection temporary files, in which SQLite sorts and groups the rows of a view.
@@ -62,7 +62,7 @@ type scratchHandle struct {
 }
 
 type scratchFile struct {
-	*store.Scratch
+	*scratch.File
 	space *scratchSpace
 	size  int64
 }
@@ -75,11 +75,11 @@ func openFile(tls *libc.TLS, vfs, name, handle uintptr, flags int32, outFlags ui
 	}
 	h := fromC[scratchHandle](handle)
 	*h = scratchHandle{methods: scratchMethods}
-	file, err := store.NewScratch(space.dir)
+	file, err := scratch.New(space.dir)
 	if err != nil {
 		return space.fail(err, sqlite.SQLITE_CANTOPEN)
 	}
-	scratchFiles.Store(handle, &scratchFile{Scratch: file, space: space})
+	scratchFiles.Store(handle, &scratchFile{File: file, space: space})
 	h.FpMethods = handle + unsafe.Offsetof(h.methods)
 	if outFlags != 0 {
 		*fromC[int32](outFlags) = flags
