@@ -64,7 +64,13 @@ func runRounds(t *testing.T, atOnce int, folder func(name string) string, play f
 		group.Go(func() error {
 			shape := []string{"file", "dataset", "release"}[i%3]
 			t.Run(fmt.Sprint(shape, i), func(t *testing.T) {
-				play(&round{t, rand.New(rand.NewPCG(*chaosSeed, uint64(i))), shape, folder(fmt.Sprintf("round%d-", i)), ends})
+				play(&round{
+					T:      t,
+					Rand:   rand.New(rand.NewPCG(*chaosSeed, uint64(i))),
+					shape:  shape,
+					folder: folder(fmt.Sprintf("round%d-", i)),
+					tally:  ends,
+				})
 			})
 			return nil
 		})
@@ -99,7 +105,8 @@ func (r *round) visible() string {
 		return "none"
 	}
 	report, err := validate.Run(r.Context(), location, validate.Options{})
-	if err != nil && strings.Contains(err.Error(), "changed while it was being read") { // the last request of a killed run has just landed
+	if err != nil && strings.Contains(err.Error(), "changed while it was being read") {
+		// The last request of a killed run has just landed.
 		report, err = validate.Run(r.Context(), location, validate.Options{})
 	}
 	for input, rows := range chaosRows {
@@ -113,7 +120,9 @@ func (r *round) visible() string {
 
 // judge checks what a disturbed run has left, and that the next run succeeds and leaves nothing but its output.
 func (r *round) judge(trouble string, cmd *exec.Cmd) {
-	before, found, exit := "old", r.visible(), cmd.ProcessState.ExitCode()
+	found := r.visible()
+	exit := cmd.ProcessState.ExitCode()
+	before := "old"
 	if r.writeOnce() {
 		before = "none"
 	}
@@ -128,7 +137,8 @@ func (r *round) judge(trouble string, cmd *exec.Cmd) {
 	if r.writeOnce() && found == "new" {
 		want = found
 	}
-	if out, err := geoparq(r.T, r.args("next")...).CombinedOutput(); r.visible() != want || (err == nil) != (want == "next") {
+	out, err := geoparq(r.T, r.args("next")...).CombinedOutput()
+	if r.visible() != want || (err == nil) != (want == "next") {
 		r.Fatalf("after %s, the next run gave %v\n%s", trouble, err, out)
 	}
 	expected := []string{"out"}
@@ -140,7 +150,8 @@ func (r *round) judge(trouble string, cmd *exec.Cmd) {
 	}
 	for _, e := range must(store.List(r.Context(), r.folder)) {
 		// A local release that was killed before the switch is whole, and waits for a run of its own name.
-		orphan := !store.IsRemote(r.folder) && trouble == "kill" && (strings.HasPrefix(e.Path, "out/new/") && found == "old")
+		killedBeforeSwitch := !store.IsRemote(r.folder) && trouble == "kill" && found == "old"
+		orphan := killedBeforeSwitch && strings.HasPrefix(e.Path, "out/new/")
 		if !slices.Contains(expected, e.Path) && !orphan {
 			r.Errorf("after %s and the next run, %s is left", trouble, e.Path)
 		}
@@ -149,15 +160,23 @@ func (r *round) judge(trouble string, cmd *exec.Cmd) {
 
 var chaosSignals = map[string]syscall.Signal{"kill": syscall.SIGKILL, "interrupt": syscall.SIGINT}
 
+var chaosFaults = map[string]clouds.Fault{
+	"outage":     clouds.Forbid,
+	"refusal":    clouds.Forbid,
+	"lost reply": clouds.DropReply,
+}
+
 func TestChaosLocal(t *testing.T) {
 	runRounds(t, 1, func(name string) string { return must(filepath.Abs(name)) }, func(r *round) {
 		orFatal(r.T, os.Mkdir(r.folder, 0o777))
 		start := time.Now()
 		succeed(r.T, r.args("old")...)
 		moment := time.Duration((0.2 + r.Float64()) * float64(time.Since(start)))
-		trouble, cmd := []string{"kill", "kill", "interrupt", "full disk"}[r.IntN(4)], geoparq(r.T, r.args("new")...)
+		trouble := []string{"kill", "kill", "interrupt", "full disk"}[r.IntN(4)]
+		cmd := geoparq(r.T, r.args("new")...)
 		if trouble == "full disk" {
-			cmd = exec.CommandContext(r.Context(), "sh", append([]string{"-c", fmt.Sprintf(`ulimit -f %d && exec "$@"`, 1+r.IntN(250)), "sh"}, cmd.Args...)...)
+			script := fmt.Sprintf(`ulimit -f %d && exec "$@"`, 1+r.IntN(250))
+			cmd = exec.CommandContext(r.Context(), "sh", append([]string{"-c", script, "sh"}, cmd.Args...)...)
 		}
 		orFatal(r.T, cmd.Start())
 		if signal, ok := chaosSignals[trouble]; ok {
@@ -170,7 +189,8 @@ func TestChaosLocal(t *testing.T) {
 
 // The rounds run side by side, since the run after a kill waits to see that the killed one is silent.
 func TestChaosRemote(t *testing.T) {
-	bucket, roundName := clouds.New(t, "s3"), regexp.MustCompile(`round\d+-`)
+	bucket := clouds.New(t, "s3")
+	roundName := regexp.MustCompile(`round\d+-`)
 	var hooks sync.Map // by the URL of a round's folder
 	bucket.Inject(func(request *http.Request) clouds.Fault {
 		if hook, ok := hooks.Load(bucket.URL(roundName.FindString(request.RequestURI))); ok {
@@ -180,7 +200,10 @@ func TestChaosRemote(t *testing.T) {
 	})
 	runRounds(t, 12, bucket.URL, func(r *round) {
 		var requests atomic.Int64
-		hooks.Store(r.folder, func() clouds.Fault { requests.Add(1); return clouds.None })
+		hooks.Store(r.folder, func() clouds.Fault {
+			requests.Add(1)
+			return clouds.None
+		})
 		rehearsal := *r
 		if r.writeOnce() {
 			rehearsal.folder += "rehearsal"
@@ -190,8 +213,10 @@ func TestChaosRemote(t *testing.T) {
 		if r.shape == "release" {
 			most += most / 2 // for removing the old one
 		}
-		at, trouble := 1+r.Int64N(most), []string{"kill", "kill", "interrupt", "outage", "refusal", "lost reply"}[r.IntN(6)]
-		cmd, started := geoparq(r.T, r.args("new")...), make(chan struct{})
+		at := 1 + r.Int64N(most)
+		trouble := []string{"kill", "kill", "interrupt", "outage", "refusal", "lost reply"}[r.IntN(6)]
+		cmd := geoparq(r.T, r.args("new")...)
+		started := make(chan struct{})
 		hooks.Store(r.folder, func() clouds.Fault {
 			<-started
 			n := requests.Add(1)
@@ -199,7 +224,7 @@ func TestChaosRemote(t *testing.T) {
 				_ = cmd.Process.Signal(signal)
 			}
 			if n == at || n > at && trouble == "outage" {
-				return map[string]clouds.Fault{"outage": clouds.Forbid, "refusal": clouds.Forbid, "lost reply": clouds.DropReply}[trouble]
+				return chaosFaults[trouble]
 			}
 			return clouds.None
 		})

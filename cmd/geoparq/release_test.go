@@ -34,7 +34,8 @@ import (
 )
 
 func main() {
-	if _, err := convert.Run(context.Background(), convert.From("in.shp"), "out.parquet", convert.Options{}); err != nil {
+	_, err := convert.Run(context.Background(), convert.From("in.shp"), "out.parquet", convert.Options{})
+	if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Print(convert.Version())
@@ -61,7 +62,8 @@ func convertsElsewhere(t *testing.T, program string, args ...string) string {
 	dir := t.TempDir()
 	orFatal(t, fixtures.WriteParcels(filepath.Join(dir, "in.shp"), rows, 1))
 	out := outputIn(t, dir, program, args...)
-	if report := must(validate.Run(t.Context(), filepath.Join(dir, "out.parquet"), validate.Options{})); !report.Valid || report.Rows != rows {
+	report := must(validate.Run(t.Context(), filepath.Join(dir, "out.parquet"), validate.Options{}))
+	if !report.Valid || report.Rows != rows {
 		t.Errorf("%s wrote:\n%v", program, report)
 	}
 	return out
@@ -92,17 +94,23 @@ func TestImportFromAnotherModule(t *testing.T) {
 	// An empty module cache keeps that tag out of the real one, which serves the dependencies in place of the network.
 	module := t.TempDir()
 	for name, value := range map[string]string{
-		"GOPROXY":    "file://" + outputIn(t, checkout, "go", "env", "GOMODCACHE") + "/cache/download",
-		"GOMODCACHE": t.TempDir(), "GONOPROXY": modulePath, "GOSUMDB": "off", "GOWORK": "off",
-		"GOFLAGS": "-modcacherw", "CGO_ENABLED": "0",
+		"GOPROXY":     "file://" + outputIn(t, checkout, "go", "env", "GOMODCACHE") + "/cache/download",
+		"GOMODCACHE":  t.TempDir(),
+		"GONOPROXY":   modulePath,
+		"GOSUMDB":     "off",
+		"GOWORK":      "off",
+		"GOFLAGS":     "-modcacherw",
+		"CGO_ENABLED": "0",
 	} {
 		t.Setenv(name, value)
 	}
 	var fetched struct{ Sum, GoModSum string }
-	orFatal(t, json.Unmarshal([]byte(outputIn(t, module, "go", "mod", "download", "-json", modulePath+"@"+tag)), &fetched))
+	download := outputIn(t, module, "go", "mod", "download", "-json", modulePath+"@"+tag)
+	orFatal(t, json.Unmarshal([]byte(download), &fetched))
 
 	// "go get" would write the same requirements, but it also looks at modules that no build has put in the cache.
-	requirements := strings.Replace(string(must(os.ReadFile(checkout+"/go.mod"))), modulePath, "example.org/importer", 1)
+	requirements := string(must(os.ReadFile(checkout + "/go.mod")))
+	requirements = strings.Replace(requirements, modulePath, "example.org/importer", 1)
 	for name, text := range map[string]string{
 		"main.go": importingProgram,
 		"go.mod":  fmt.Sprintf("%s\nrequire %s %s\n", requirements, modulePath, tag),
@@ -122,10 +130,12 @@ func TestImportFromAnotherModule(t *testing.T) {
 func serveCheckout(t *testing.T, tag string) {
 	git, repository := testenv.Program(t, "git"), t.TempDir()
 	settings := filepath.Join(t.TempDir(), "gitconfig")
-	orFatal(t, os.WriteFile(settings, fmt.Appendf(nil,
-		"[user]\nname = test\nemail = test@example.org\n[url %q]\ninsteadOf = https://%s\n", "file://"+repository, modulePath), 0o666))
+	const user = "[user]\nname = test\nemail = test@example.org\n"
+	redirect := fmt.Sprintf("[url %q]\ninsteadOf = https://%s\n", "file://"+repository, modulePath)
+	orFatal(t, os.WriteFile(settings, []byte(user+redirect), 0o666))
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "GIT_") { // under a git hook these name the real repository
+		name, _, _ := strings.Cut(variable, "=")
+		if strings.HasPrefix(name, "GIT_") { // under a git hook these name the real repository
 			t.Setenv(name, "")
 			orFatal(t, os.Unsetenv(name))
 		}

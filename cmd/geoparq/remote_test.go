@@ -46,19 +46,20 @@ func convertsAlike(t *testing.T, remote, local string) {
 	t.Helper()
 	printed(t, 0, "convert", local, "want.parquet", "--overwrite")
 	printed(t, 0, "convert", remote, "got.parquet", "--overwrite", "--json", "--html", "got.html")
-	if !bytes.Equal(fetched(t, "got.parquet"), fetched(t, "want.parquet")) || bytes.Contains(fetched(t, "got.html"), []byte(clouds.Secret)) {
-		t.Errorf("%s converts otherwise when it is remote, or its page shows a secret", local)
+	if !bytes.Equal(fetched(t, "got.parquet"), fetched(t, "want.parquet")) {
+		t.Errorf("%s converts otherwise when it is remote", local)
+	}
+	if bytes.Contains(fetched(t, "got.html"), []byte(clouds.Secret)) {
+		t.Errorf("the page for %s shows a secret", local)
 	}
 }
 
 // smallInputs writes a shapefile, a zip of it and a CSV file to a new working folder.
 func smallInputs(t *testing.T) []string {
 	t.Chdir(t.TempDir())
-	for _, err := range []error{fixtures.WriteParcels("in.shp", 3000, 1), fixtures.ZipShapefile("in.shp", "in.zip"), fixtures.WritePlaces("in.csv", 3000, 1)} {
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
+	orFatal(t, fixtures.WriteParcels("in.shp", 3000, 1))
+	orFatal(t, fixtures.ZipShapefile("in.shp", "in.zip"))
+	orFatal(t, fixtures.WritePlaces("in.csv", 3000, 1))
 	return []string{"in.shp", "in.zip", "in.csv"}
 }
 
@@ -71,7 +72,8 @@ func TestEveryVerbOnAnObject(t *testing.T) {
 	local := fetched(t, "local.parquet")
 	clouds.Each(t, func(t *testing.T, b *clouds.Bucket) {
 		object := b.URL("a/out.parquet")
-		if printed(t, 0, "convert", "in.shp", object); !bytes.Equal(fetched(t, object), local) {
+		printed(t, 0, "convert", "in.shp", object)
+		if !bytes.Equal(fetched(t, object), local) {
 			t.Error("the object differs from the local file")
 		}
 		if out := printed(t, 1, "convert", "in.shp", object); !strings.Contains(out, "--overwrite") {
@@ -80,11 +82,15 @@ func TestEveryVerbOnAnObject(t *testing.T) {
 		if out := printed(t, 1, "inspect", b.URL("missing.parquet")); !strings.Contains(out, "404") {
 			t.Error(out)
 		}
-		for verb, most := range map[string]struct{ requests, bytes int }{"inspect": {4, 70_000}, "validate": {50, len(local) * 5 / 4}} {
+		for verb, most := range map[string]struct{ requests, bytes int }{
+			"inspect":  {4, 70_000},
+			"validate": {50, len(local) * 5 / 4},
+		} {
 			requests, size := b.Requests.Load(), b.Downloaded.Load()
 			printed(t, 0, verb, object)
 			requests, size = b.Requests.Load()-requests, b.Downloaded.Load()-size
-			if t.Logf("%s made %d requests for %d of %d bytes", verb, requests, size, len(local)); int(requests) > most.requests || int(size) > most.bytes {
+			t.Logf("%s made %d requests for %d of %d bytes", verb, requests, size, len(local))
+			if int(requests) > most.requests || int(size) > most.bytes {
 				t.Fail()
 			}
 		}
@@ -158,7 +164,8 @@ func TestInputsOnTheWeb(t *testing.T) {
 		printed(t, 1, verb, server.URL+"/missing.parquet"+query)
 	}
 	printed(t, 1, "convert", server.URL+"/missing.csv"+query, "out.parquet")
-	if out := printed(t, 1, "convert", "in.csv", server.URL+"/out.parquet"+query); !strings.Contains(out, "can only be read") {
+	out := printed(t, 1, "convert", "in.csv", server.URL+"/out.parquet"+query)
+	if !strings.Contains(out, "can only be read") {
 		t.Error(out)
 	}
 }
@@ -170,7 +177,8 @@ func TestInterruptedUploadLeavesTheOldObject(t *testing.T) {
 	}
 	clouds.Each(t, func(t *testing.T, b *clouds.Bucket) {
 		upload(t, b.URL("out.parquet"), []byte("old"))
-		cmd := geoparq(t, "convert", "in.shp", b.URL("out.parquet"), "--overwrite", "--compression=none", "--memory=256MiB")
+		cmd := geoparq(t, "convert", "in.shp", b.URL("out.parquet"),
+			"--overwrite", "--compression=none", "--memory=256MiB")
 		started, first := make(chan struct{}), make(chan struct{}, 1)
 		first <- struct{}{}
 		b.Inject(func(r *http.Request) clouds.Fault {
@@ -190,7 +198,8 @@ func TestInterruptedUploadLeavesTheOldObject(t *testing.T) {
 		}
 		close(started)
 		_ = cmd.Wait()
-		if cmd.ProcessState.ExitCode() != 1 || b.Faults.Load() == 0 || b.Dangling(t) > 0 || string(fetched(t, b.URL("out.parquet"))) != "old" {
+		isOld := string(fetched(t, b.URL("out.parquet"))) == "old"
+		if cmd.ProcessState.ExitCode() != 1 || b.Faults.Load() == 0 || b.Dangling(t) > 0 || !isOld {
 			t.Errorf("%v after %d parts left %d uploads", cmd.ProcessState, b.Faults.Load(), b.Dangling(t))
 		}
 	})
@@ -212,7 +221,8 @@ func TestMissingCredentialsNameTheRemedy(t *testing.T) {
 	bucket := clouds.New(t, "s3")
 	t.Setenv("AWS_ACCESS_KEY_ID", "")
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "")
-	if out := printed(t, 1, "inspect", bucket.URL("a.parquet")); !strings.Contains(out, "no AWS credentials: set AWS_ACCESS_KEY_ID") {
+	out := printed(t, 1, "inspect", bucket.URL("a.parquet"))
+	if !strings.Contains(out, "no AWS credentials: set AWS_ACCESS_KEY_ID") {
 		t.Errorf("it printed %q", out)
 	}
 }

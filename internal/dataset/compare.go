@@ -36,13 +36,20 @@ func declaredBox(footer *parquetio.Footer) (geo.Box, bool) {
 	if len(b) < 4 {
 		return geo.Box{}, false
 	}
-	box := geo.Box{XMin: b[0], YMin: b[1], XMax: b[len(b)/2], YMax: b[len(b)/2+1]}
+	least, most := b[:len(b)/2], b[len(b)/2:]
+	box := geo.Box{XMin: least[0], YMin: least[1], XMax: most[0], YMax: most[1]}
 	return box, !box.IsEmpty()
 }
 
 // agree lets the listed box be rounded outward to 32 bits, as a covering is. It may never be smaller.
 func agree(listed, declared geo.Box) bool {
-	near := func(a, b float64) bool { return math.Abs(a-b) <= max(math.Abs(b)/(1<<22), math.SmallestNonzeroFloat32) }
 	return !listed.IsEmpty() && listed.Contains(declared) &&
-		near(listed.XMin, declared.XMin) && near(listed.YMin, declared.YMin) && near(listed.XMax, declared.XMax) && near(listed.YMax, declared.YMax)
+		near(listed.XMin, declared.XMin) && near(listed.YMin, declared.YMin) &&
+		near(listed.XMax, declared.XMax) && near(listed.YMax, declared.YMax)
+}
+
+// near reports whether two numbers differ by no more than rounding to 32 bits explains.
+func near(rounded, exact float64) bool {
+	tolerance := max(math.Abs(exact)/(1<<22), math.SmallestNonzeroFloat32)
+	return math.Abs(rounded-exact) <= tolerance
 }

@@ -80,7 +80,8 @@ func draft(t testing.TB, location string, o dataset.Options, paths ...string) *d
 
 func publish(t testing.TB, location string, o dataset.Options, paths ...string) string {
 	t.Helper()
-	url, err := draft(t, location, o, paths...).Publish(t.Context(), dataset.Collection{CRS: crs.LonLat(), Version: "1.1.0"})
+	collection := dataset.Collection{CRS: crs.LonLat(), Version: "1.1.0"}
+	url, err := draft(t, location, o, paths...).Publish(t.Context(), collection)
 	ok(t, err)
 	return url
 }
@@ -103,7 +104,8 @@ func expectFiles(t *testing.T, folder string, want ...string) {
 	for _, e := range entries {
 		found = append(found, e.Path)
 	}
-	if slices.Sort(found); !slices.Equal(found, want) {
+	slices.Sort(found)
+	if !slices.Equal(found, want) {
 		t.Errorf("it holds %q, not %q", found, want)
 	}
 }
@@ -115,7 +117,8 @@ func editManifest(t *testing.T, folder, from, to string) {
 
 func TestManifestDescribesEachFile(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "out")
-	if url := publish(t, out, dataset.Options{}, "k=a%2Fb/0.parquet"); url != filepath.Join(out, "data")+"/**/*.parquet" {
+	url := publish(t, out, dataset.Options{}, "k=a%2Fb/0.parquet")
+	if url != filepath.Join(out, "data")+"/**/*.parquet" {
 		t.Errorf("the URL is %s", url)
 	}
 	want := []dataset.File{{
@@ -128,17 +131,23 @@ func TestManifestDescribesEachFile(t *testing.T) {
 		}
 	}
 	text := string(must(os.ReadFile(store.Join(out, "collection.json"))))
-	for _, part := range []string{`"href":"./data/k=a%252Fb/0.parquet"`, `"file:checksum":"1220ba78`, `"spatial":{"bbox":[[1,2,3,4]]}`} {
+	for _, part := range []string{
+		`"href":"./data/k=a%252Fb/0.parquet"`,
+		`"file:checksum":"1220ba78`,
+		`"spatial":{"bbox":[[1,2,3,4]]}`,
+	} {
 		if !strings.Contains(text, part) {
 			t.Errorf("%s lacks %s", text, part)
 		}
 	}
-	if publish(t, out, overwrite, "k=a%2Fb/0.parquet"); text != string(must(os.ReadFile(store.Join(out, "collection.json")))) {
+	publish(t, out, overwrite, "k=a%2Fb/0.parquet")
+	if text != string(must(os.ReadFile(store.Join(out, "collection.json")))) {
 		t.Error("the same files gave another manifest")
 	}
 	must(draft(t, out, overwrite, "0").Publish(t.Context(), dataset.Collection{CRS: must(crs.Parse("EPSG:27700"))}))
 	text = string(must(os.ReadFile(store.Join(out, "collection.json"))))
-	if !strings.Contains(text, `"proj:code":"EPSG:27700","proj:bbox":[1,2,3,4]`) || !strings.Contains(text, `[[-180,-90,180,90]]`) {
+	if !strings.Contains(text, `"proj:code":"EPSG:27700","proj:bbox":[1,2,3,4]`) ||
+		!strings.Contains(text, `[[-180,-90,180,90]]`) {
 		t.Errorf("metres are given as degrees in %s", text)
 	}
 }
@@ -189,11 +198,14 @@ func testReleases(t *testing.T, out string) {
 	refused(t, begin(t, out, dataset.Options{Release: "y", CreateOptions: overwrite.CreateOptions}), "never replaced")
 	failing := draft(t, out, dataset.Options{Release: "w", Keep: 1}, "0")
 	failing.Abort()
-	if url := filepath.ToSlash(publish(t, out, dataset.Options{Release: "x", Keep: 2}, "5")); !strings.HasSuffix(url, "/x/data/**/*.parquet") {
+	url := filepath.ToSlash(publish(t, out, dataset.Options{Release: "x", Keep: 2}, "5"))
+	if !strings.HasSuffix(url, "/x/data/**/*.parquet") {
 		t.Errorf("the URL is %s", url)
 	}
-	expectFiles(t, out, "collection.json", "x/collection.json", "x/data/5", "y/collection.json", "y/data/0", "z/data/k=2/mine")
-	if d := must(dataset.FindOrFile(t.Context(), out)); !slices.Equal(d.Releases, []string{"y", "x"}) || len(d.Files) != 1 || d.Files[0].Path != "x/data/5" {
+	expectFiles(t, out,
+		"collection.json", "x/collection.json", "x/data/5", "y/collection.json", "y/data/0", "z/data/k=2/mine")
+	d := must(dataset.FindOrFile(t.Context(), out))
+	if !slices.Equal(d.Releases, []string{"y", "x"}) || len(d.Files) != 1 || d.Files[0].Path != "x/data/5" {
 		t.Errorf("the manifest says %+v", d.Manifest)
 	}
 	refused(t, begin(t, out, dataset.Options{Release: "z"}), "k=2/mine")

@@ -15,7 +15,8 @@ import (
 	"github.com/geoparq/geoparq/internal/store"
 )
 
-// Options say where below its location a dataset goes. The zero value writes it to the location itself, if that is empty.
+// Options say where below its location a dataset goes.
+// The zero value writes it to the location itself, if that is empty.
 type Options struct {
 	// Release names a new folder below the location.
 	Release string
@@ -30,7 +31,8 @@ type Options struct {
 func (o Options) Check() error {
 	switch {
 	case o.Release != "" && !isReleaseName(o.Release):
-		return fmt.Errorf("--release %q: a name is up to 100 letters and digits, with . _ or - between them, and is not data or %s", o.Release, ManifestName)
+		return fmt.Errorf("--release %q: a name is up to 100 letters and digits, with . _ or - between them, "+
+			"and is not data or %s", o.Release, ManifestName)
 	case o.Keep < 0:
 		return errors.New("--keep cannot be negative")
 	case o.Keep > 0 && o.Release == "":
@@ -88,7 +90,8 @@ func (d *Draft) Create(ctx context.Context, path string) (store.Pending, error) 
 	if err != nil {
 		return nil, err
 	}
-	return &draftFile{Pending: pending, draft: d, file: File{Path: path, Box: geo.EmptyBox()}, sum: sha256.New()}, nil
+	file := File{Path: path, Box: geo.EmptyBox()}
+	return &draftFile{Pending: pending, draft: d, file: file, sum: sha256.New()}, nil
 }
 
 type draftFile struct {
@@ -117,7 +120,8 @@ func (f *draftFile) Commit(check func(store.Object) error) error {
 // Describe says what a file holds, after its commit. The box may be empty.
 func (d *Draft) Describe(path string, box geo.Box, rows int64) {
 	if f, ok := d.files[dataFolder+"/"+path]; ok {
-		f.Box, f.Rows = box, rows
+		f.Box = box
+		f.Rows = rows
 		d.files[f.Path] = f
 	}
 }

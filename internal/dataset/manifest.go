@@ -1,8 +1,9 @@
-// Package dataset writes and finds datasets: Parquet files under data/, and beside it a STAC collection.json that lists them.
+// Package dataset writes and finds datasets: Parquet files under data/, and beside it a STAC collection.json
+// that lists them.
 //
-// A [Draft] becomes a dataset at once or not at all. A local one is a folder that is swapped into place. A remote one is
-// uploaded where nothing is, under a journal, and exists once its manifest does. With releases, each is a dataset in a
-// folder of its own, and the manifest above them lists the files of the latest.
+// A [Draft] becomes a dataset at once or not at all. A local one is a folder that is swapped into place.
+// A remote one is uploaded where nothing is, under a journal, and exists once its manifest does. With releases,
+// each is a dataset in a folder of its own, and the manifest above them lists the files of the latest.
 //
 // Nothing is ever deleted that a manifest or journal does not list.
 package dataset
@@ -144,7 +145,7 @@ func (d *Dataset) Open(ctx context.Context, f File) (store.Object, error) {
 // Unlisted returns the files in the data folder that the manifest does not list, and that a reader of the whole
 // folder would therefore take for part of the dataset. A web server cannot be asked: that is errors.ErrUnsupported.
 func (d *Dataset) Unlisted(ctx context.Context) (paths []string, err error) {
-	if scheme, _, _ := strings.Cut(strings.ToLower(d.Folder), "://"); store.IsRemote(d.Folder) && strings.HasPrefix(scheme, "http") {
+	if store.IsOnWeb(d.Folder) {
 		return nil, errors.ErrUnsupported
 	}
 	entries, err := list(ctx, store.Join(d.Folder, d.Data()))
@@ -209,8 +210,11 @@ func staysInside(p string) bool {
 	return fs.ValidPath(p) && p != "." && !strings.ContainsAny(p, "\\\x00") && filepath.IsLocal(p)
 }
 
-var releaseName = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9._-]{0,98}[A-Za-z0-9])?$`)
+const maxReleaseName = 100
+
+var releaseName = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?$`)
 
 func isReleaseName(name string) bool {
-	return releaseName.MatchString(name) && !strings.EqualFold(name, dataFolder) && !strings.EqualFold(name, ManifestName)
+	isReserved := strings.EqualFold(name, dataFolder) || strings.EqualFold(name, ManifestName)
+	return !isReserved && len(name) <= maxReleaseName && releaseName.MatchString(name)
 }

@@ -28,7 +28,8 @@ func (m *Manifest) admits(name string) error {
 	case len(m.Releases) == 0:
 		return errors.New("it holds a dataset without releases; give releases a place of their own")
 	case slices.Contains(m.Releases, name):
-		return fmt.Errorf("it has a release %s, and a release is never replaced; choose another name with --release", name)
+		return fmt.Errorf("it has a release %s, and a release is never replaced; "+
+			"choose another name with --release", name)
 	case slices.Contains(m.retired, name):
 		return fmt.Errorf("its old release %s is not yet wholly removed; choose another name with --release", name)
 	}
@@ -46,11 +47,15 @@ func (d *Draft) switchTo(ctx context.Context, release *Manifest) (*Manifest, err
 		if err := old.admits(d.options.Release); err != nil {
 			return nil, err
 		}
-		top.Releases, top.retired, top.text = old.Releases, old.retired, old.text
+		top.Releases = old.Releases
+		top.retired = old.retired
+		top.text = old.text
 	}
 	top.Releases = append(top.Releases, d.options.Release)
-	if extra := len(top.Releases) - d.options.Keep; d.options.Keep > 0 && extra > 0 {
-		top.Releases, top.retired = top.Releases[extra:], append(top.retired, top.Releases[:extra]...)
+	extra := len(top.Releases) - d.options.Keep
+	if d.options.Keep > 0 && extra > 0 {
+		top.retired = append(top.retired, top.Releases[:extra]...)
+		top.Releases = top.Releases[extra:]
 	}
 	for _, f := range release.Files {
 		f.Path = d.options.Release + "/" + f.Path
@@ -110,7 +115,9 @@ func remove(ctx context.Context, folder string, paths []string) error {
 	if !store.IsRemote(folder) {
 		return removeLocal(folder, paths)
 	}
-	return forEach(paths, func(path string) error { return unlessMissing(store.Remove(ctx, store.Join(folder, path))) })
+	return forEach(paths, func(path string) error {
+		return unlessMissing(store.Remove(ctx, store.Join(folder, path)))
+	})
 }
 
 // forEach makes several requests at a time, and starts no more after one fails.

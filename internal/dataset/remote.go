@@ -37,25 +37,33 @@ func beginRemote(ctx context.Context, location string, o Options) (site, error) 
 }
 
 func (s *remoteSite) checkVacant(ctx context.Context) error {
-	release := s.options.Release
-	if release != "" {
-		if err := checkRelease(ctx, s.location, release); err != nil {
-			return err
-		}
-	} else if top, err := readManifest(ctx, s.location); err != nil {
+	if err := s.checkManifest(ctx); err != nil {
 		return err
-	} else if top != nil && len(top.Releases) > 0 {
-		return errHasReleases
-	} else if top != nil {
-		return errors.New("it holds a dataset, and one in a bucket cannot be replaced in one step; choose an empty prefix, with --release NAME if it is to be updated")
 	}
 	entries, err := list(ctx, s.folder())
 	for _, e := range entries {
 		if !strings.HasPrefix(e.Path, journalFolder+"/") {
-			return fmt.Errorf("it holds %q, and a dataset needs an empty prefix; choose another, or a new folder below it with --release NAME", path.Join(release, e.Path))
+			return fmt.Errorf("it holds %q, and a dataset needs an empty prefix; "+
+				"choose another, or a new folder below it with --release NAME", path.Join(s.options.Release, e.Path))
 		}
 	}
 	return err
+}
+
+// checkManifest returns an error if the manifest at the location, if there is one, leaves no room for the draft.
+func (s *remoteSite) checkManifest(ctx context.Context) error {
+	if s.options.Release != "" {
+		return checkRelease(ctx, s.location, s.options.Release)
+	}
+	top, err := readManifest(ctx, s.location)
+	switch {
+	case top == nil:
+		return err
+	case len(top.Releases) > 0:
+		return errHasReleases
+	}
+	return errors.New("it holds a dataset, and one in a bucket cannot be replaced in one step; " +
+		"choose an empty prefix, with --release NAME if it is to be updated")
 }
 
 // folder returns the location of the dataset or release.
@@ -96,16 +104,17 @@ type remoteFile struct {
 }
 
 func (f *remoteFile) Commit(check func(store.Object) error) error {
-	return f.site.explain(f.name, f.Pending.Commit(func(written store.Object) error {
+	err := f.Pending.Commit(func(written store.Object) error {
 		if err := check(written); err != nil {
 			return err
 		}
-		return f.site.held(f.site.ctx)
-	}))
+		return f.site.checkLease(f.site.ctx)
+	})
+	return f.site.explain(f.name, err)
 }
 
 func (s *remoteSite) commit(ctx context.Context, manifest []byte) error {
-	if err := s.held(ctx); err != nil {
+	if err := s.checkLease(ctx); err != nil {
 		return err
 	}
 	if err := s.checkUploads(ctx); err != nil {
@@ -147,14 +156,14 @@ func (s *remoteSite) checkUploads(ctx context.Context) error {
 
 // swapManifest is safe against a pause after the check of the lease: whoever revokes that also calls [fence].
 func (s *remoteSite) swapManifest(ctx context.Context, old, manifest []byte) error {
-	if err := s.held(ctx); err != nil {
+	if err := s.checkLease(ctx); err != nil {
 		return err
 	}
 	err := swapManifest(ctx, s.location, old, manifest, s.options.Note)
 	if errors.Is(err, store.ErrUncertain) {
 		s.undecided = true
 	}
-	if err == nil && old == nil && errors.Is(s.held(ctx), errLeaseLost) {
+	if err == nil && old == nil && errors.Is(s.checkLease(ctx), errLeaseLost) {
 		return s.withdraw(ctx, manifest)
 	}
 	return err

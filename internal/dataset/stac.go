@@ -71,18 +71,36 @@ type stacAsset struct {
 	Checksum string    `json:"file:checksum"`
 }
 
+func (a stacAsset) file(path string) File {
+	box := geo.EmptyBox()
+	if len(a.Box) == 4 {
+		box = geo.Box{XMin: a.Box[0], YMin: a.Box[1], XMax: a.Box[2], YMax: a.Box[3]}
+	}
+	digest := strings.TrimPrefix(a.Checksum, multihashSHA256)
+	return File{Path: path, Box: box, Rows: a.Rows, Size: a.Size, SHA256: digest}
+}
+
 func (m *Manifest) encode() ([]byte, error) {
 	c := stacCollection{
-		Type: "Collection", STACVersion: "1.1.0", ID: m.id, License: "other",
+		Type:        "Collection",
+		STACVersion: "1.1.0",
+		ID:          m.id,
+		License:     "other",
 		Description: "GeoParquet files in spatial order, written by geoparq.",
 		Extensions: []string{
 			"https://stac-extensions.github.io/file/v2.1.0/schema.json",
 			"https://stac-extensions.github.io/projection/v2.0.0/schema.json",
 			"https://stac-extensions.github.io/table/v1.2.0/schema.json",
 		},
-		Manifest: manifestVersion, Version: m.Version, Glob: m.Data() + dataGlob, PartitionBy: m.PartitionBy,
-		Partitions: m.Partitions, Releases: m.Releases, Retired: m.retired,
-		Links: []stacLink{}, Assets: make(map[string]stacAsset, len(m.Files)),
+		Manifest:    manifestVersion,
+		Version:     m.Version,
+		Glob:        m.Data() + dataGlob,
+		PartitionBy: m.PartitionBy,
+		Partitions:  m.Partitions,
+		Releases:    m.Releases,
+		Retired:     m.retired,
+		Links:       []stacLink{},
+		Assets:      make(map[string]stacAsset, len(m.Files)),
 	}
 	if authority, code := m.CRS.ID(); code != "" {
 		c.Code = new(authority + ":" + code)
@@ -91,25 +109,41 @@ func (m *Manifest) encode() ([]byte, error) {
 	}
 	extent := geo.EmptyBox()
 	for _, f := range m.Files {
-		c.Assets[f.Path] = stacAsset{href(f.Path), "application/vnd.apache.parquet", []string{"data"}, c.Code, corners(f.Box), f.Rows, f.Size, multihashSHA256 + f.SHA256}
-		c.Rows, extent = c.Rows+f.Rows, extent.Union(f.Box)
+		c.Assets[f.Path] = stacAsset{
+			Href:     href(f.Path),
+			Type:     "application/vnd.apache.parquet",
+			Roles:    []string{"data"},
+			Code:     c.Code,
+			Box:      corners(f.Box),
+			Rows:     f.Rows,
+			Size:     f.Size,
+			Checksum: multihashSHA256 + f.SHA256,
+		}
+		c.Rows += f.Rows
+		extent = extent.Union(f.Box)
 	}
+	c.Box = corners(extent)
 	// STAC's own extent is in WGS 84. Nothing is reprojected, so for other data it can only say "somewhere on Earth".
-	c.Box, c.Extent.Spatial.Boxes[0] = corners(extent), []float64{-180, -90, 180, 90}
-	if c.Box != nil && m.CRS.IsLonLat() && (geo.Box{XMin: -180, YMin: -90, XMax: 180, YMax: 90}).Contains(extent) {
+	earth := geo.Box{XMin: -180, YMin: -90, XMax: 180, YMax: 90}
+	c.Extent.Spatial.Boxes[0] = corners(earth)
+	if c.Box != nil && m.CRS.IsLonLat() && earth.Contains(extent) {
 		c.Extent.Spatial.Boxes[0] = c.Box
 	}
 	for _, release := range m.Releases {
-		c.Links = append(c.Links, stacLink{"child", href(release + "/" + ManifestName), "application/json"})
+		c.Links = append(c.Links, releaseLink("child", release))
 	}
 	if m.Latest() != "" {
-		c.Links = append(c.Links, stacLink{"latest-version", href(m.Latest() + "/" + ManifestName), "application/json"})
+		c.Links = append(c.Links, releaseLink("latest-version", m.Latest()))
 	}
 	text, err := json.Marshal(c)
 	if len(text) >= maxManifestBytes { // it could not be read back
 		return nil, fmt.Errorf("%d files are too many for one manifest; make them larger", len(m.Files))
 	}
 	return append(text, '\n'), err
+}
+
+func releaseLink(relation, release string) stacLink {
+	return stacLink{Rel: relation, Href: href(release + "/" + ManifestName), Type: "application/json"}
 }
 
 // href returns a path as a relative URL, in which the % of an escaped partition value is escaped once more.
@@ -138,7 +172,13 @@ func decode(text []byte) (*Manifest, error) {
 	} else if c.Manifest != manifestVersion {
 		return nil, fmt.Errorf("its %s needs a newer geoparq", ManifestName)
 	}
-	m := &Manifest{Collection: Collection{Version: c.Version, PartitionBy: c.PartitionBy, Partitions: c.Partitions}, Releases: c.Releases, Size: int64(len(text)), id: c.ID, retired: c.Retired}
+	m := &Manifest{
+		Collection: Collection{Version: c.Version, PartitionBy: c.PartitionBy, Partitions: c.Partitions},
+		Releases:   c.Releases,
+		Size:       int64(len(text)),
+		id:         c.ID,
+		retired:    c.Retired,
+	}
 	names := slices.Concat(m.Releases, m.retired)
 	for i, name := range names {
 		if !isReleaseName(name) || slices.Index(names, name) < i {
@@ -150,13 +190,10 @@ func decode(text []byte) (*Manifest, error) {
 			continue // such as a thumbnail that the publisher has added
 		}
 		if !staysInside(path) || !strings.HasPrefix(path, m.Data()+"/") || a.Href != href(path) {
-			return nil, fmt.Errorf("its %s lists %q at %q, which is not its place inside %s/", ManifestName, path, a.Href, m.Data())
+			return nil, fmt.Errorf("its %s lists %q at %q, which is not its place inside %s/",
+				ManifestName, path, a.Href, m.Data())
 		}
-		f := File{Path: path, Box: geo.EmptyBox(), Rows: a.Rows, Size: a.Size, SHA256: strings.TrimPrefix(a.Checksum, multihashSHA256)}
-		if b := a.Box; len(b) == 4 {
-			f.Box = geo.Box{XMin: b[0], YMin: b[1], XMax: b[2], YMax: b[3]}
-		}
-		m.Files = append(m.Files, f)
+		m.Files = append(m.Files, a.file(path))
 	}
 	slices.SortFunc(m.Files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
 	return m, nil

@@ -33,7 +33,7 @@ func accessOf(name string, info fs.FileInfo) access {
 func (a access) giveTo(f *os.File) error {
 	info, err := f.Stat()
 	if err != nil {
-		return bare(err)
+		return withoutPath(err)
 	}
 	const remedy = "or remove the old output first"
 	now := ownerOf(info)
@@ -41,19 +41,20 @@ func (a access) giveTo(f *os.File) error {
 		groupMatters := (a.mode&groupReads == 0) != (a.mode&othersRead == 0)
 		if err := f.Chown(-1, a.owner.group); err != nil && groupMatters {
 			return fmt.Errorf("its group %d cannot be kept: %w; run as a member of it, %s",
-				a.owner.group, bare(err), remedy)
+				a.owner.group, withoutPath(err), remedy)
 		}
 	}
 	if err := a.lists.giveTo(f); err != nil {
 		return fmt.Errorf("its access control list cannot be kept: %w; run as its owner, %s", err, remedy)
 	}
 	if err := f.Chmod(a.mode); err != nil && !errors.Is(err, errors.ErrUnsupported) {
-		return bare(err)
+		return withoutPath(err)
 	}
 	if now.user != a.owner.user {
 		ownerMatters := a.mode&(groupReads|othersRead) == 0
 		if err := f.Chown(a.owner.user, -1); err != nil && ownerMatters {
-			return fmt.Errorf("its owner %d cannot be kept: %w; run as that user, %s", a.owner.user, bare(err), remedy)
+			return fmt.Errorf("its owner %d cannot be kept: %w; run as that user, %s",
+				a.owner.user, withoutPath(err), remedy)
 		}
 	}
 	return nil

@@ -58,8 +58,8 @@ func bucketOf(ctx context.Context, a address) (*bucket, error) {
 	return buckets.open[name], nil
 }
 
-// failed returns the error to show for a call made under ctx.
-func (b *bucket) failed(ctx context.Context, err error) error {
+// explain returns the error to show for a call made under ctx.
+func (b *bucket) explain(ctx context.Context, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -72,23 +72,23 @@ func (b *bucket) failed(ctx context.Context, err error) error {
 	return network.SafeError(err)
 }
 
-// stored is an object that was found.
-type stored struct {
+// foundObject is an object, with the key under which it was found.
+type foundObject struct {
 	key string // as the store has it
 	driver.Attributes
 }
 
 // head describes the object with exactly that key.
-func (b *bucket) head(ctx context.Context, key string) (stored, error) {
+func (b *bucket) head(ctx context.Context, key string) (foundObject, error) {
 	if key == "" || strings.HasSuffix(key, "/") {
-		return stored{}, fs.ErrNotExist
+		return foundObject{}, fs.ErrNotExist
 	}
 	found, err := b.driver.Head(ctx, key)
-	return stored{key, found}, b.failed(ctx, err)
+	return foundObject{key, found}, b.explain(ctx, err)
 }
 
 // find is head, but also looks where geoparq 0.1 would have put the object.
-func (b *bucket) find(ctx context.Context, key string) (stored, error) {
+func (b *bucket) find(ctx context.Context, key string) (foundObject, error) {
 	object, err := b.head(ctx, key)
 	if !network.IsAbsence(err) {
 		return object, err
@@ -96,14 +96,14 @@ func (b *bucket) find(ctx context.Context, key string) (stored, error) {
 	if escaped, escapedErr := b.findEscaped(ctx, key); !errors.Is(escapedErr, fs.ErrNotExist) {
 		return escaped, escapedErr
 	}
-	return stored{}, err
+	return foundObject{}, err
 }
 
 // open reads the version of an object that was found.
-func (b *bucket) open(ctx context.Context, a address, object stored) (Object, error) {
+func (b *bucket) open(ctx context.Context, a address, object foundObject) (Object, error) {
 	ranges := func(ctx context.Context, offset, length int64) (io.ReadCloser, driver.Version, error) {
 		body, v, err := b.driver.Read(ctx, object.key, offset, length)
-		return body, v, b.failed(ctx, err)
+		return body, v, b.explain(ctx, err)
 	}
 	raw := newRemoteObject(ctx, object.Version, ranges)
 	return decoded(ctx, downloadKey{location: a.String(), version: object.Version}, raw, object.Encoding)
@@ -153,7 +153,8 @@ func (b *bucket) list(ctx context.Context, prefix string, shallow bool) (entries
 
 // walk calls visit for each file of a listing, under the key by which [bucket.find] finds it, until that returns false.
 func (b *bucket) walk(ctx context.Context, request driver.ListRequest, visit func(key string, size int64) bool) error {
-	wanted, more := request.Prefix, true
+	wanted := request.Prefix
+	more := true
 	for _, request.Prefix = range slices.Compact([]string{wanted, b.escaped(wanted)}) {
 		var keyErr error
 		err := b.driver.List(ctx, request, func(o driver.ListedObject) bool {
@@ -166,7 +167,7 @@ func (b *bucket) walk(ctx context.Context, request driver.ListRequest, visit fun
 			}
 			return more
 		})
-		if err := errors.Join(b.failed(ctx, err), keyErr); err != nil || !more {
+		if err := errors.Join(b.explain(ctx, err), keyErr); err != nil || !more {
 			return err
 		}
 	}
@@ -184,7 +185,7 @@ func (b *bucket) remove(ctx context.Context, key string) error {
 }
 
 func (b *bucket) removeExactly(ctx context.Context, key string) error {
-	if err := b.failed(ctx, b.driver.Remove(ctx, key)); !errors.Is(err, fs.ErrNotExist) {
+	if err := b.explain(ctx, b.driver.Remove(ctx, key)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
@@ -197,7 +198,7 @@ func bucketSibling(ctx context.Context, a address, extension string) (string, er
 	}
 	entries, err := b.list(ctx, a.stem()+".", true)
 	if err != nil {
-		return "", located("list", a.String(), err)
+		return "", atLocation("list", a.String(), err)
 	}
 	i := slices.IndexFunc(entries, func(e Entry) bool { return "."+e.Path == extension })
 	if i < 0 {

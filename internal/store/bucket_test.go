@@ -25,8 +25,12 @@ func noise(size int, seed byte) []byte {
 
 func accept(store.Object) error { return nil }
 
+func reject(store.Object) error { return io.ErrShortWrite }
+
 // send writes in the smallest parts there are, of 5 MiB.
-func send(ctx context.Context, location string, content []byte, o store.CreateOptions, check func(store.Object) error) error {
+func send(
+	ctx context.Context, location string, content []byte, o store.CreateOptions, check func(store.Object) error,
+) error {
 	o.Buffer = 1
 	p, err := store.CreateWith(ctx, location, o)
 	if err != nil {
@@ -75,7 +79,8 @@ func TestBucketsActLikeFolders(t *testing.T) {
 		for _, e := range want {
 			put(t, store.Join(folder, e.Path), noise(int(e.Size), 1))
 			expect(t, store.Join(folder+"/", "./"+e.Path), noise(int(e.Size), 1))
-			if size, isFolder, err := store.Stat(ctx, store.Join(folder, e.Path)); size != e.Size || isFolder || err != nil {
+			size, isFolder, err := store.Stat(ctx, store.Join(folder, e.Path))
+			if size != e.Size || isFolder || err != nil {
 				t.Errorf("%s: %d, %v, %v", e.Path, size, isFolder, err)
 			}
 		}
@@ -133,7 +138,8 @@ func TestLostReplyToACommitIsNoConflict(t *testing.T) {
 			}
 			return clouds.None
 		})
-		if err := send(t.Context(), b.URL("a"), []byte("new"), store.CreateOptions{}, accept); err != nil || b.Faults.Load() != 1 {
+		err := send(t.Context(), b.URL("a"), []byte("new"), store.CreateOptions{}, accept)
+		if err != nil || b.Faults.Load() != 1 {
 			t.Error(err, b.Faults.Load())
 		}
 	})
@@ -141,17 +147,20 @@ func TestLostReplyToACommitIsNoConflict(t *testing.T) {
 
 func TestFailedUploadLeavesTheOldObject(t *testing.T) {
 	clouds.Each(t, func(t *testing.T, b *clouds.Bucket) {
-		old, large, replace := []byte("old"), noise(16<<20, 1), store.CreateOptions{Overwrite: true}
+		old := []byte("old")
+		large := noise(16<<20, 1)
+		replace := store.CreateOptions{Overwrite: true}
 		put(t, b.URL("a"), old)
 		verify := func(what string, err error) {
 			t.Helper()
-			if b.Inject(nil); err == nil || b.Dangling(t) > 0 {
+			b.Inject(nil)
+			if err == nil || b.Dangling(t) > 0 {
 				t.Errorf("%s gave %v, and left %d uploads", what, err, b.Dangling(t))
 			}
 			expect(t, b.URL("a"), old)
 		}
 		for _, content := range [][]byte{large[:10], large[:2<<20], large} {
-			verify("a failed check", send(t.Context(), b.URL("a"), content, replace, func(store.Object) error { return io.ErrShortWrite }))
+			verify("a failed check", send(t.Context(), b.URL("a"), content, replace, reject))
 		}
 		for _, fault := range []clouds.Fault{clouds.None, clouds.Forbid} {
 			for at := range int64(3) {
@@ -180,7 +189,8 @@ func TestUploadDoesNotReplaceWhatAppeared(t *testing.T) {
 				put(t, b.URL(name), []byte("other"))
 				return nil
 			})
-			if _, again := store.Create(t.Context(), b.URL(name), false); !errors.Is(err, store.ErrExists) || !errors.Is(again, store.ErrExists) || b.Dangling(t) > 0 {
+			_, again := store.Create(t.Context(), b.URL(name), false)
+			if !errors.Is(err, store.ErrExists) || !errors.Is(again, store.ErrExists) || b.Dangling(t) > 0 {
 				t.Errorf("%s: %v, then %v", name, err, again)
 			}
 			expect(t, b.URL(name), []byte("other"))
@@ -210,7 +220,8 @@ func TestCheckReadsTheTailOrAll(t *testing.T) {
 		return clouds.None
 	})
 	for _, readBack := range []bool{false, true} {
-		p, err := store.CreateWith(t.Context(), b.URL("a.parquet"), store.CreateOptions{Overwrite: true, ReadBack: readBack, TempDir: t.TempDir()})
+		options := store.CreateOptions{Overwrite: true, ReadBack: readBack, TempDir: t.TempDir()}
+		p, err := store.CreateWith(t.Context(), b.URL("a.parquet"), options)
 		if err != nil {
 			t.Fatal(err)
 		}

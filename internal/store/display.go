@@ -27,16 +27,19 @@ func Display(location string) string {
 		}
 		return location
 	}
-	a, rest := parse(location), location[len(scheme):]
+	a := parse(location)
+	rest := location[len(scheme):]
 	authority := before(rest, "/?#")
 	isPlain := plainHost.MatchString(authority)
+	_, query, _ := strings.Cut(rest, "?")
 	switch {
-	case isPlain && a.inBucket() && !strings.Contains(rest[len(before(rest, "?")):], "="):
+	case isPlain && a.inBucket() && !strings.Contains(query, "="):
 		return location // in a key, ? and # are ordinary characters
 	case isPlain && (a.scheme != "" || !strings.Contains(authority, ":")):
 		return scheme + before(rest, "?#")
 	}
-	address, lastAt := before(rest, "?#"), strings.LastIndexByte(rest, '@')
+	address := before(rest, "?#")
+	lastAt := strings.LastIndexByte(rest, '@')
 	if lastAt >= len(address) || lastAt < 0 && !isPlain {
 		return scheme + "…"
 	}
@@ -64,7 +67,8 @@ func CheckLocation(location string) error {
 	case a.onWeb():
 		return nil
 	case scheme != "":
-		return fmt.Errorf("a file is named by a path, or an s3://, gs://, azblob:// or https:// URL, and not by %s", scheme)
+		return fmt.Errorf("a file is named by a path, or an s3://, gs://, azblob:// or https:// URL, "+
+			"and not by %s", scheme)
 	case strings.HasPrefix(location, "PG:") || passwordKeyword.MatchString(location):
 		return errors.New("it is a database's address, where a file is needed; put PG: before it to use it as an input")
 	}

@@ -58,7 +58,8 @@ type watchedBody struct {
 
 func (w watchedBody) Read(p []byte) (int, error) {
 	n, err := w.body.Read(p)
-	if w.alive(); err != nil && err != io.EOF { //nolint:errorlint // readers return io.EOF itself
+	w.alive()
+	if err != nil && err != io.EOF { //nolint:errorlint // readers return io.EOF itself
 		err = network.Broken(err)
 	}
 	return n, err

@@ -52,14 +52,14 @@ func unescapeKey(key string) string {
 func (b *bucket) escaped(key string) string { return escapeKey(key, b.driver.Limits().FormerlyEscaped) }
 
 // findEscaped returns the object that geoparq 0.1 wrote for a key under another, or fs.ErrNotExist.
-func (b *bucket) findEscaped(ctx context.Context, key string) (stored, error) {
+func (b *bucket) findEscaped(ctx context.Context, key string) (foundObject, error) {
 	escaped := b.escaped(key)
 	if escaped == key {
-		return stored{}, fs.ErrNotExist
+		return foundObject{}, fs.ErrNotExist
 	}
 	object, err := b.head(ctx, escaped)
 	if network.IsAbsence(err) || err == nil && !isEscapedMark(object.Mark) {
-		return stored{}, fs.ErrNotExist
+		return foundObject{}, fs.ErrNotExist
 	}
 	return object, err
 }

@@ -1,15 +1,12 @@
 package store
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // ErrBusy is returned for a folder that another process is changing.
@@ -36,8 +33,13 @@ func CreateFolder(location string, replaceable func(folder string) error, note f
 		return nil, err
 	}
 	target = filepath.Clean(target)
-	f := &Folder{target: target, replaceable: replaceable, exchange: exchange, options: CreateOptions{Note: note}}
-	f.recover()
+	f := &Folder{
+		target:      target,
+		replaceable: replaceable,
+		exchange:    exchange,
+		options:     CreateOptions{Note: note},
+	}
+	f.restoreSetAside()
 	sweep(target)
 	old, err := f.checkTarget()
 	if err != nil {
@@ -65,7 +67,7 @@ func CreateFolder(location string, replaceable func(folder string) error, note f
 func (f *Folder) keepPrivate(old access) error {
 	draft, err := f.dir.Stat()
 	if err != nil {
-		return bare(err)
+		return withoutPath(err)
 	}
 	old.owner.user = ownerOf(draft).user
 	old.mode |= ownerWrites
@@ -79,11 +81,12 @@ func (f *Folder) checkTarget() (fs.FileInfo, error) {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
 	case err != nil:
-		return nil, bare(err)
+		return nil, withoutPath(err)
 	case !old.IsDir():
 		return nil, errors.New("it exists and is not a folder")
 	case Same(f.target, ".") || isMountPoint(f.target):
-		return nil, errors.New("the working folder or a mount point cannot be swapped for another; name a folder inside it")
+		return nil, errors.New("the working folder or a mount point cannot be swapped for another; " +
+			"name a folder inside it")
 	}
 	return old, f.replaceable(f.target)
 }
@@ -92,13 +95,14 @@ func (f *Folder) checkTarget() (fs.FileInfo, error) {
 func (f *Folder) Create(path string) (Pending, error) {
 	name := Join(f.dir.Name(), path)
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, bare(err))
+		return nil, fmt.Errorf("%s: %w", path, withoutPath(err))
 	}
 	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, fs.ErrExist) {
-		return nil, fmt.Errorf("%s: this file system takes it for another of the names, which may differ only in letter case", path)
+		return nil, fmt.Errorf("%s: this file system takes it for another of the names, "+
+			"which may differ only in letter case", path)
 	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, bare(err))
+		return nil, fmt.Errorf("%s: %w", path, withoutPath(err))
 	}
 	return &folderFile{localPending{file: file}}, nil
 }
@@ -111,7 +115,7 @@ func (p *folderFile) Commit(check func(Object) error) error {
 	}
 	err := p.file.Close()
 	p.committed = err == nil
-	return bare(err)
+	return withoutPath(err)
 }
 
 // Commit puts the folder in the target's place, and removes the one that was there.
@@ -122,7 +126,7 @@ func (f *Folder) Commit() error {
 		return err
 	}
 	if err := finishTree(f.dir.Name(), old); err != nil {
-		return bare(err)
+		return withoutPath(err)
 	}
 	return closeAndMove(f.dir, f.move)
 }
@@ -157,15 +161,15 @@ func (f *Folder) move() error {
 	f.committed = true
 	f.options.syncCommit(f.target)
 	if refusal != nil {
-		f.options.note("%s is replaced, and the old folder is kept as %s: %v", f.target, spare(old), refusal)
+		f.options.note("%s is replaced, and the old folder is kept as %s: %v", f.target, keepFromSweep(old), refusal)
 	} else if err := os.RemoveAll(old); err != nil {
-		f.options.note("%s is replaced, but the old folder remains as %s: %v", f.target, old, bare(err))
+		f.options.note("%s is replaced, but the old folder remains as %s: %v", f.target, old, withoutPath(err))
 	}
 	return nil
 }
 
-// spare tries to give a folder a name that no run sweeps up, and returns the name that it then has.
-func spare(folder string) string {
+// keepFromSweep tries to give a folder a name that no run sweeps up, and returns the name that it then has.
+func keepFromSweep(folder string) string {
 	if kept := folder + ".kept"; os.Rename(folder, kept) == nil {
 		return kept
 	}
@@ -194,8 +198,9 @@ func (f *Folder) aside() string {
 	return filepath.Join(filepath.Dir(f.target), tempPrefix(f.target)+"old")
 }
 
-// recover puts back the folder that a killed run had set aside, or leaves it to the sweep if its successor is in place.
-func (f *Folder) recover() {
+// restoreSetAside puts back the folder that a killed run had set aside.
+// If its successor is in place, it leaves it to the sweep.
+func (f *Folder) restoreSetAside() {
 	unlock, err := Lock(f.aside())
 	if err != nil {
 		return
@@ -238,42 +243,4 @@ func SweepFolder(name string) {
 	for _, draft := range drafts {
 		removeUnlocked(filepath.Join(name, draft))
 	}
-}
-
-// finishTree gives everything in a folder the access of what it replaces, and syncs it.
-// It does many files at once, so that the file system can serve them with one write of its journal.
-func finishTree(root string, old *treeAccess) error {
-	tree, err := os.OpenRoot(root) // which follows no link out of it
-	if err != nil {
-		return err
-	}
-	defer tree.Close()
-	var group errgroup.Group
-	group.SetLimit(16)
-	err = fs.WalkDir(tree.FS(), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && path != "." {
-			group.Go(func() error { return finish(tree, path, entry.IsDir(), old) })
-		}
-		return err
-	})
-	if err := cmp.Or(err, group.Wait()); err != nil {
-		return err
-	}
-	return finish(tree, ".", true, old) // last, so that its next owner cannot change what is being given away
-}
-
-func finish(tree *os.Root, path string, isFolder bool, old *treeAccess) error {
-	flag, sync := os.O_RDWR, (*os.File).Sync
-	if isFolder {
-		flag, sync = os.O_RDONLY, syncFolder
-	}
-	file, err := tree.OpenFile(path, flag, 0)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if err := old.giveTo(file, path, isFolder); err != nil {
-		return err
-	}
-	return sync(file)
 }

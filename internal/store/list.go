@@ -21,7 +21,7 @@ type Entry struct {
 func List(ctx context.Context, folder string) (entries []Entry, err error) {
 	if a := parse(folder); a.scheme != "" {
 		entries, err = listRemote(ctx, a)
-		return entries, located("list", folder, err)
+		return entries, atLocation("list", folder, err)
 	}
 	dir := os.DirFS(folder)
 	err = fs.WalkDir(dir, ".", func(path string, d fs.DirEntry, err error) error {

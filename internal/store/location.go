@@ -48,16 +48,21 @@ func (a address) stem() string { return strings.TrimSuffix(a.key, path.Ext(a.key
 // IsRemote reports whether a location is a URL of object storage or of a web server.
 func IsRemote(location string) bool { return parse(location).scheme != "" }
 
+// IsOnWeb reports whether a location is a URL of a web server, which can be neither listed nor written.
+func IsOnWeb(location string) bool { return parse(location).onWeb() }
+
 // Join returns the location of a path below a folder. A web URL keeps its query.
 func Join(folder, below string) string {
 	a := parse(folder)
 	if a.scheme == "" {
 		return filepath.Join(folder, filepath.FromSlash(below))
 	}
-	if below = path.Clean("./" + below); a.onWeb() {
+	below = path.Clean("./" + below)
+	if a.onWeb() {
 		below = (&url.URL{Path: below}).EscapedPath()
 	}
-	if a.key = a.prefix() + below; below == "." || strings.HasPrefix(below+"/", "../") {
+	a.key = a.prefix() + below
+	if below == "." || strings.HasPrefix(below+"/", "../") {
 		a.key = path.Clean("/" + a.key)[1:]
 	}
 	return a.String()
@@ -89,12 +94,19 @@ func Within(location, folder string) bool {
 		return Same(location, folder)
 	}
 	real, err := realPath(location)
-	for previous := ""; err == nil && real != previous; previous, real = real, filepath.Dir(real) {
+	if err != nil {
+		return false
+	}
+	for {
 		if info, err := os.Stat(real); err == nil && os.SameFile(info, outer) {
 			return true
 		}
+		parent := filepath.Dir(real)
+		if parent == real {
+			return false
+		}
+		real = parent
 	}
-	return false
 }
 
 // realPath returns the absolute path of a file, without links.

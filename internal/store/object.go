@@ -23,15 +23,15 @@ const (
 )
 
 type block struct {
-	index  int64
-	data   []byte
-	err    error
-	ready  chan struct{} // closed when data or err is set
-	unread int64         // roughly, since reads overlap
-	used   bool
-	since  int64 // the object's clock when it was last queued
-	queue  *list.List
-	place  *list.Element
+	index    int64
+	data     []byte
+	err      error
+	ready    chan struct{} // closed when data or err is set
+	unread   int64         // roughly, since reads overlap
+	used     bool          // a reader has turned to it
+	queuedAt int64         // the object's clock when it was last queued
+	queue    *list.List
+	place    *list.Element
 }
 
 // remoteObject serves many readers that each run forward through a file. It fetches ahead of a read
@@ -45,17 +45,22 @@ type remoteObject struct {
 	padding     int64 // missing from the first block, so that the last one, with the footer, is whole
 	connections chan struct{}
 
-	mu            sync.Mutex
-	blocks        map[int64]*block
-	wanted, spent list.List        // of *block, the next to go first
-	visited       map[int64]uint64 // a bit for each block that was ever read
-	clock         int64            // counts the blocks read
+	mutex   sync.Mutex
+	blocks  map[int64]*block
+	wanted  list.List        // of *block not yet read in full, the next to go first
+	spent   list.List        // of the other blocks, likewise
+	visited map[int64]uint64 // a bit for each block that was ever read
+	clock   int64            // counts the blocks read
 }
 
 func newRemoteObject(ctx context.Context, v driver.Version, open rangeOpener) *remoteObject {
 	o := &remoteObject{
-		version: v, open: open, padding: -v.Size & (blockSize - 1), connections: make(chan struct{}, network.MaxConnections),
-		blocks: map[int64]*block{}, visited: map[int64]uint64{},
+		version:     v,
+		open:        open,
+		padding:     -v.Size & (blockSize - 1),
+		connections: make(chan struct{}, network.MaxConnections),
+		blocks:      map[int64]*block{},
+		visited:     map[int64]uint64{},
 	}
 	o.ctx, o.cancel = context.WithCancel(ctx)
 	return o
@@ -65,8 +70,8 @@ func (o *remoteObject) Size() int64 { return o.version.Size }
 
 func (o *remoteObject) Close() error {
 	o.cancel()
-	o.mu.Lock()
-	defer o.mu.Unlock()
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
 	for _, b := range o.blocks {
 		o.drop(b)
 	}
@@ -84,11 +89,13 @@ func (o *remoteObject) ReadAt(p []byte, offset int64) (n int, err error) {
 	end := offset + min(int64(len(p)), o.Size()-offset)
 	for offset < end {
 		b := o.claim(offset, end)
-		if <-b.ready; b.err != nil {
+		<-b.ready
+		if b.err != nil {
 			return n, b.err
 		}
 		copied := copy(p[n:], b.data[offset-o.start(b.index):])
-		n, offset = n+copied, offset+int64(copied)
+		n += copied
+		offset += int64(copied)
 	}
 	if n < len(p) {
 		return n, io.EOF
@@ -98,8 +105,8 @@ func (o *remoteObject) ReadAt(p []byte, offset int64) (n int, err error) {
 
 // claim returns the block with which a read of the bytes from offset to end goes on.
 func (o *remoteObject) claim(offset, end int64) *block {
-	o.mu.Lock()
-	defer o.mu.Unlock()
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
 	index := o.blockAt(offset)
 	b := o.blocks[index]
 	if b == nil || !b.used {
@@ -109,66 +116,92 @@ func (o *remoteObject) claim(offset, end int64) *block {
 	}
 	o.visited[index/64] |= 1 << (index % 64)
 	b.used = true
-	if b.unread -= min(end, o.start(index+1)) - offset; b.unread > 0 {
+	b.unread -= min(end, o.start(index+1)) - offset
+	if b.unread > 0 {
 		o.enqueue(b, &o.wanted)
 	} else {
 		o.enqueue(b, &o.spent)
 	}
+	o.evict()
+	return b
+}
+
+// evict keeps the cache within its limits.
+func (o *remoteObject) evict() {
 	for o.spent.Len() > maxSpent {
 		o.drop(o.spent.Front().Value.(*block))
 	}
-	for o.wanted.Len() > maxWanted || o.wanted.Len() > 0 && o.clock-o.wanted.Front().Value.(*block).since > maxIdle {
-		o.drop(o.wanted.Front().Value.(*block))
+	for o.wanted.Len() > 0 {
+		oldest := o.wanted.Front().Value.(*block)
+		if o.wanted.Len() <= maxWanted && o.clock-oldest.queuedAt <= maxIdle {
+			return
+		}
+		o.drop(oldest)
 	}
-	return b
 }
 
 // request starts to fetch what is missing of the blocks from first to end, and of those likely to be read next.
 func (o *remoteObject) request(first, end int64) {
+	ahead := o.readAhead(first)
+	blockCount := o.blockAt(o.Size())
+	limit := min(max(end, first+1+ahead), first+maxAhead, blockCount)
+	// What another reader has been through is not wanted again, unless this is a second pass.
+	isSecondPass := o.wasRead(first) && o.wasRead(first+1)
+	isNeeded := func(i int64) bool { return o.blocks[i] == nil && (i < end || isSecondPass || !o.wasRead(i)) }
+	for from := first; from < limit; {
+		to := from
+		for to < limit && to-from < maxRequest && isNeeded(to) {
+			to++
+		}
+		if to == from {
+			from++
+			continue
+		}
+		willGrow := to == limit && limit < blockCount && limit != end
+		isShort := to-from < min(ahead/2, maxRequest)
+		if willGrow && isShort && from > first {
+			return // too little for a request, and there will be more
+		}
+		o.startFetch(from, to)
+		from = to
+	}
+}
+
+// readAhead returns how many blocks to fetch beyond one that is being read.
+func (o *remoteObject) readAhead(index int64) int64 {
 	var behind int64
-	for i := first - 1; i >= 0 && behind < 2*maxAhead && o.wasRead(i); i-- {
+	for i := index - 1; i >= 0 && behind < 2*maxAhead && o.wasRead(i); i-- {
 		behind++
 	}
 	// Taking at most half of the free room shares it among the readers, however many there are.
-	ahead, count := min((behind+1)/2, int64(maxWanted-o.wanted.Len())/2), o.blockAt(o.Size())
-	limit := min(max(end, first+1+ahead), first+maxAhead, count)
-	// What another reader has been through is not wanted again, unless this is a second pass.
-	again := o.wasRead(first) && o.wasRead(first+1)
-	needed := func(i int64) bool { return o.blocks[i] == nil && (i < end || again || !o.wasRead(i)) }
-	for i := first; i < limit; i++ {
-		from := i
-		for i < limit && i-from < maxRequest && needed(i) {
-			i++
-		}
-		if i == from {
-			continue
-		}
-		if growing := i == limit && limit < count && limit != end; growing && from > first && i-from < min(ahead/2, maxRequest) {
-			return // too little for a request, and there will be more
-		}
-		run := make([]*block, i-from)
-		for j := range run {
-			index := from + int64(j)
-			run[j] = &block{index: index, ready: make(chan struct{}), unread: o.length(index)}
-			o.blocks[index] = run[j]
-			o.enqueue(run[j], &o.wanted)
-		}
-		go o.fetch(run)
-		i--
+	room := int64(maxWanted - o.wanted.Len())
+	return min((behind+1)/2, room/2)
+}
+
+func (o *remoteObject) startFetch(from, to int64) {
+	run := make([]*block, 0, to-from)
+	for index := from; index < to; index++ {
+		b := &block{index: index, ready: make(chan struct{}), unread: o.length(index)}
+		o.blocks[index] = b
+		o.enqueue(b, &o.wanted)
+		run = append(run, b)
 	}
+	go o.fetch(run)
 }
 
 func (o *remoteObject) wasRead(index int64) bool { return o.visited[index/64]>>(index%64)&1 != 0 }
 
 func (o *remoteObject) enqueue(b *block, queue *list.List) {
-	if b.since = o.clock; b.queue == queue {
+	b.queuedAt = o.clock
+	if b.queue == queue {
 		queue.MoveToBack(b.place)
 		return
 	}
 	if b.queue != nil {
 		b.queue.Remove(b.place)
 	}
-	b.queue, b.place = queue, queue.PushBack(b)
+	b.queue = queue
+	b.place = queue.PushBack(b)
 }
 
 func (o *remoteObject) drop(b *block) {
@@ -206,8 +239,8 @@ func (o *remoteObject) fetch(run []*block) {
 		}
 		return nil
 	})
-	o.mu.Lock()
-	defer o.mu.Unlock()
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
 	for _, b := range run {
 		b.err = err
 		o.drop(b)

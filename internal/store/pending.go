@@ -59,7 +59,7 @@ func (o CreateOptions) syncCommit(target string) {
 		err = syncFolder(dir)
 	}
 	if err != nil && !errors.Is(err, fs.ErrPermission) { // a folder can be writable and not readable
-		o.note("%s is in place, but a power cut could undo that: syncing its folder: %v", target, bare(err))
+		o.note("%s is in place, but a power cut could undo that: syncing its folder: %v", target, withoutPath(err))
 	}
 }
 
@@ -117,7 +117,8 @@ func createLocal(location string, o CreateOptions) (Pending, error) {
 	return p, nil
 }
 
-// tempPrefix starts the names of a target's temporary files. A hash stands for the name, which may be too long to extend.
+// tempPrefix starts the names of a target's temporary files.
+// A hash stands for the name, which may be too long to extend.
 func tempPrefix(target string) string {
 	return fmt.Sprintf(".geoparq-%08x-", crc32.ChecksumIEEE([]byte(filepath.Base(target))))
 }
@@ -163,21 +164,21 @@ func (p *localPending) Write(b []byte) (int, error) {
 	n, err := p.file.Write(b)
 	startWriteback(p.file, p.size, int64(n))
 	p.size += int64(n)
-	return n, bare(err)
+	return n, withoutPath(err)
 }
 
 func (p *localPending) KeepTail() {}
 
 func (p *localPending) Commit(check func(Object) error) error {
 	if err := p.file.Sync(); err != nil {
-		return bare(err)
+		return withoutPath(err)
 	}
 	if err := check(localObject{p.file, p.size}); err != nil {
 		return err
 	}
 	written, err := p.file.Stat()
 	if err != nil {
-		return bare(err)
+		return withoutPath(err)
 	}
 	if err := closeAndMove(p.file, p.move); err != nil {
 		// The move may have failed only to drop the temporary name, or NFS may have lost the reply to it.
@@ -213,8 +214,8 @@ func (p *localPending) Abort() {
 	}
 }
 
-// bare strips the name of a temporary file from an error, since it means nothing to the user.
-func bare(err error) error {
+// withoutPath strips the name of a temporary file from an error, since it means nothing to the user.
+func withoutPath(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
 	}

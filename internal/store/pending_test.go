@@ -23,15 +23,17 @@ func start(t *testing.T, path, content string, overwrite bool) store.Pending {
 
 // The second run must not sweep away the first one's file, and the first must not replace what appeared meanwhile.
 func TestTwoRunsAtOnce(t *testing.T) {
-	path, pass := filepath.Join(t.TempDir(), "out"), func(store.Object) error { return nil }
-	first, second, failing := start(t, path, "first", false), start(t, path, "second", false), start(t, path, "third", true)
-	if err := second.Commit(pass); err != nil {
+	path := filepath.Join(t.TempDir(), "out")
+	first := start(t, path, "first", false)
+	second := start(t, path, "second", false)
+	failing := start(t, path, "third", true)
+	if err := second.Commit(accept); err != nil {
 		t.Fatal(err)
 	}
-	if err := first.Commit(pass); !errors.Is(err, store.ErrExists) {
+	if err := first.Commit(accept); !errors.Is(err, store.ErrExists) {
 		t.Errorf("the later commit gave %v", err)
 	}
-	if err := failing.Commit(func(store.Object) error { return io.ErrShortWrite }); !errors.Is(err, io.ErrShortWrite) {
+	if err := failing.Commit(reject); !errors.Is(err, io.ErrShortWrite) {
 		t.Errorf("a failed check gave %v", err)
 	}
 	for _, p := range []store.Pending{first, second, failing} {

@@ -70,8 +70,8 @@ func removeRemote(ctx context.Context, a address) error {
 	return b.remove(ctx, a.key)
 }
 
-// located names the location in an error, as the os package does. The result is safe to print.
-func located(operation, location string, err error) error {
+// atLocation names the location in an error, as the os package does. The result is safe to print.
+func atLocation(operation, location string, err error) error {
 	if err == nil {
 		return nil
 	}

@@ -29,7 +29,7 @@ func (o localObject) Size() int64 { return o.size }
 func Open(ctx context.Context, location string) (Object, error) {
 	if a := parse(location); a.scheme != "" {
 		object, err := openRemote(ctx, a)
-		return object, located("open", location, err)
+		return object, atLocation("open", location, err)
 	}
 	f, err := os.Open(location)
 	if err != nil {
@@ -48,7 +48,7 @@ func Open(ctx context.Context, location string) (Object, error) {
 func Stat(ctx context.Context, location string) (size int64, folder bool, err error) {
 	if a := parse(location); a.scheme != "" {
 		size, folder, err = statRemote(ctx, a)
-		return size, folder, located("stat", location, err)
+		return size, folder, atLocation("stat", location, err)
 	}
 	info, err := os.Stat(location)
 	if err != nil {
@@ -63,7 +63,7 @@ func Stat(ctx context.Context, location string) (size int64, folder bool, err er
 // Remove deletes one file. It is no error if there is none.
 func Remove(ctx context.Context, location string) error {
 	if a := parse(location); a.scheme != "" {
-		return located("remove", location, removeRemote(ctx, a))
+		return atLocation("remove", location, removeRemote(ctx, a))
 	}
 	if err := os.Remove(location); !errors.Is(err, fs.ErrNotExist) {
 		return err

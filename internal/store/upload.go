@@ -68,11 +68,11 @@ type upload struct {
 	ctx    context.Context // of its requests
 	cancel func()
 
-	held   []byte         // until the transfer starts
-	body   *io.PipeWriter // nil until then
-	result chan error     // of the transfer; closed after that
-	err    error          // after which nothing may be committed
-	kept   kept
+	held     []byte         // until the transfer starts
+	body     *io.PipeWriter // nil until then
+	result   chan error     // of the transfer; closed after that
+	err      error          // after which nothing may be committed
+	readBack readBack
 }
 
 func createUpload(ctx context.Context, a address, o CreateOptions) (*upload, error) {
@@ -108,7 +108,7 @@ func createUpload(ctx context.Context, a address, o CreateOptions) (*upload, err
 		Condition:   driver.Condition{Absent: !o.Overwrite},
 	}}
 	if o.ReadBack {
-		if u.kept.scratch, err = scratch.New(o.TempDir); err != nil {
+		if u.readBack.scratch, err = scratch.New(o.TempDir); err != nil {
 			return nil, err
 		}
 	}
@@ -137,7 +137,7 @@ func checkKey(key, reserved string) error {
 	return nil
 }
 
-func (u *upload) KeepTail() { u.kept.inTail = true }
+func (u *upload) KeepTail() { u.readBack.inTail = true }
 
 func (u *upload) Write(p []byte) (int, error) {
 	if u.err == nil {
@@ -154,14 +154,15 @@ func (u *upload) write(p []byte) error {
 		return err
 	}
 	maxParts := u.bucket.driver.Limits().Parts
-	if limit := maxParts * u.request.Parts.Size; limit > 0 && u.kept.size+int64(len(p)) > limit {
+	limit := maxParts * u.request.Parts.Size
+	if limit > 0 && u.readBack.size+int64(len(p)) > limit {
 		return fmt.Errorf("it is larger than %s, the most that fits in %d parts; "+
 			"split it with --max-file-size, or raise --memory", humanize.IBytes(uint64(limit)), maxParts)
 	}
-	if err := u.kept.add(p); err != nil {
+	if err := u.readBack.add(p); err != nil {
 		return err
 	}
-	if u.kept.size <= smallFile {
+	if u.readBack.size <= smallFile {
 		u.held = append(u.held, p...)
 		return nil
 	}
@@ -176,10 +177,12 @@ func (u *upload) write(p []byte) error {
 func (u *upload) start() {
 	rest, body := io.Pipe()
 	content := io.MultiReader(bytes.NewReader(u.held), rest)
-	u.held, u.body, u.result = nil, body, make(chan error, 1)
+	u.held = nil
+	u.body = body
+	u.result = make(chan error, 1)
 	go func() {
 		defer close(u.result)
-		err := u.bucket.failed(u.job, u.bucket.driver.Write(u.ctx, u.request, content))
+		err := u.bucket.explain(u.job, u.bucket.driver.Write(u.ctx, u.request, content))
 		rest.CloseWithError(err)
 		u.result <- err
 	}()
@@ -190,7 +193,7 @@ func (u *upload) Commit(check func(Object) error) error {
 	if u.err != nil {
 		return u.err
 	}
-	if err := check(&u.kept); err != nil {
+	if err := check(&u.readBack); err != nil {
 		return err
 	}
 	if err := u.bucket.writes.await(u.ctx, u.request.Key); err != nil {
@@ -198,7 +201,7 @@ func (u *upload) Commit(check func(Object) error) error {
 	}
 	defer u.bucket.writes.wrote(u.request.Key)
 	if u.body == nil {
-		u.request.Parts = driver.PartPlan{Size: u.kept.size + 1, AtOnce: 1}
+		u.request.Parts = driver.PartPlan{Size: u.readBack.size + 1, AtOnce: 1}
 		u.start()
 	}
 	u.body.Close()
@@ -244,43 +247,10 @@ func (u *upload) Abort() {
 		u.body.CloseWithError(context.Canceled)
 		<-u.result //nolint:errcheck // it comes when the store has dropped the parts
 	}
-	if u.kept.scratch != nil {
-		u.kept.scratch.Close()
+	if u.readBack.scratch != nil {
+		u.readBack.scratch.Close()
 	}
-	u.held, u.kept, u.err = nil, kept{}, fs.ErrClosed
-}
-
-// kept is what can be read back of an upload: all of it from a scratch file, or else its tail.
-type kept struct {
-	size    int64
-	scratch *scratch.File
-	inTail  bool
-	tail    []byte
-}
-
-func (k *kept) add(p []byte) (err error) {
-	if k.scratch != nil {
-		_, err = k.scratch.WriteAt(p, k.size)
-	} else if k.inTail {
-		k.tail = append(k.tail, p...)
-	}
-	k.size += int64(len(p))
-	return err
-}
-
-func (k *kept) Size() int64  { return k.size }
-func (k *kept) Close() error { return nil }
-
-func (k *kept) ReadAt(p []byte, offset int64) (int, error) {
-	if k.scratch != nil {
-		return k.scratch.ReadAt(p, offset)
-	}
-	start := k.size - int64(len(k.tail))
-	if offset < start {
-		return 0, errors.New("only the end of an upload can be read back")
-	}
-	if n := copy(p, k.tail[min(offset, k.size)-start:]); n < len(p) {
-		return n, io.EOF
-	}
-	return len(p), nil
+	u.held = nil
+	u.readBack = readBack{}
+	u.err = fs.ErrClosed
 }

@@ -16,6 +16,9 @@ import (
 	"github.com/geoparq/geoparq/internal/store/network"
 )
 
+// maxWebSize keeps sums of offsets from overflowing.
+const maxWebSize = 1 << 60
+
 // get asks for a range. It is never a HEAD, since a signed URL is good for one method only.
 func get(ctx context.Context, location string, offset, length int64) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, location, nil)
@@ -35,10 +38,21 @@ func get(ctx context.Context, location string, offset, length int64) (*http.Resp
 	}
 	response.Body.Close()
 	err = network.StatusError(status, "")
-	if status >= 500 && status != http.StatusNotImplemented || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout {
+	if isPassing(status) {
 		err = network.Transient(err)
 	}
 	return nil, err
+}
+
+// isPassing reports whether another attempt may get another status.
+func isPassing(status int) bool {
+	switch status {
+	case http.StatusTooManyRequests, http.StatusRequestTimeout:
+		return true
+	case http.StatusNotImplemented:
+		return false
+	}
+	return status >= http.StatusInternalServerError
 }
 
 // requestError describes a request that got no reply.
@@ -47,7 +61,8 @@ func requestError(err error) error {
 	if dns, ok := errors.AsType[*net.DNSError](err); ok && dns.IsNotFound {
 		return failure
 	}
-	if _, ok := errors.AsType[net.Error](err); ok || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	_, isNetwork := errors.AsType[net.Error](err)
+	if isNetwork || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return network.Transient(failure)
 	}
 	return failure
@@ -55,12 +70,15 @@ func requestError(err error) error {
 
 // describe returns the version of the file that a reply is from, and the offset at which its body starts.
 func describe(r *http.Response) (v driver.Version, offset int64, err error) {
-	v = driver.Version{Size: r.ContentLength, Tag: cmp.Or(strings.TrimPrefix(r.Header.Get("ETag"), "W/"), r.Header.Get("Last-Modified"))}
-	if r.StatusCode == http.StatusPartialContent {
-		var last int64
-		if _, err := fmt.Sscanf(r.Header.Get("Content-Range"), "bytes %d-%d/%d", &offset, &last, &v.Size); err != nil || v.Size <= last || v.Size > 1<<60 || last < 0 {
-			return v, 0, errors.New("the server does not tell the file's size; download it first")
-		}
+	v.Size = r.ContentLength
+	v.Tag = cmp.Or(strings.TrimPrefix(r.Header.Get("ETag"), "W/"), r.Header.Get("Last-Modified"))
+	if r.StatusCode != http.StatusPartialContent {
+		return v, 0, nil
+	}
+	var last int64
+	_, err = fmt.Sscanf(r.Header.Get("Content-Range"), "bytes %d-%d/%d", &offset, &last, &v.Size)
+	if err != nil || last < 0 || v.Size <= last || v.Size > maxWebSize {
+		return v, 0, errors.New("the server does not tell the file's size; download it first")
 	}
 	return v, offset, nil
 }
@@ -119,14 +137,16 @@ func webSibling(ctx context.Context, a address, extension string) (string, error
 	for _, e := range []string{strings.ToLower(extension), strings.ToUpper(extension)} {
 		a.key = stem + e
 		_, _, err := statRemote(ctx, a)
-		switch forbidden := errors.Is(err, fs.ErrPermission); {
+		forbidden := errors.Is(err, fs.ErrPermission)
+		switch {
 		case err == nil:
 			return a.String(), nil
 		case forbidden && a.query != "":
 			// To take it for absent could lose a coordinate system or an encoding.
-			return "", located("stat", a.String(), fmt.Errorf("%w; a URL signed for one file does not open those beside it, so zip them", err))
+			err = fmt.Errorf("%w; a URL signed for one file does not open those beside it, so zip them", err)
+			return "", atLocation("stat", a.String(), err)
 		case !forbidden && !errors.Is(err, fs.ErrNotExist): // a public bucket forbids what it lacks
-			return "", located("stat", a.String(), err)
+			return "", atLocation("stat", a.String(), err)
 		}
 	}
 	return "", fs.ErrNotExist

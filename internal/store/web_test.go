@@ -39,10 +39,12 @@ func TestAnyReadsGiveTheFile(t *testing.T) {
 			o := opened(t, location)
 			defer o.Close()
 			for range 4 {
-				offset, length := rapid.Int64Range(0, int64(size)+9).Draw(r, "offset"), rapid.IntRange(1, 3<<20).Draw(r, "length")
+				offset := rapid.Int64Range(0, int64(size)+9).Draw(r, "offset")
+				length := rapid.IntRange(1, 3<<20).Draw(r, "length")
 				got, want := make([]byte, length), make([]byte, length)
 				n, err := o.ReadAt(got, offset)
-				if wantN, wantErr := bytes.NewReader(content).ReadAt(want, offset); n != wantN || !errors.Is(err, wantErr) || !bytes.Equal(got, want) {
+				wantN, wantErr := bytes.NewReader(content).ReadAt(want, offset)
+				if n != wantN || !errors.Is(err, wantErr) || !bytes.Equal(got, want) {
 					r.Fatalf("read %d, %v", n, err)
 				}
 			}
@@ -68,7 +70,8 @@ func TestReadAheadFitsTheReader(t *testing.T) {
 					page, start := make([]byte, 16<<10), region*size/c.regions
 					for at := start; at < start+c.length; at += int64(len(page)) {
 						_, errHeader := o.ReadAt(page[:512], at)
-						if _, err := o.ReadAt(page[30:], at+30); errHeader != nil || err != nil || !bytes.Equal(page, content[at:][:len(page)]) {
+						_, err := o.ReadAt(page[30:], at+30)
+						if errHeader != nil || err != nil || !bytes.Equal(page, content[at:][:len(page)]) {
 							t.Errorf("at %d: %v, %v", at, errHeader, err)
 							return
 						}
@@ -77,7 +80,8 @@ func TestReadAheadFitsTheReader(t *testing.T) {
 			}
 			readers.Wait()
 			requests, fetched := server.Requests.Load(), server.Downloaded.Load()
-			if t.Logf("%d requests, %.2f times the bytes read", requests, float64(fetched)/float64(c.regions*c.length)); requests > c.requests+1 || fetched > c.bytes*11/10 {
+			t.Logf("%d requests, %.2f times the bytes read", requests, float64(fetched)/float64(c.regions*c.length))
+			if requests > c.requests+1 || fetched > c.bytes*11/10 {
 				t.Fail()
 			}
 		})
@@ -86,7 +90,8 @@ func TestReadAheadFitsTheReader(t *testing.T) {
 
 func TestWebFaultsAreRetried(t *testing.T) {
 	content := noise(3<<20, 1)
-	for _, server := range []*clouds.Proxy{serveRanges(t, content), serve(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(content) })} {
+	withoutRanges := serve(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(content) })
+	for _, server := range []*clouds.Proxy{serveRanges(t, content), withoutRanges} {
 		server.Inject(clouds.Flaky())
 		for range 3 {
 			expect(t, server.Endpoint+"/a", content)
@@ -133,11 +138,13 @@ func TestSignedQueriesAreSentButNotShown(t *testing.T) {
 	if _, err := store.Sibling(t.Context(), shp, ".prj"); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a missing sibling gave %v", err)
 	}
-	if _, err := store.Sibling(t.Context(), shp, ".cpg"); !errors.Is(err, fs.ErrPermission) || strings.Contains(err.Error(), "SECRET") {
+	_, err = store.Sibling(t.Context(), shp, ".cpg")
+	if !errors.Is(err, fs.ErrPermission) || strings.Contains(err.Error(), "SECRET") {
 		t.Errorf("a forbidden sibling gave %v", err)
 	}
 	for _, path := range []string{"/missing", "/with space", "/loop", "/astray", "/%zz"} {
-		if _, err := store.Open(t.Context(), server.Endpoint+path+query); err == nil || strings.Contains(err.Error(), "SECRET") {
+		_, err := store.Open(t.Context(), server.Endpoint+path+query)
+		if err == nil || strings.Contains(err.Error(), "SECRET") {
 			t.Errorf("%s gave %v", path, err)
 		}
 	}

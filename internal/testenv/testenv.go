@@ -36,7 +36,8 @@ func Python(t testing.TB, modules, script string, args ...string) []byte {
 	t.Helper()
 	const absent = 77
 	imports := fmt.Sprintf("import sys\ntry:\n    import %s\nexcept ImportError:\n    sys.exit(%d)\n", modules, absent)
-	cmd := exec.CommandContext(t.Context(), Program(t, "python3"), append([]string{"-c", imports + script}, args...)...)
+	cmd := exec.CommandContext(t.Context(), Program(t, "python3"), "-c", imports+script)
+	cmd.Args = append(cmd.Args, args...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()

@@ -112,7 +112,9 @@ func (b bucket) List(ctx context.Context, request driver.ListRequest, visit func
 		} else if err != nil {
 			return err
 		}
-		if o.Prefix == "" && !visit(driver.ListedObject{Key: o.Name, Size: o.Size, Mark: o.Metadata[driver.UploadMark]}) {
+		isFolder := o.Prefix != ""
+		object := driver.ListedObject{Key: o.Name, Size: o.Size, Mark: o.Metadata[driver.UploadMark]}
+		if !isFolder && !visit(object) {
 			return nil
 		}
 	}

@@ -38,22 +38,38 @@ func New(t *testing.T, scheme string) *Bucket {
 	s := servers[scheme]
 	testenv.Program(t, "sh")
 	testenv.Program(t, s.program)
-	if s.once.Do(func() { s.err = s.start() }); s.err != nil {
+	s.once.Do(func() { s.err = s.start() })
+	if s.err != nil {
 		t.Fatal(s.err)
 	}
-	b := &Bucket{Proxy: NewProxy(t, "http://"+s.host), Scheme: scheme, Name: "b" + strings.ToLower(rand.Text()), server: "http://" + s.host}
+	b := &Bucket{
+		Proxy:  NewProxy(t, "http://"+s.host),
+		Scheme: scheme,
+		Name:   "b" + strings.ToLower(rand.Text()),
+		server: "http://" + s.host,
+	}
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") || strings.HasPrefix(name, "AZURE_") {
+		name, _, _ := strings.Cut(variable, "=")
+		if strings.HasPrefix(name, "AWS_") || strings.HasPrefix(name, "AZURE_") {
 			t.Setenv(name, "")
 		}
 	}
 	host := strings.TrimPrefix(b.Endpoint, "http://")
 	for name, value := range map[string]string{
-		"AWS_ENDPOINT_URL": b.Endpoint, "AWS_ACCESS_KEY_ID": account, "AWS_SECRET_ACCESS_KEY": Secret,
-		"AWS_EC2_METADATA_DISABLED": "true", "AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
+		"AWS_ENDPOINT_URL":            b.Endpoint,
+		"AWS_ACCESS_KEY_ID":           account,
+		"AWS_SECRET_ACCESS_KEY":       Secret,
+		"AWS_EC2_METADATA_DISABLED":   "true",
+		"AWS_CONFIG_FILE":             os.DevNull,
+		"AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
+
 		"STORAGE_EMULATOR_HOST": host,
-		"AZURE_STORAGE_ACCOUNT": account, "AZURE_STORAGE_KEY": Secret, "AZURE_STORAGE_DOMAIN": host,
-		"AZURE_STORAGE_PROTOCOL": "http", "AZURE_STORAGE_IS_LOCAL_EMULATOR": "true",
+
+		"AZURE_STORAGE_ACCOUNT":           account,
+		"AZURE_STORAGE_KEY":               Secret,
+		"AZURE_STORAGE_DOMAIN":            host,
+		"AZURE_STORAGE_PROTOCOL":          "http",
+		"AZURE_STORAGE_IS_LOCAL_EMULATOR": "true",
 	} {
 		t.Setenv(name, value)
 	}

@@ -31,8 +31,10 @@ func check(t *testing.T, err error) {
 
 func (b *Bucket) s3() *s3.Client {
 	return s3.New(s3.Options{
-		BaseEndpoint: aws.String(b.server), UsePathStyle: true, Region: "us-east-1",
-		Credentials: credentials.NewStaticCredentialsProvider(account, Secret, ""),
+		BaseEndpoint: aws.String(b.server),
+		UsePathStyle: true,
+		Region:       "us-east-1",
+		Credentials:  credentials.NewStaticCredentialsProvider(account, Secret, ""),
 	})
 }
 
@@ -115,8 +117,11 @@ func (b *Bucket) Put(t *testing.T, o Object) {
 	switch b.Scheme {
 	case "s3":
 		_, err = b.s3().PutObject(t.Context(), &s3.PutObjectInput{
-			Bucket: &b.Name, Key: &o.Key, Body: bytes.NewReader(o.Content),
-			ContentEncoding: &o.Encoding, Metadata: o.Metadata,
+			Bucket:          &b.Name,
+			Key:             &o.Key,
+			Body:            bytes.NewReader(o.Content),
+			ContentEncoding: &o.Encoding,
+			Metadata:        o.Metadata,
 		})
 	case "azblob":
 		metadata := map[string]*string{}
@@ -125,7 +130,8 @@ func (b *Bucket) Put(t *testing.T, o Object) {
 		}
 		client := b.azure(t).NewBlockBlobClient(o.Key)
 		_, err = client.UploadBuffer(t.Context(), o.Content, &blockblob.UploadBufferOptions{
-			HTTPHeaders: &blob.HTTPHeaders{BlobContentEncoding: &o.Encoding}, Metadata: metadata,
+			HTTPHeaders: &blob.HTTPHeaders{BlobContentEncoding: &o.Encoding},
+			Metadata:    metadata,
 		})
 	case "gs":
 		b.putGoogle(t, o)

@@ -51,14 +51,15 @@ func (p *Proxy) Inject(choose func(*http.Request) Fault) { p.choose.Store(&choos
 
 // Flaky returns a choice for [Proxy.Inject] that fails requests in each passing way by turns, but none twice in a row.
 func Flaky() func(*http.Request) Fault {
-	var mu sync.Mutex
+	var mutex sync.Mutex
 	var turn int
 	failed := map[string]bool{}
 	return func(r *http.Request) Fault {
-		mu.Lock()
-		defer mu.Unlock()
-		key := r.Method + r.RequestURI + r.Header.Get("Range") + r.Header.Get("X-Ms-Range")
-		if failed[key] = !failed[key]; !failed[key] {
+		mutex.Lock()
+		defer mutex.Unlock()
+		key := r.Method + r.RequestURI + rangeOf(r)
+		failed[key] = !failed[key]
+		if !failed[key] {
 			return None
 		}
 		turn++
@@ -70,6 +71,8 @@ func Flaky() func(*http.Request) Fault {
 		return fault
 	}
 }
+
+func rangeOf(r *http.Request) string { return r.Header.Get("Range") + r.Header.Get("X-Ms-Range") }
 
 // NewProxy starts a proxy that lasts as long as the test.
 func NewProxy(t testing.TB, server string) *Proxy {
@@ -103,7 +106,8 @@ func NewProxy(t testing.TB, server string) *Proxy {
 		case Drop:
 			panic(http.ErrAbortHandler)
 		case DropReply:
-			forward.ServeHTTP(&reply{w, p, r.Method == http.MethodGet && r.Header.Get("Range")+r.Header.Get("X-Ms-Range") != "", true}, r)
+			ranged := r.Method == http.MethodGet && rangeOf(r) != ""
+			forward.ServeHTTP(&reply{ResponseWriter: w, proxy: p, ranged: ranged, drop: true}, r)
 			panic(http.ErrAbortHandler)
 		case None:
 			forward.ServeHTTP(&reply{ResponseWriter: w, proxy: p}, r)

@@ -33,20 +33,38 @@ type server struct {
 }
 
 var servers = map[string]*server{
-	"s3": {program: "weed", arguments: func(dir string, p []string) []string {
-		return []string{"-logtostderr", "server", "-dir=" + dir, "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false",
-			"-s3", "-s3.ip.bind=127.0.0.1", "-s3.port=" + p[0], "-s3.port.grpc=" + p[1], "-s3.port.iceberg=0",
-			"-master.port=" + p[2], "-master.port.grpc=" + p[3], "-volume.port=" + p[4], "-volume.port.grpc=" + p[5],
-			"-filer.port=" + p[6], "-filer.port.grpc=" + p[7], "-master.volumeSizeLimitMB=256", "-volume.max=2000",
-			"-volume.minFreeSpace=0", "-master.electionTimeout=1s",
-			"-filer.localSocket=" + filepath.Join(dir, "filer.sock"), "-s3.localSocket=" + filepath.Join(dir, "s3.sock")}
-	}},
-	"gs": {program: "fake-gcs-server", arguments: func(_ string, p []string) []string {
-		return []string{"-scheme=http", "-host=127.0.0.1", "-port=" + p[0], "-public-host=127.0.0.1", "-backend=memory", "-log-level=error"}
-	}},
-	"azblob": {program: "azurite-blob", arguments: func(_ string, p []string) []string {
-		return []string{"--blobHost", "127.0.0.1", "--blobPort", p[0], "--disableTelemetry", "--inMemoryPersistence", "--skipApiVersionCheck", "--silent"}
-	}},
+	"s3":     {program: "weed", arguments: seaweedArguments},
+	"gs":     {program: "fake-gcs-server", arguments: fakeGCSArguments},
+	"azblob": {program: "azurite-blob", arguments: azuriteArguments},
+}
+
+func seaweedArguments(dir string, ports []string) []string {
+	return []string{
+		"-logtostderr", "server", "-dir=" + dir,
+		"-ip=127.0.0.1", "-ip.bind=127.0.0.1",
+		"-s3", "-s3.ip.bind=127.0.0.1", "-s3.localSocket=" + filepath.Join(dir, "s3.sock"),
+		"-s3.port=" + ports[0], "-s3.port.grpc=" + ports[1], "-s3.port.iceberg=0",
+		"-master.port=" + ports[2], "-master.port.grpc=" + ports[3],
+		"-master.telemetry=false", "-master.volumeSizeLimitMB=256", "-master.electionTimeout=1s",
+		"-volume.port=" + ports[4], "-volume.port.grpc=" + ports[5],
+		"-volume.max=2000", "-volume.minFreeSpace=0",
+		"-filer.port=" + ports[6], "-filer.port.grpc=" + ports[7],
+		"-filer.localSocket=" + filepath.Join(dir, "filer.sock"),
+	}
+}
+
+func fakeGCSArguments(_ string, ports []string) []string {
+	return []string{
+		"-scheme=http", "-host=127.0.0.1", "-port=" + ports[0], "-public-host=127.0.0.1",
+		"-backend=memory", "-log-level=error",
+	}
+}
+
+func azuriteArguments(_ string, ports []string) []string {
+	return []string{
+		"--blobHost", "127.0.0.1", "--blobPort", ports[0],
+		"--disableTelemetry", "--inMemoryPersistence", "--skipApiVersionCheck", "--silent",
+	}
 }
 
 // supervisor runs a server until its own input ends, and then removes the folder.
@@ -61,10 +79,17 @@ func (s *server) start() error {
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command("sh", append([]string{"-c", supervisor, "sh", dir, s.program}, s.arguments(dir, ports)...)...)
+	cmd := exec.Command("sh", "-c", supervisor, "sh", dir, s.program)
+	cmd.Args = append(cmd.Args, s.arguments(dir, ports)...)
 	cmd.Dir = dir
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "AWS_EC2_METADATA_DISABLED=true",
-		"AWS_ACCESS_KEY_ID=" + account, "AWS_SECRET_ACCESS_KEY=" + Secret, "AZURITE_ACCOUNTS=" + account + ":" + Secret}
+	cmd.Env = []string{
+		"PATH=" + os.Getenv("PATH"),
+		"HOME=" + dir,
+		"AWS_EC2_METADATA_DISABLED=true",
+		"AWS_ACCESS_KEY_ID=" + account,
+		"AWS_SECRET_ACCESS_KEY=" + Secret,
+		"AZURITE_ACCOUNTS=" + account + ":" + Secret,
+	}
 	if s.lifeline, err = cmd.StdinPipe(); err != nil {
 		return err
 	}
@@ -72,10 +97,12 @@ func (s *server) start() error {
 		return err
 	}
 	s.host = "127.0.0.1:" + ports[0]
-	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
+	deadline := time.Now().Add(2 * time.Minute)
+	for time.Now().Before(deadline) {
 		if response, err := http.Get("http://" + s.host); err == nil {
 			return response.Body.Close()
 		}
+		time.Sleep(100 * time.Millisecond)
 	}
 	log, _ := os.ReadFile(filepath.Join(dir, "log"))
 	s.lifeline.Close()

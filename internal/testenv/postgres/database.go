@@ -39,7 +39,8 @@ func (s *Shared) Database(t testing.TB, setup string) *Database {
 		s.server, s.err = Start(context.Background())
 	}
 	s.databases++
-	d, err := &Database{Server: s.server, Name: fmt.Sprint("test", s.databases), t: t}, s.err
+	d := &Database{Server: s.server, Name: fmt.Sprint("test", s.databases), t: t}
+	err := s.err
 	s.mutex.Unlock()
 	if errors.Is(err, ErrMissing) {
 		testenv.Missing(t, "%v", err)
@@ -104,10 +105,12 @@ const Exports = " FROM pg_stat_activity WHERE datname = current_database() AND a
 // Await waits until a condition holds.
 func (d *Database) Await(condition string) {
 	d.t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); d.Text("SELECT " + condition)[0] != "t"; time.Sleep(5 * time.Millisecond) {
+	deadline := time.Now().Add(30 * time.Second)
+	for d.Text("SELECT " + condition)[0] != "t" {
 		if time.Now().After(deadline) {
 			d.t.Fatalf("this never held: %s", condition)
 		}
+		time.Sleep(5 * time.Millisecond)
 	}
 }
 

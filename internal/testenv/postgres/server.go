@@ -38,7 +38,9 @@ func Start(ctx context.Context) (*Server, error) {
 		if err := os.WriteFile(filepath.Join(s.dir, "password"), []byte(s.Password), 0o644); err != nil {
 			return err
 		}
-		if err := s.run(ctx, "initdb", "-D", "data", "-U", "postgres", "-A", "scram-sha-256", "--pwfile=password", "-E", "UTF8", "--no-locale", "--no-sync"); err != nil {
+		err := s.run(ctx, "initdb", "-D", "data", "-U", "postgres",
+			"-A", "scram-sha-256", "--pwfile=password", "-E", "UTF8", "--no-locale", "--no-sync")
+		if err != nil {
 			return err
 		}
 		if err := s.serve(ctx); err != nil {
@@ -113,7 +115,9 @@ func Binaries() (string, error) {
 // command leaves out the caller's environment, whose PG* variables describe other servers.
 func (s *Server) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, filepath.Join(s.bin, program), args...)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = s.dir, []string{"TZ=UTC"}, s.account
+	cmd.Dir = s.dir
+	cmd.Env = []string{"TZ=UTC"}
+	cmd.SysProcAttr = s.account
 	return cmd
 }
 
@@ -136,14 +140,16 @@ func (s *Server) serve(ctx context.Context) error {
 		return err
 	}
 	defer log.Close()
-	cmd := s.command(context.WithoutCancel(ctx), "postgres", "-D", "data", "-h", "127.0.0.1", "-p", strconv.Itoa(s.Port),
-		"--unix_socket_directories=", "--fsync=off", "--autovacuum=off")
+	cmd := s.command(context.WithoutCancel(ctx), "postgres", "-D", "data",
+		"-h", "127.0.0.1", "-p", strconv.Itoa(s.Port), "--unix_socket_directories=",
+		"--fsync=off", "--autovacuum=off")
 	cmd.Args = append(cmd.Args, s.flags...)
 	cmd.Stderr = log
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	s.process, s.exited = cmd.Process, make(chan struct{})
+	s.process = cmd.Process
+	s.exited = make(chan struct{})
 	go func() {
 		_ = cmd.Wait()
 		close(s.exited)
