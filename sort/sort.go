@@ -86,7 +86,8 @@ func (s *Sorter) Add(batch geo.Batch) (finish func(), err error) {
 	rows := 0
 	for row := range batch.All() {
 		priority := s.census.add(row)
-		s.sample.add(row, s.census.Rows-1, priority, s.options.KeepOrder)
+		// This counts the row itself, so a row that becomes a pivot lies just before its cut.
+		s.sample.add(row, s.census.Rows, priority, s.options.KeepOrder)
 		rows++
 	}
 	if s.spilled == nil && s.full() {
