@@ -1,11 +1,10 @@
 // Package convert turns spatial data into sorted, tuned GeoParquet.
 //
-// [Run] is the whole pipeline: read, sort, write, commit, report.
+// [Run] is the whole pipeline: read and shape, sort, write, commit, report.
 package convert
 
 import (
 	"context"
-	"runtime"
 	"time"
 
 	"github.com/geoparq/geoparq/internal/store"
@@ -32,9 +31,19 @@ func Run(ctx context.Context, from Source, destination string, options Options) 
 	}
 	defer out.abort()
 
-	sorter := sort.New(sort.Options{Threads: j.Threads, KeepOrder: j.KeepOrder, Memory: j.memory.rows(), TempDir: j.TempDir, Collect: runtime.GC})
+	sorter := sort.New(sort.Options{
+		Threads:   j.Threads,
+		KeepOrder: j.KeepOrder,
+		Memory:    j.memory.rows(),
+		TempDir:   j.TempDir,
+		Collect:   j.collect,
+	})
 	defer sorter.Close()
-	table, err := j.read(ctx, from, sorter, out.rejects)
+	shaped, err := j.read(ctx, from, sorter, out.rejects)
+	if err != nil {
+		return Report{}, err
+	}
+	table, err := j.prepare(ctx, shaped, sorter)
 	if err != nil {
 		return Report{}, err
 	}
@@ -48,5 +57,5 @@ func Run(ctx context.Context, from Source, destination string, options Options) 
 	if err := out.commit(ctx, sorter.Census().Rows); err != nil {
 		return Report{}, err
 	}
-	return j.report(table, sorter, plan, out, time.Since(began)), nil
+	return j.report(table.Table, sorter, plan, out, time.Since(began)), nil
 }

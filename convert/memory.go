@@ -1,15 +1,14 @@
 package convert
 
 import (
-	"context"
+	"errors"
+	"fmt"
 	"math"
-	"runtime"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"github.com/geoparq/geoparq/geo"
-	"github.com/geoparq/geoparq/internal/parquetio"
-	"github.com/geoparq/geoparq/sort"
+	"github.com/geoparq/geoparq/internal/decode"
 )
 
 const (
@@ -46,61 +45,30 @@ func (b budget) rows() int64     { return int64(b) * 42 / 100 }
 func (b budget) encoders() int64 { return int64(b) * 36 / 100 }
 func (b budget) upload() int64   { return min(int64(b)*12/100, 256<<20) }
 
+// buffers is what a format may hold besides its chunks. The encoders' share is idle while it reads.
+func (b budget) buffers() int64 { return int64(b) * bufferPercent / 100 }
+
 // largestRow lets a row be held four times over, as it is on its way from record to row, and from row to page.
-func (b budget) largestRow() int { return int(min(b*22/100, geo.MaxRowSize)) }
+func (b budget) largestRow() int { return int(min(b*rowPercent/100, geo.MaxRowSize)) }
 
 // threads is how many readers fit, each with a few chunks in flight.
 func (b budget) threads() int { return int(max(b/(16<<20), 1)) }
 
-// encoderMemory is about what an encoder holds for a row group: its columns, a page twice, the result, and tables.
-func encoderMemory(groupBytes int64) int64 { return 7<<20 + groupBytes*7/2 }
+const (
+	rowPercent    = 22
+	bufferPercent = 28
+)
 
-// groupBytes returns the size of the largest row groups of which so many can be encoded at once.
-func (b budget) groupBytes(atOnce int64) int64 {
-	return max((b.encoders()/atOnce-encoderMemory(0))*2/7, 1<<20)
+// memoryNeeded returns the bound under which an error would not have arisen, or 0 if no bound would help.
+func memoryNeeded(err error) int64 {
+	if row, ok := errors.AsType[*decode.TooLargeError](err); ok && row.Size < geo.MaxRowSize {
+		return programMemory + (row.Size+row.Size/20)*100/rowPercent // a row has a header, and tags
+	}
+	return 0
 }
 
-// worker is what encoding a row group takes.
-type worker struct {
-	*parquetio.Encoder
-	pages  sort.Pages
-	memory int64
-}
-
-// workerPool lends out workers, and lets only as many exist as fit. A huge row group gets the memory of all.
-type workerPool struct {
-	table       *parquetio.Table
-	limit, used int64
-	idle        chan *worker // takes them back
-}
-
-// take waits until there is room for a group. Calls must not overlap.
-func (p *workerPool) take(ctx context.Context, groupBytes int64) (*worker, error) {
-	need, w := encoderMemory(groupBytes), &worker{}
-	if p.table.Compression == "best" {
-		need += 4<<20 + 9*min(groupBytes, parquetio.LargestThoroughPage)
-	}
-	for first := true; first || p.used+max(need-w.memory, 0) > p.limit && p.used > w.memory; first = false {
-		if first && len(p.idle) == 0 {
-			continue
-		}
-		select {
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		case other := <-p.idle:
-			if bloated := other.memory > max(p.limit/2, 2*need); other.memory > w.memory && !bloated {
-				w, other = other, w
-			}
-			p.used -= other.memory
-		}
-	}
-	if encoderMemory(groupBytes) > p.limit { // even its own buffers would be too small, and so be held beside their successors
-		p.used, w = p.used-w.memory, &worker{}
-		runtime.GC()
-	}
-	if w.Encoder == nil {
-		w.Encoder = parquetio.NewEncoder(p.table)
-	}
-	p.used, w.memory = p.used+max(need-w.memory, 0), max(need, w.memory)
-	return w, nil
+// formatMemory rounds a bound up to one that a person would type.
+func formatMemory(size int64) string {
+	const step = 32 << 20
+	return fmt.Sprintf("%dMiB", (size+step-1)/step*step>>20)
 }

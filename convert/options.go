@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -57,6 +59,7 @@ type Options struct {
 	Keep    int
 
 	// Memory bounds the conversion's memory; 0 is [DefaultMemory]. Rows beyond it go to TempDir.
+	// Only with a bound of its own does a conversion ever force a garbage collection.
 	// For the bound to hold for a whole process, the garbage collector must be told too: see [HeapLimit].
 	Memory int64
 	// Threads is how many cores to use; 0 is all. It has no effect on the output.
@@ -95,6 +98,13 @@ func (o *Options) Check() error {
 	case o.Input.X != "" && o.Input.Geometry != "":
 		return errors.New("give either --geometry or --x and --y")
 	}
+	folded := map[string]geo.Type{}
+	for name, t := range o.Input.Types {
+		if other, ok := folded[strings.ToLower(name)]; ok && other != t {
+			return fmt.Errorf("--type gives column %q two types", strings.ToLower(name))
+		}
+		folded[strings.ToLower(name)] = t
+	}
 	if o.Input.BBox != nil {
 		if err := geo.CheckWindow(*o.Input.BBox, crs.CRS{}); err != nil {
 			return err
@@ -113,20 +123,22 @@ type job struct {
 	destination string
 	notes       []string
 	memory      budget
+	collect     func() // forces a garbage collection; nil unless the caller set a bound
 	verifier    *verifier
 	partitioner partitioner
 }
 
 func newJob(destination string, options Options) *job {
+	collect := runtime.GC
 	if options.Memory == 0 {
-		options.Memory = DefaultMemory()
+		options.Memory, collect = DefaultMemory(), nil
 	}
 	memory := budget(options.Memory - programMemory)
 	options.Threads = min(parallel.Threads(options.Threads), memory.threads())
 	if options.Progress == nil {
 		options.Progress = func(Progress) {}
 	}
-	j := &job{Options: options, destination: destination, memory: memory}
+	j := &job{Options: options, destination: destination, memory: memory, collect: collect}
 	if options.Verify {
 		j.verifier = &verifier{seed: maphash.MakeSeed(), threads: options.Threads}
 	}

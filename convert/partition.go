@@ -11,6 +11,7 @@ import (
 	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/dataset"
 	"github.com/geoparq/geoparq/internal/parquetio"
+	"github.com/geoparq/geoparq/internal/shape"
 	"github.com/geoparq/geoparq/internal/suggest"
 	"github.com/geoparq/geoparq/sort"
 )
@@ -20,9 +21,9 @@ type partitioner []partitionColumn
 
 type partitionColumn struct {
 	geo.Column
-	folder  string // the key in the folders' names
-	prefix  []byte
-	origins []parquetio.Origin // by input
+	folder string // the key in the folders' names
+	prefix []byte
+	values *shape.Picker
 }
 
 // maxFolderName is the longest that common file systems allow.
@@ -30,7 +31,7 @@ const maxFolderName = 255
 
 // takePartitions moves the columns that name folders out of a table, since hive keeps their values there alone.
 // A column that readers would get wrong from the names stays, and its folders get a key of their own.
-func (j *job) takePartitions(ctx context.Context, t *parquetio.Table, rows *sort.Sorter) (p partitioner, err error) {
+func (j *job) takePartitions(ctx context.Context, t *shape.Table, rows *sort.Sorter) (p partitioner, err error) {
 	taken := t.Schema.Names()
 	for _, name := range j.PartitionBy {
 		i, err := suggest.Find("column", "--partition-by", name, t.Schema.Names())
@@ -45,9 +46,7 @@ func (j *job) takePartitions(ctx context.Context, t *parquetio.Table, rows *sort
 			typeName := parquetio.TypeName(parquetio.NodesOf(c.Column))
 			return nil, fmt.Errorf("--partition-by: column %q is %s, which cannot name a folder", name, typeName)
 		}
-		for _, mapping := range t.Inputs {
-			c.origins = append(c.origins, mapping[i])
-		}
+		c.values = t.Picker(i)
 		misread, err := c.isMisread(ctx, rows)
 		if err != nil {
 			return nil, err
@@ -57,23 +56,13 @@ func (j *job) takePartitions(ctx context.Context, t *parquetio.Table, rows *sort
 			j.note("readers would guess other values for %q from the names of folders, "+
 				"so it stays in the files and the folders are named %s=", c.Name, c.folder)
 		} else {
-			removeColumn(t, i)
+			t.Remove(i)
 		}
 		// Readers skip folders whose names start with _ or a dot.
 		c.prefix = append(appendEscaped(nil, []byte(c.folder), strings.IndexAny(c.folder, "_.") == 0), '=')
 		p = append(p, c)
 	}
 	return p, nil
-}
-
-func removeColumn(t *parquetio.Table, i int) {
-	for input, mapping := range t.Inputs {
-		t.Inputs[input] = slices.Delete(mapping, i, i+1)
-	}
-	t.Schema.Columns = slices.Delete(t.Schema.Columns, i, i+1)
-	if i < t.Schema.Primary {
-		t.Schema.Primary--
-	}
 }
 
 func (p partitioner) describe() (partitions []dataset.Partition) {
@@ -85,21 +74,10 @@ func (p partitioner) describe() (partitions []dataset.Partition) {
 
 // appendText appends the column's value in a row as text, and reports whether it has one.
 func (c *partitionColumn) appendText(dst []byte, row geo.Row) (_ []byte, present bool, err error) {
-	origin := c.origins[row.Input()]
-	if origin.Cell < 0 {
-		return dst, false, nil
-	}
-	value := row.Cells().At(origin.Cell)
-	if value == nil {
-		return dst, false, nil
-	}
-	if origin.Convert == nil {
-		return celltext.AppendText(dst, c.Type, value), true, nil
-	}
 	// The value and its text are made past the end, and the text is then moved up to it.
 	start := len(dst)
-	if dst, err = origin.Convert(dst, value); err != nil {
-		return dst, false, fmt.Errorf("column %q: %w", c.Name, err)
+	if dst, present, err = c.values.Append(dst, row); !present || err != nil {
+		return dst, false, err
 	}
 	textAt := len(dst)
 	dst = celltext.AppendText(dst, c.Type, dst[start:])

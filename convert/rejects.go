@@ -61,18 +61,18 @@ func (j *job) createRejects(ctx context.Context) (_ *rejects, err error) {
 	return r, nil
 }
 
-func (r *rejects) add(input string, bad *source.BadRow) error {
-	line := rejected{Input: input, Unit: bad.Unit, Position: bad.Position, Column: bad.Column, Reason: bad.Reason.Error()}
+func (r *rejects) add(bad *source.BadRow) error {
+	line := rejected{Input: bad.Input, Unit: bad.Unit, Position: bad.Position, Column: bad.Column, Reason: bad.Reason.Error()}
 	if utf8.Valid(bad.Raw) {
 		line.Raw = string(bad.Raw)
 	} else {
 		line.RawBase64 = bad.Raw
 	}
 	if r.count++; r.count == 1 {
-		r.first = fmt.Sprintf("%s: %v", input, bad)
+		r.first = fmt.Sprintf("%s: %v", bad.Input, bad)
 	}
 	if r.limit != nil && r.limit.Percent == 0 && r.count > r.limit.Rows {
-		return r.tooMany(fmt.Sprintf("there are more bad rows than --max-rejects %d", r.limit.Rows))
+		return r.tooMany(fmt.Sprintf("there are more than --max-rejects %d", r.limit.Rows))
 	}
 	return r.explain(r.encoder.Encode(line))
 }
@@ -93,7 +93,7 @@ func (r *rejects) checkShare(kept int64) error {
 }
 
 func (r *rejects) tooMany(reason string) error {
-	return fmt.Errorf("nothing was written: %s\nthe first is in %s", reason, r.first)
+	return fmt.Errorf("%w, so nothing was written: %s\nthe first is in %s", ErrTooManyRejects, reason, r.first)
 }
 
 func (r *rejects) commit() error {

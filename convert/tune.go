@@ -13,15 +13,16 @@ type plan struct {
 }
 
 // tune chooses the size of the row groups and files.
-func (j *job) tune(table *parquetio.Table, census *sort.Census) (p plan, err error) {
+func (j *job) tune(table outputTable, census *sort.Census) (p plan, err error) {
+	cost := costOfEncoding(table, census)
 	sizes := groupsize.Job{
 		Rows:       census.Rows,
 		Bytes:      census.Bytes,
 		GroupRows:  j.RowGroupRows,
 		GroupBytes: j.RowGroupBytes,
 		FileBytes:  j.MaxFileBytes,
-		RoomForOne: j.memory.groupBytes(1),
-		RoomForTwo: j.memory.groupBytes(2),
+		RoomForOne: cost.largestGroup(j.memory.encoders()),
+		RoomForTwo: cost.largestGroup(j.memory.encoders() / 2),
 	}
 	costs := groupsize.UsualCosts(table.Leaves())
 	if sizes.NeedsCosts() {
@@ -45,12 +46,13 @@ func (j *job) tune(table *parquetio.Table, census *sort.Census) (p plan, err err
 }
 
 // trial measures the costs by encoding a sample of the rows. Those are far apart, so the ratio errs on the large side.
-func trial(table *parquetio.Table, census *sort.Census, usual groupsize.Costs) (groupsize.Costs, error) {
+func trial(table outputTable, census *sort.Census, usual groupsize.Costs) (groupsize.Costs, error) {
 	sample := census.Sample()
 	if len(sample) == 0 { // every row is huge
 		return usual, nil
 	}
-	group, err := parquetio.NewEncoder(table).Encode(sample, []int{len(sample)}, (&parquetio.Trials{Table: table}).Next())
+	trials := parquetio.Trials{Table: table.Table}
+	group, err := newGroupEncoder(table).encode(sample, []int{len(sample)}, trials.Next())
 	if err != nil {
 		return usual, err
 	}

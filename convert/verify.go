@@ -13,6 +13,7 @@ import (
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/parquetio"
 	"github.com/geoparq/geoparq/internal/parquetio/annotations"
+	"github.com/geoparq/geoparq/internal/shape"
 	"github.com/geoparq/geoparq/internal/store"
 	"github.com/geoparq/geoparq/validate"
 )
@@ -24,16 +25,22 @@ import (
 type verifier struct {
 	seed    maphash.Seed
 	threads int
-	inputs  [][]verifiedCell
+	inputs  []*verifiedInput
 
 	read, sorted      atomic.Uint64
 	encoded, readBack atomic.Uint64
 }
 
+// verifiedInput is what an input says of its rows.
+type verifiedInput struct {
+	cells      []verifiedCell
+	sparseFrom int
+}
+
 // verifiedCell is what an input says of one cell of its rows.
 type verifiedCell struct {
-	name string // in lower case
-	storage
+	name    string // in lower case
+	storage shape.Storage
 	hash    parquetio.ColumnHash
 	primary bool
 	spare   bool           // see annotations.IsSpareIndex
@@ -50,17 +57,18 @@ func (v *verifier) noteInput(schema geo.Schema) {
 	for i, c := range schema.Columns {
 		cells[i] = verifiedCell{
 			name:    strings.ToLower(c.Name),
-			storage: storageOf(c),
+			storage: shape.StorageOf(c),
 			hash:    parquetio.NewColumnHash(v.seed, parquetio.NodesOf(c), i == schema.Primary),
 			primary: i == schema.Primary,
 			spare:   annotations.IsSpareIndex(c),
 			ignored: c.Dropped,
 		}
 	}
-	if n := len(v.inputs); n > 0 && reflect.DeepEqual(cells, v.inputs[n-1]) {
-		cells = v.inputs[n-1] // so that a folder of like files costs no more memory than one
+	input := &verifiedInput{cells, schema.SparseFrom}
+	if n := len(v.inputs); n > 0 && reflect.DeepEqual(input, v.inputs[n-1]) {
+		input = v.inputs[n-1] // so that a folder of like files costs no more memory than one
 	}
-	v.inputs = append(v.inputs, cells)
+	v.inputs = append(v.inputs, input)
 }
 
 // noteOutput takes in the schema of the files, and the columns that may be in the folders' names instead.
@@ -72,15 +80,15 @@ func (v *verifier) noteOutput(schema geo.Schema, partitionBy []string) {
 	for _, c := range schema.Columns {
 		columns[strings.ToLower(c.Name)] = c
 	}
-	for _, cells := range v.inputs {
-		for i := range cells {
-			c := &cells[i]
+	for _, input := range slices.Compact(slices.Clone(v.inputs)) {
+		for i := range input.cells {
+			c := &input.cells[i]
 			switch output, written := columns[c.name]; {
 			case c.primary:
 			case c.spare:
 				c.ignored = !written || !annotations.TakesSpareIndex(output)
 			case written:
-				c.convert = conversion(c.storage, output.Type, true)
+				c.convert = shape.Cast{From: c.storage, To: output.Type}.Conversion()
 			case slices.ContainsFunc(partitionBy, func(name string) bool { return strings.EqualFold(name, c.name) }):
 				c.ignored = true
 			}
@@ -110,11 +118,10 @@ func (v *verifier) noteWritten(rows []geo.Row) (err error) {
 	var hasher parquetio.RowHasher
 	converted := []byte{} // never nil, which is null
 	for _, row := range rows {
-		cells, rest := v.inputs[row.Input()], row.Cells()
-		for i := range cells {
-			c := &cells[i]
-			var value []byte
-			if value, rest = rest.Next(); value == nil || c.ignored {
+		input := v.inputs[row.Input()]
+		for cell, value := range row.Cells().Values(0, input.sparseFrom) {
+			c := &input.cells[cell]
+			if c.ignored {
 				continue
 			}
 			if c.convert != nil {

@@ -2,19 +2,22 @@ package convert
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
-	"hash/maphash"
 	"testing"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/parquetio"
+	"github.com/geoparq/geoparq/internal/shape"
+	"github.com/geoparq/geoparq/sort"
 )
 
-// pricedInput returns a schema and its one row, which has a struct of the given fields. Each value is its own name.
-func pricedInput(number int, fields ...string) (geo.Schema, geo.Row) {
+// pricedInput returns an input of one row, which has a struct of the given fields. Each value is its own name.
+func pricedInput(fields ...string) shape.Input {
 	nodes := []parquetio.Node{{
 		RepetitionType: thrift.New(format.Optional),
 		NumChildren:    thrift.New(int32(len(fields))),
@@ -24,17 +27,20 @@ func pricedInput(number int, fields ...string) (geo.Schema, geo.Row) {
 		nodes = append(nodes, parquetio.NodeOf(name, geo.Text))
 		price = geo.AppendEntry(binary.AppendUvarint(price, 1), 0, 2, []byte(name))
 	}
-	row := make(geo.Row, geo.RowHeaderSize)
-	for _, cell := range [][]byte{nil, []byte("buyer"), []byte("seller"), price} {
-		row = geo.AppendValue(row, cell)
-	}
-	row.Seal(geo.EmptyBox(), number)
-	return geo.Schema{Columns: []geo.Column{
-		{Name: "geometry", Type: geo.WKB, Geometry: &geo.Geometry{Extent: geo.EmptyExtent()}},
-		{Name: "buyer", Type: geo.Text},
-		{Name: "seller", Type: geo.Text},
-		{Name: "price", Type: geo.Other, Parquet: nodes},
-	}}, row
+	return shape.Input{Read: func(_ context.Context, feed *decode.Feed) error {
+		feed.AddGeometry(&geo.Geometry{Extent: geo.EmptyExtent()})
+		feed.AddColumn(geo.Column{Name: "buyer", Type: geo.Text})
+		feed.AddColumn(geo.Column{Name: "seller", Type: geo.Text})
+		feed.AddColumn(geo.Column{Name: "price", Type: geo.Other, Parquet: nodes})
+		row := make(geo.Row, geo.RowHeaderSize)
+		for _, cell := range [][]byte{nil, []byte("1.50"), []byte("seller"), price} {
+			row = geo.AppendValue(row, cell)
+		}
+		row.Seal(geo.EmptyBox(), feed.Number)
+		finish, err := feed.Accept(geo.Batch(row), nil)
+		finish()
+		return err
+	}}
 }
 
 type memoryObject struct{ *bytes.Reader }
@@ -42,36 +48,35 @@ type memoryObject struct{ *bytes.Reader }
 func (memoryObject) Close() error { return nil }
 
 // verifyWith merges two inputs, lets a fault change the mapping of the second, and returns the verifier's verdict.
-func verifyWith(t *testing.T, fault func(parquetio.Mapping)) error {
+func verifyWith(t *testing.T, fault func([]shape.Destination)) error {
 	check := func(err error) {
 		t.Helper()
 		if err != nil {
 			t.Fatal(err)
 		}
 	}
-	v := &verifier{seed: maphash.MakeSeed(), threads: 1}
-	var merged merger
-	var rows []geo.Row
-	for i, fields := range [][]string{{"net", "tax"}, {"tax", "net"}} {
-		schema, row := pricedInput(i, fields...)
-		v.noteRead(geo.Batch(row))
-		v.noteInput(schema)
-		check(merged.add("input", schema))
-		rows = append(rows, row)
+	var inputs []shape.Input
+	for _, fields := range [][]string{{"net", "tax"}, {"tax", "net"}} {
+		inputs = append(inputs, pricedInput(fields...))
 	}
-	schema, mappings, err := merged.finish(nil)
+	sorter := sort.New(sort.Options{})
+	defer sorter.Close()
+	j := newJob("", Options{Verify: true, Threads: 1})
+	v := j.verifier
+	from := Source{open: func(context.Context, *job) ([]shape.Input, error) { return inputs, nil }}
+	shaped, err := j.read(t.Context(), from, sorter, nil)
 	check(err)
-	fault(mappings[1])
-	table := &parquetio.Table{Schema: schema, Inputs: mappings, Version: geo.Version1, Covering: "bbox"}
-	check(table.Prepare())
-	v.noteOutput(schema, nil)
+	fault(shaped.Layouts[1].Cells)
+	table, err := j.prepare(t.Context(), shaped, sorter)
+	check(err)
 
-	trials := parquetio.Trials{Table: table}
-	group, err := parquetio.NewEncoder(table).Encode(rows, []int{len(rows)}, trials.Next())
+	rows := sorter.Census().Sample()
+	trials := parquetio.Trials{Table: table.Table}
+	group, err := newGroupEncoder(table).encode(rows, []int{len(rows)}, trials.Next())
 	check(err)
 	check(v.noteWritten(rows))
 	var file bytes.Buffer
-	writer := parquetio.NewWriter(&file, table)
+	writer := parquetio.NewWriter(&file, table.Table)
 	check(writer.Add(group))
 	check(writer.Close())
 	check(v.readFile(t.Context(), memoryObject{bytes.NewReader(file.Bytes())}))
@@ -80,17 +85,15 @@ func verifyWith(t *testing.T, fault func(parquetio.Mapping)) error {
 
 func TestVerifySeesAWrongMapping(t *testing.T) {
 	const buyer, seller, price = 1, 2, 3
-	if err := verifyWith(t, func(parquetio.Mapping) {}); err != nil {
+	type cells = []shape.Destination
+	if err := verifyWith(t, func(cells) {}); err != nil {
 		t.Fatal(err)
 	}
-	for name, fault := range map[string]func(parquetio.Mapping){
-		"fields by position": func(m parquetio.Mapping) { m[price].Convert = nil },
-		"columns swapped":    func(m parquetio.Mapping) { m[buyer], m[seller] = m[seller], m[buyer] },
-		"a column lost":      func(m parquetio.Mapping) { m[buyer].Cell = -1 },
-		"a column doubled":   func(m parquetio.Mapping) { m[seller] = m[buyer] },
-		"a value changed": func(m parquetio.Mapping) {
-			m[buyer].Convert = func(dst, value []byte) ([]byte, error) { return append(dst, value[1:]...), nil }
-		},
+	for name, fault := range map[string]func(cells){
+		"fields by position": func(c cells) { c[price].Cast.Leaves = nil },
+		"columns swapped":    func(c cells) { c[buyer], c[seller] = c[seller], c[buyer] },
+		"a column lost":      func(c cells) { c[buyer].Column = shape.Nowhere },
+		"a value changed":    func(c cells) { c[buyer].Cast.From = shape.Storage{Type: geo.Int32} },
 	} {
 		if verifyWith(t, fault) == nil {
 			t.Errorf("%s: it passed", name)

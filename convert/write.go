@@ -15,23 +15,29 @@ import (
 // task is a row group on its way to the output.
 type task struct {
 	sort.Group
-	trial  parquetio.Trial
-	worker *worker
+	trial   parquetio.Trial
+	encoder *groupEncoder
 }
 
 // write sorts the rows and writes them out. Each worker orders, encodes and compresses whole row groups.
-func (j *job) write(ctx context.Context, table *parquetio.Table, sorter *sort.Sorter, plan plan, out *output) error {
+func (j *job) write(ctx context.Context, table outputTable, sorter *sort.Sorter, plan plan, out *output) error {
 	fileCtx := ctx                            // the last file is still being uploaded when this returns
 	ctx, stop := context.WithCancelCause(ctx) // so that nothing waits for the memory of a task that failed
 	defer stop(nil)
-	if err := out.begin(table); err != nil {
+	if err := out.begin(table.Table); err != nil {
 		return err
 	}
-	groups, trials := sorter.Groups(ctx, plan.Plan), parquetio.Trials{Table: table}
-	pool := workerPool{table: table, limit: j.memory.encoders(), idle: make(chan *worker, parallel.Workers(j.Threads))}
+	groups, trials := sorter.Groups(ctx, plan.Plan), parquetio.Trials{Table: table.Table}
+	pool := encoderPool{
+		table:    table,
+		cost:     costOfEncoding(table, sorter.Census()),
+		limit:    j.memory.encoders(),
+		collect:  j.collect,
+		returned: make(chan *groupEncoder, parallel.Workers(j.Threads)),
+	}
 	next := func() (t task, err error) {
 		if t.Group, err = groups(); err == nil {
-			t.worker, err = pool.take(ctx, t.Bytes)
+			t.encoder, err = pool.take(ctx, t.Bytes)
 			t.trial = trials.Next()
 		}
 		return t, err
@@ -39,7 +45,7 @@ func (j *job) write(ctx context.Context, table *parquetio.Table, sorter *sort.So
 	total := float64(sorter.Census().Rows)
 	err := parallel.Ordered(ctx, j.Threads, next, func() func(task, *parallel.Turn) error {
 		return func(t task, turn *parallel.Turn) error {
-			defer func() { pool.idle <- t.worker }()
+			defer func() { pool.returned <- t.encoder }()
 			encoded, err := j.encode(t, out)
 			err = turn.Do(func() error {
 				for i := 0; i < len(encoded) && err == nil; i++ {
@@ -62,7 +68,7 @@ func (j *job) write(ctx context.Context, table *parquetio.Table, sorter *sort.So
 
 func (j *job) encode(t task, out *output) ([]*parquetio.RowGroup, error) {
 	defer t.Release()
-	pages := &t.worker.pages
+	pages := &t.encoder.pages
 	t.Order(pages)
 	defer clear(pages.Rows) // they would keep their slabs alive
 	encoded, err := t.encodeToFit(pages.Rows, pages.Ends, out)
@@ -74,7 +80,7 @@ func (j *job) encode(t task, out *output) ([]*parquetio.RowGroup, error) {
 
 // encodeToFit gives one row group, or several in the rare case that one would be larger than a whole file may be.
 func (t task) encodeToFit(rows []geo.Row, pageEnds []int, out *output) ([]*parquetio.RowGroup, error) {
-	group, err := t.worker.Encode(rows, pageEnds, t.trial)
+	group, err := t.encoder.encode(rows, pageEnds, t.trial)
 	if err != nil || out.fitsAlone(group) {
 		return []*parquetio.RowGroup{group}, err
 	}

@@ -14,7 +14,8 @@ import (
 //	input number      uint32
 //	a cell per column uvarint 0 for null, or length+1 and then the value
 //
-// Cells missing from the end are null. A cell of a nested column holds each leaf
+// Cells missing from the end are null. From [Schema.SparseFrom] on, only those that are not null
+// are there, in any order, each after its column's index as a uvarint. A cell of a nested column holds each leaf
 // in turn: a uvarint count, and that many entries as [AppendEntry] writes them.
 type Row []byte
 
@@ -73,6 +74,21 @@ func (c Cells) Next() (value []byte, rest Cells) {
 	return c[start : start+tag-1], c[start+tag-1:]
 }
 
+// Skip returns the offset after the cell at an offset. It does not branch on a null, which cannot be predicted.
+func (c Cells) Skip(at int) int {
+	tag := int(c[at])
+	if tag >= 0x80 {
+		tag = c.longSize(at)
+	}
+	return at + max(tag, 1)
+}
+
+// longSize returns the size of a cell whose tag has several bytes.
+func (c Cells) longSize(at int) int {
+	tag, n := binary.Uvarint(c[at:])
+	return n + int(tag) - 1
+}
+
 // ShortCell is the size up to which a value is short.
 const ShortCell = 32
 
@@ -92,6 +108,46 @@ func (c Cells) At(column int) (value []byte) {
 	}
 	return value
 }
+
+// Values yields the cells that are not null, with their columns.
+// first is the column of the first cell, and sparseFrom is [Schema.SparseFrom].
+func (c Cells) Values(first, sparseFrom int) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		for position := first; len(c) > 0; position++ {
+			column := position
+			if sparseFrom > 0 && position >= sparseFrom {
+				index, n := binary.Uvarint(c)
+				column, c = int(index), c[n:]
+			}
+			var value []byte
+			value, c = c.Next()
+			if value != nil && !yield(column, value) {
+				return
+			}
+		}
+	}
+}
+
+// AppendBool appends a cell of type Bool.
+func AppendBool(dst []byte, v bool) []byte {
+	if v {
+		return append(dst, 1+1, 1)
+	}
+	return append(dst, 1+1, 0)
+}
+
+// AppendInt32 appends a cell of type Int16, Int32 or Date.
+func AppendInt32(dst []byte, v int32) []byte {
+	return binary.LittleEndian.AppendUint32(append(dst, 4+1), uint32(v))
+}
+
+// AppendInt64 appends a cell of type Int64, Uint64, Time, Timestamp or TimestampUTC.
+func AppendInt64(dst []byte, v int64) []byte {
+	return binary.LittleEndian.AppendUint64(append(dst, 8+1), uint64(v))
+}
+
+// AppendFloat64 appends a cell of type Float64.
+func AppendFloat64(dst []byte, v float64) []byte { return AppendInt64(dst, int64(math.Float64bits(v))) }
 
 // AppendCell appends a cell that is not null.
 func AppendCell(dst, value []byte) []byte {

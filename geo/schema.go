@@ -2,6 +2,7 @@ package geo
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -72,17 +73,24 @@ func TypesOf(types ...Type) (set Types) {
 	return set
 }
 
+// AnyType is what a column without values fits.
+const AnyType = Types(1)<<(Other+1) - 2
+
 // Has reports whether t is in the set.
 func (s Types) Has(t Type) bool { return s&(1<<t) != 0 }
+
+// Narrowest returns the first type in a set that is not empty.
+func (s Types) Narrowest() Type { return min(Type(bits.TrailingZeros32(uint32(s&AnyType))), Other) }
 
 // Column is a root column of a table. Every column may hold nulls unless Parquet says otherwise.
 type Column struct {
 	Name string
 	Type Type
-	// Fits, when not zero, says that the cells hold their values as text, and
-	// lists the types that every one of them fits. This lets a source settle
-	// a column's type after its last row, without reading anything twice.
+	// Fits, when not zero, says that the cells hold their values as text, and lists the types that they may get.
+	// This lets a column's type be settled after its last row, without reading anything twice.
 	Fits Types
+	// Typing says how such a column gets its type.
+	Typing Typing
 	// Tagged says that those of the text cells that start with [LiteralTag] hold JSON, and the others
 	// strings. The two differ if the column is written as JSON, where strings need quotes.
 	Tagged bool
@@ -95,6 +103,18 @@ type Column struct {
 	// Dropped says that the column's cells turned out to be of no use, and are not to be written.
 	Dropped bool
 }
+
+// Typing is the way in which a column whose cells are text gets its type.
+type Typing uint8
+
+const (
+	// Declared is the column's own Type, unless its format finds values that need a wider one.
+	Declared Typing = iota
+	// Inferred is the narrowest type that the text of every cell fits.
+	Inferred
+	// Coordinate is double, as long as the text of the cells leaves no doubt about which number it is.
+	Coordinate
+)
 
 // LiteralTag marks a cell of a [Column.Tagged] column. UTF-8 text never has this byte.
 const LiteralTag = 0xff
@@ -111,6 +131,8 @@ type Geometry struct {
 	Epoch float64
 	// DeclaresM says that the column may hold M values, whether or not a row has one.
 	DeclaresM bool
+	// FixedDimensions says that the declaration, and never the rows, is to decide whether the column has M.
+	FixedDimensions bool
 	// Covering names the columns that hold each row's box, if there are any.
 	Covering *Covering
 	// Extent is that of the rows read.
@@ -129,12 +151,27 @@ type Schema struct {
 	Primary int
 	// PrimaryLast says that it is to be written after the other columns, wherever its cell is.
 	PrimaryLast bool
+	// SparseFrom, if not 0, is the first column whose cells are in the sparse form that [Row] describes.
+	SparseFrom int
+	// DecimalCommas says that the input is known to write its fractions with commas.
+	DecimalCommas bool
 	// Metadata holds the Parquet footer keys to carry over.
 	Metadata []format.KeyValue
 }
 
 // Geometry returns the primary geometry column's description.
 func (s Schema) Geometry() *Geometry { return s.Columns[s.Primary].Geometry }
+
+// GeometryColumns returns the indexes of the geometry columns, the primary one first.
+func (s Schema) GeometryColumns() []int {
+	indexes := []int{s.Primary}
+	for i, c := range s.Columns {
+		if c.Geometry != nil && i != s.Primary {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
 
 // Names returns the names of the columns.
 func (s Schema) Names() []string {

@@ -102,6 +102,7 @@ func (c *conversion) convert(ctx context.Context) error {
 	}
 	defer c.page.abort()
 	signal.Ignore(syscall.SIGPIPE)                                                           // a closed stdout must not end a run that has replaced its output
+	c.options.Memory = cmp.Or(c.options.Memory, convert.DefaultMemory())                     // the process is ours, so the bound is kept strictly
 	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), convert.HeapLimit(c.options.Memory))) // -1 reads any GOMEMLIMIT
 	update, finish := progressBar()
 	c.options.Progress = update

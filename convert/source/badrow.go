@@ -6,6 +6,7 @@ import (
 
 // BadRow is a row that cannot be carried over.
 type BadRow struct {
+	Input    string // the file or database, as messages name it
 	Unit     string // what Position counts: "line", "record", "row" or "feature"
 	Position int64  // from 1
 	Column   string // "" if the fault is not in one column

@@ -9,6 +9,7 @@ import (
 // Options say how input is read. The zero value reads what the input declares, and all of it.
 type Options struct {
 	// Columns lists the columns to keep besides the geometry. They stay in the input's order.
+	// Here and in Types, names match in any letter case.
 	Columns []string
 	// BBox keeps only the rows whose box meets it.
 	BBox *geo.Box

@@ -21,7 +21,7 @@ func (f *Feed) ChooseCRS(declared func() (crs.CRS, error)) (crs.CRS, error) {
 
 // Override takes in a CRS that the input, or one of its rows, declares, and that the user's replaces.
 func (f *Feed) Override(declared crs.CRS) {
-	if f.Overridden != nil && declared.Known() {
+	if declared.Known() {
 		f.Overridden(declared)
 	}
 }

@@ -10,158 +10,120 @@ import (
 
 // geometryColumn is one worker's view of a geometry column.
 type geometryColumn struct {
-	walker geo.Walker // its extent is that of the row being built
+	cell   int
+	walker geo.Walker // its extent is that of the row at hand
 	// plain is where a geometry must lie to be taken as it is.
 	plain     geo.Box
 	inDegrees bool
-	geography bool
 
-	// What was done to the row being built, and its box before that.
-	mends    geo.Mends
-	unmended geo.Box
-
-	// What the chunk's rows add up to.
-	kept   geo.Extent
-	mended mendCounts
+	kept  geo.Extent // of the chunk's rows
+	moved bool       // some row has another box than in the input
 }
 
-func newGeometryColumn(feed *Feed, g *geo.Geometry) geometryColumn {
-	c := geometryColumn{walker: g.Walker(), plain: geo.RealPlaces(), inDegrees: g.CRS.InDegrees()}
-	c.geography = feed.writesGeography(g) && (c.inDegrees || !g.CRS.Known())
-	if c.geography {
-		c.plain = geo.Globe()
-	} else if c.inDegrees {
+func newGeometryColumn(g describedGeometry) geometryColumn {
+	c := geometryColumn{cell: g.cell, walker: g.declared.Walker(), plain: geo.RealPlaces()}
+	c.inDegrees = g.declared.CRS.InDegrees()
+	if c.inDegrees {
 		c.plain = geo.Degrees()
 	}
 	return c
 }
 
-// writesGeography reports whether a column is sure to get Parquet's GEOGRAPHY type, which only GeoParquet 2.0 has.
-func (f *Feed) writesGeography(g *geo.Geometry) bool {
-	version2 := f.AllowsM || g.DeclaresM && !f.DropM || g.Edges != "spherical"
-	return g.Edges != "" && version2
-}
-
-// keep adds the row being built to the chunk's sums.
-func (g *geometryColumn) keep() {
-	g.kept.Add(&g.walker.Extent)
-	if g.mends == (geo.Mends{}) {
-		return
-	}
-	for mend, made := range g.mends {
-		if made {
-			g.mended[mend]++
-		}
-	}
-}
-
-// Geometry adds ISO or extended WKB of either byte order, or a null if wkb is empty. Every row needs
-// one call for each geometry column, which is given by its index among those passed to [Run].
-// It closes rings and makes the changes that [geo.Mend] lists. An error makes the row a bad one.
-func (r *Rows) Geometry(column int, wkb []byte) error {
+// Geometry adds ISO or extended WKB of either byte order, or a null if wkb is empty. Every row needs one call
+// for each geometry column, which is given by its index in [geo.Schema.GeometryColumns].
+// It closes rings and mends what readers would refuse. An error makes the row a bad one.
+func (r *Rows) Geometry(column int, wkb []byte) (err error) {
 	g := &r.geometries[column]
-	r.SRID, g.mends = 0, geo.Mends{}
-	if len(wkb) == 0 {
-		r.nullGeometry(g)
-		return nil
-	}
-	extent := &g.walker.Extent
-	err := g.walker.Walk(wkb)
-	if err != nil || r.feed.DropM && extent.Types.HasM() {
+	r.SRID = 0
+	if len(wkb) > 0 {
 		var quirks geo.Quirks
-		if r.scratch, quirks, err = geo.Canonical(r.scratch[:0], wkb, r.feed.DropM); err != nil {
+		if wkb, quirks, err = g.walker.WalkAny(wkb, &r.scratch); err != nil {
 			return WithRemedy(err)
 		}
-		wkb, r.SRID = r.scratch, quirks.SRID
-		if err := g.walker.Walk(wkb); err != nil {
-			return err
+		r.SRID = quirks.SRID
+		if extent := &g.walker.Extent; g.walker.Flaws != 0 || !g.plain.Contains(extent.Box) || !extent.HasRealZM() {
+			if wkb, err = r.mend(g, wkb); err != nil {
+				return err
+			}
 		}
 	}
-	if g.walker.Flaws != 0 || !g.plain.Contains(extent.Box) || !extent.HasRealZM() {
-		if wkb, err = r.mend(g, wkb); err != nil {
-			return err
-		}
-		if len(wkb) == 0 {
-			r.nullGeometry(g)
-			return nil
-		}
+	r.lastGeometry = len(wkb)
+	if len(wkb) == 0 {
+		g.walker.Extent = geo.EmptyExtent()
+		r.Null()
+		return nil
 	}
 	if len(wkb) > ChunkSize { // so that the cells after it do not move it all again
-		r.data = slices.Grow(r.data, len(wkb)+2*ChunkSize)
+		r.buffer.Data = slices.Grow(r.buffer.Data, len(wkb)+2*ChunkSize)
 	}
 	r.Bytes(wkb)
-	r.lastGeometry = len(wkb)
 	return nil
 }
 
-func (r *Rows) nullGeometry(g *geometryColumn) {
-	g.walker.Extent, r.lastGeometry = geo.EmptyExtent(), 0
-	r.Null()
+var mendNotes = [geo.MendCount]string{
+	geo.Nulled:     `geometries made null because their X or Y is "no data" (a number beyond ±1e38): %d`,
+	geo.Blanked:    `geometries in which a Z or M of "no data" (a number beyond ±1e38) became NaN: %d`,
+	geo.Lengthened: "geometries whose last vertex was repeated to give a line 2 vertices or a ring 4: %d",
 }
 
 // mend returns what to write for the geometry that has just been walked, and measures that.
 func (r *Rows) mend(g *geometryColumn, wkb []byte) (_ []byte, err error) {
-	box := g.walker.Extent.Box
-	g.unmended = box
-	r.mended, g.mends, err = r.mender.Mend(r.mended[:0], wkb, g.geography && box.FitsDegrees())
-	switch {
-	case err != nil || g.mends[geo.Nulled]:
+	var mends geo.Mends
+	if r.mended, mends, err = r.mender.Mend(r.mended[:0], wkb, false); err != nil {
 		return nil, err
-	case g.inDegrees && !box.FitsDegrees():
+	}
+	for mend, made := range mends {
+		if made {
+			r.Count(mendNotes[mend])
+		}
+	}
+	if mends[geo.Nulled] {
+		g.moved = true
+		return nil, nil
+	}
+	if box := g.walker.Extent.Box; g.inDegrees && !box.FitsDegrees() {
 		return nil, outOfRange(box)
 	}
 	return r.mended, g.walker.Walk(r.mended)
 }
 
 // LastGeometry returns the canonical form of the geometry that has just been added. It is empty for a null.
-func (r *Rows) LastGeometry() []byte { return r.data[len(r.data)-r.lastGeometry:] }
+func (r *Rows) LastGeometry() []byte { return r.buffer.Data[len(r.buffer.Data)-r.lastGeometry:] }
 
-// Box returns the box of the primary geometry of the row being built, in the input's own longitudes.
-func (r *Rows) Box() geo.Box {
-	g := &r.geometries[0]
-	if g.mends[geo.Turned] {
-		return g.unmended
+// Box returns the box of the primary geometry of the row at hand.
+func (r *Rows) Box() geo.Box { return r.geometries[0].walker.Extent.Box }
+
+// Extent returns that of one of the geometries of the row at hand.
+func (r *Rows) Extent(column int) *geo.Extent { return &r.geometries[column].walker.Extent }
+
+// WKB returns one of the geometries of the row at hand, or nil.
+func (r *Rows) WKB(column int) []byte { return r.Pending().At(r.geometries[column].cell) }
+
+// ReplaceGeometry puts canonical WKB, which must not lie in the row, in the place of one of its geometries.
+func (r *Rows) ReplaceGeometry(column int, wkb []byte) error {
+	g := &r.geometries[column]
+	before := g.walker.Extent.Box
+	if err := g.walker.Walk(wkb); err != nil {
+		return err
 	}
-	return g.walker.Extent.Box
+	g.moved = g.moved || g.walker.Extent.Box != before
+	from := r.Pending()
+	for range g.cell {
+		_, from = from.Next()
+	}
+	_, after := from.Next()
+	r.scratch = append(r.scratch[:0], after...)
+	r.buffer.Data = r.buffer.Data[:len(r.buffer.Data)-len(from)]
+	r.Bytes(wkb)
+	r.Cells(r.scratch)
+	return nil
 }
-
-// mendCounts says how many geometries had each change.
-type mendCounts [geo.MendCount]int64
-
-func (c *mendCounts) add(other *mendCounts) {
-	for mend, n := range other {
-		c[mend] += n
-	}
-}
-
-// noteMends tells of the changes to all geometry columns, which have one count each.
-func (f *Feed) noteMends(geometries []*geo.Geometry, counts []mendCounts) {
-	var total mendCounts
-	for i, g := range geometries {
-		total.add(&counts[i])
-		if counts[i][geo.Nulled]+counts[i][geo.Turned] > 0 {
-			g.Covering = nil // the input's own boxes are true no more
-		}
-	}
-	for mend, what := range [geo.MendCount]string{
-		geo.Nulled:     `geometries made null because their X or Y is "no data" (a number beyond ±1e38)`,
-		geo.Blanked:    `geometries in which a Z or M of "no data" (a number beyond ±1e38) became NaN`,
-		geo.Lengthened: "geometries whose last vertex was repeated to give a line 2 vertices or a ring 4",
-		geo.Turned:     "geometries whose coordinates were brought within ±180 and ±90, the range of GEOGRAPHY",
-	} {
-		if total[mend] > 0 {
-			f.Note("%s: %d", what, total[mend])
-		}
-	}
-}
-
-// HasM reports whether the geometry last added to a column has M values.
-func (r *Rows) HasM(column int) bool { return r.geometries[column].walker.Extent.Types.HasM() }
 
 // WithRemedy adds to the error for a curve what can be done about it.
 func WithRemedy(err error) error {
 	if errors.Is(err, geo.ErrCurve) {
-		return fmt.Errorf("%w; turn them into lines first (--linearize for PostGIS, or ogr2ogr -nlt CONVERT_TO_LINEAR)", err)
+		const remedy = "turn them into lines first (--linearize for PostGIS, or ogr2ogr -nlt CONVERT_TO_LINEAR)"
+		return fmt.Errorf("%w; %s", err, remedy)
 	}
 	return err
 }

@@ -3,131 +3,185 @@ package decode
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
-	"math"
-
-	"github.com/dustin/go-humanize"
+	"errors"
 
 	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/parallel"
 )
 
-// Rows builds the rows of one chunk. A decoder adds a cell for each column in the
-// schema's order, and then calls [Rows.End], or [Rows.Reject] at any point.
-// The rules that hold for every format are applied here.
+// Rows builds the rows of one chunk. A decoder adds a cell for each column, in order, and then calls [Rows.End].
 type Rows struct {
 	// SRID is that of the last geometry added, if it was extended WKB with one, else 0.
 	SRID int
 
-	feed         *Feed
-	data         []byte
-	start        int // of the row being built
-	geometries   []geometryColumn
-	scratch      []byte
-	mender       *geo.Mender
-	mended       []byte
-	lastGeometry int // its size
-	bad          []*source.BadRow
+	feed   *Feed
+	worker Worker
+	buffer Buffer
+	start  int // of the row at hand
+
+	// What is known of the row at hand, and counts only if it is kept.
+	narrowings []Narrowing
+	notes      []string
+
+	geometries      []geometryColumn
+	lastGeometry    int // its size
+	mender          *geo.Mender
+	scratch, mended []byte
+
+	bad     []*source.BadRow
+	tallies tallies
 }
 
-func newRows(feed *Feed, geometries []*geo.Geometry) *Rows {
+// Narrowing says which types the value in a cell fits.
+type Narrowing struct {
+	Cell int
+	Fits geo.Types
+}
+
+func newRows(feed *Feed, geometries []describedGeometry) *Rows {
 	r := &parallel.Private[Rows](1, 1)[0]
-	r.feed, r.geometries, r.scratch = feed, parallel.Private[geometryColumn](len(geometries), len(geometries)), Scratch()
-	r.mender, r.mended = geo.NewMender(), Scratch()
-	for i, g := range geometries {
-		r.geometries[i] = newGeometryColumn(feed, g)
+	*r = Rows{
+		feed:       feed,
+		worker:     feed.NewWorker(),
+		narrowings: parallel.Private[Narrowing](0, 16),
+		geometries: parallel.Private[geometryColumn](len(geometries), len(geometries)),
+		mender:     geo.NewMender(),
+		scratch:    Scratch(),
 	}
+	for i, g := range geometries {
+		r.geometries[i] = newGeometryColumn(g)
+	}
+	r.buffer.Reserve(0)
+	r.reset()
 	return r
 }
 
-// Scratch returns an empty buffer for a decoder to write to row after row, clear of other workers' memory.
-func Scratch() []byte { return parallel.Private[byte](0, 1024) }
-
 func (r *Rows) reset() {
-	r.start, r.bad = 0, nil
-	if cap(r.data) > 8*ChunkSize { // one huge row must not pin its memory in every worker
-		r.data, r.scratch, r.mended = nil, nil, nil
-	}
+	r.start, r.bad, r.tallies = 0, nil, nil
 	for i := range r.geometries {
-		r.geometries[i].kept, r.geometries[i].mended = geo.EmptyExtent(), mendCounts{}
+		r.geometries[i].kept = geo.EmptyExtent()
 	}
 	r.begin()
+}
+
+func (r *Rows) dropScratch() { r.scratch, r.mended = nil, nil }
+
+func (r *Rows) close() {
+	r.worker.Close()
+	r.buffer.Release()
 }
 
 func (r *Rows) begin() {
-	r.data = append(r.data[:r.start], make([]byte, geo.RowHeaderSize)...)
+	r.buffer.Data = append(r.buffer.Data[:r.start], make([]byte, geo.RowHeaderSize)...)
+	r.narrowings, r.notes = r.narrowings[:0], r.notes[:0]
 }
 
 // Null adds a null.
-func (r *Rows) Null() { r.data = geo.AppendNull(r.data) }
+func (r *Rows) Null() { r.buffer.Data = geo.AppendNull(r.buffer.Data) }
 
 // Bytes adds text, binary data, or any value that is already in a cell's form.
-func (r *Rows) Bytes(value []byte) { r.data = geo.AppendCell(r.data, value) }
+func (r *Rows) Bytes(value []byte) { r.buffer.Data = geo.AppendCell(r.buffer.Data, value) }
 
 // Cells adds cells that are already encoded.
-func (r *Rows) Cells(cells geo.Cells) { r.data = append(r.data, cells...) }
+func (r *Rows) Cells(cells geo.Cells) { r.buffer.Data = append(r.buffer.Data, cells...) }
 
 // Bool adds a boolean.
-func (r *Rows) Bool(v bool) {
-	r.data = append(r.data, 1+1, 0)
-	if v {
-		r.data[len(r.data)-1] = 1
-	}
-}
+func (r *Rows) Bool(v bool) { r.buffer.Data = geo.AppendBool(r.buffer.Data, v) }
 
 // Int32 adds a value of type Int16, Int32 or Date.
-func (r *Rows) Int32(v int32) {
-	r.data = binary.LittleEndian.AppendUint32(append(r.data, 4+1), uint32(v))
-}
+func (r *Rows) Int32(v int32) { r.buffer.Data = geo.AppendInt32(r.buffer.Data, v) }
 
 // Int64 adds a value of type Int64, Uint64, Time, Timestamp or TimestampUTC.
-func (r *Rows) Int64(v int64) {
-	r.data = binary.LittleEndian.AppendUint64(append(r.data, 8+1), uint64(v))
-}
+func (r *Rows) Int64(v int64) { r.buffer.Data = geo.AppendInt64(r.buffer.Data, v) }
 
 // Float64 adds a double.
-func (r *Rows) Float64(v float64) { r.Int64(int64(math.Float64bits(v))) }
+func (r *Rows) Float64(v float64) { r.buffer.Data = geo.AppendFloat64(r.buffer.Data, v) }
 
-// Pending returns the cells of the row being built.
-func (r *Rows) Pending() geo.Cells { return geo.Row(r.data[r.start:]).Cells() }
-
-// End completes the row, and reports whether it is kept: it is not if it lies outside Options.BBox.
-// An error makes the row a bad one.
-func (r *Rows) End() (kept bool, err error) {
-	row := geo.Row(r.data[r.start:])
-	if len(row) > r.feed.MaxRowSize {
-		return false, r.feed.TooLarge()
-	}
-	if kept = r.feed.BBox == nil || r.Box().Meets(*r.feed.BBox); kept {
-		row.Seal(r.geometries[0].walker.Extent.Box, r.feed.Input)
-		for i := range r.geometries {
-			r.geometries[i].keep()
-		}
-		r.start = len(r.data)
-	}
-	r.begin()
-	return kept, nil
+// Sparse says to which column the next value belongs, from [geo.Schema.SparseFrom] on.
+func (r *Rows) Sparse(column int) {
+	r.buffer.Data = binary.AppendUvarint(r.buffer.Data, uint64(column))
 }
 
-// Reject discards the row being built. It returns an error, which the decoder must
-// return, unless the user collects bad rows. bad.Raw is copied.
-func (r *Rows) Reject(bad source.BadRow) error {
+// Narrow says that the text in a cell fits only some of the types that its column may get.
+func (r *Rows) Narrow(cell int, fits geo.Types) {
+	r.narrowings = append(r.narrowings, Narrowing{cell, fits})
+}
+
+// Narrowings returns what [Rows.Narrow] has said of the row at hand.
+func (r *Rows) Narrowings() []Narrowing { return r.narrowings }
+
+// Count counts a change to the row at hand. The note has a %d for how often it was made to rows that were kept.
+func (r *Rows) Count(note string) { r.notes = append(r.notes, note) }
+
+// Skip counts a record that is no row, under a note as for [Rows.Count].
+func (r *Rows) Skip(note string) { r.tallies.add(note, 1) }
+
+// Pending returns the cells of the row at hand.
+func (r *Rows) Pending() geo.Cells { return geo.Row(r.buffer.Data[r.start:]).Cells() }
+
+// BadRows returns how many the chunk has had.
+func (r *Rows) BadRows() int { return len(r.bad) }
+
+// End completes the row at hand, which is a bad one if there is a fault. describe is called only when it is needed,
+// and gives the row's Unit, Position and Raw. The decoder must return any error.
+func (r *Rows) End(fault error, describe func() source.BadRow) error {
+	if size := len(r.buffer.Data) - r.start; fault == nil && size > r.feed.MaxRowSize {
+		fault = r.feed.TooLarge(int64(size))
+	}
+	keep := false
+	if fault == nil {
+		keep, fault = r.worker.Shape(r)
+	}
+	if fault != nil {
+		return r.reject(fault, describe())
+	}
+	if keep {
+		geo.Row(r.buffer.Data[r.start:]).Seal(r.Box(), r.feed.Number)
+		for i := range r.geometries {
+			g := &r.geometries[i]
+			g.kept.Add(&g.walker.Extent)
+		}
+		for _, note := range r.notes {
+			r.tallies.add(note, 1)
+		}
+		r.start = len(r.buffer.Data)
+	}
 	r.begin()
-	if r.feed.Reject == nil {
-		bad.Raw = nil
-		return &bad
+	return nil
+}
+
+func (r *Rows) reject(fault error, bad source.BadRow) error {
+	if fatal, ok := errors.AsType[Fatal](fault); ok {
+		return fatal.Err
+	}
+	bad.Reason = fault
+	if inColumn, ok := errors.AsType[*columnError](fault); ok {
+		bad.Column, bad.Reason = inColumn.name, inColumn.error
 	}
 	bad.Raw = bytes.Clone(bad.Raw)
+	r.begin()
+	if !r.feed.CollectsBadRows {
+		return &bad
+	}
 	r.bad = append(r.bad, &bad)
 	return nil
 }
 
-// TooLarge returns the error for a row or record of more than MaxRowSize bytes.
-func (f *Feed) TooLarge() error {
-	limit := humanize.IBytes(uint64(f.MaxRowSize))
-	if f.MaxRowSize < geo.MaxRowSize {
-		return fmt.Errorf("a row is larger than %s, the most that fits this memory bound; raise --memory", limit)
+// Fatal is a fault in a row that ends the reading, even if bad rows are collected.
+type Fatal struct{ Err error }
+
+func (f Fatal) Error() string { return f.Err.Error() }
+
+type columnError struct {
+	name string
+	error
+}
+
+// InColumn says in which column a row's fault lies. The name may be "", and the fault nil.
+func InColumn(name string, fault error) error {
+	if fault == nil || name == "" {
+		return fault
 	}
-	return fmt.Errorf("a row is larger than the limit of %s", limit)
+	return &columnError{name, fault}
 }

@@ -9,13 +9,15 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/suggest"
 )
 
 // None is the index of a column that is not there.
 const None = -1
+
+// Named holds the columns that the user names: Geometry, or X and Y and perhaps Z.
+type Named struct{ Geometry, X, Y, Z string }
 
 // Geometry says which columns hold a table's geometry: either Column, or X and Y and perhaps Z.
 type Geometry struct {
@@ -34,7 +36,7 @@ var (
 // Find returns the columns that the options name. Without those it takes the first of these that exists:
 // a column that holds geometries, the plainest pair of longitude and latitude, the plainest pair
 // of projected coordinates, and a column named as geometries are. holdsGeometry judges a column by a sample of its values.
-func Find(names []string, holdsGeometry func(column int) bool, options *source.Options) (Geometry, error) {
+func Find(names []string, holdsGeometry func(column int) bool, options Named) (Geometry, error) {
 	g, err := findIn2D(names, holdsGeometry, options)
 	if err != nil || options.Z == "" {
 		return g, err
@@ -46,7 +48,7 @@ func Find(names []string, holdsGeometry func(column int) bool, options *source.O
 	return g, err
 }
 
-func findIn2D(names []string, holdsGeometry func(int) bool, options *source.Options) (g Geometry, err error) {
+func findIn2D(names []string, holdsGeometry func(int) bool, options Named) (g Geometry, err error) {
 	g = Geometry{Column: None, X: None, Y: None, Z: None}
 	switch {
 	case (options.X == "") != (options.Y == ""):

@@ -4,14 +4,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/internal/geomcolumn"
 )
 
 func TestFindGeometry(t *testing.T) {
 	for _, c := range []struct {
 		names   string // those with a ! hold geometries
-		options source.Options
+		options geomcolumn.Named
 		want    string
 	}{
 		{names: "Lat,LNG", want: "LNG Lat degrees"},
@@ -26,16 +25,16 @@ func TestFindGeometry(t *testing.T) {
 		{names: "!centre,!geom", want: "geom"},
 		{names: "!wkt,!geometry", want: "geometry"},
 		{names: "a,WKT", want: "WKT"},
-		{names: "lon,lat", options: source.Options{X: "LAT", Y: "lon"}, want: "lat lon degrees"},
-		{names: "lon,lat,h", options: source.Options{Z: "h"}, want: "lon lat h degrees"},
+		{names: "lon,lat", options: geomcolumn.Named{X: "LAT", Y: "lon"}, want: "lat lon degrees"},
+		{names: "lon,lat,h", options: geomcolumn.Named{Z: "h"}, want: "lon lat h degrees"},
 		{names: "max,may,longest,latest_id,plate", want: "found no geometry"},
 		{names: "lon,lat,longitude,latitude", want: "found more than one geometry"},
-		{names: "x,y", options: source.Options{X: "x"}, want: "--x and --y go together"},
-		{names: "x,y", options: source.Options{X: "x", Y: "X"}, want: "--x and --y name the same column"},
-		{names: "!g,h", options: source.Options{Geometry: "g", Z: "h"}, want: "--z goes with"},
+		{names: "x,y", options: geomcolumn.Named{X: "x"}, want: "--x and --y go together"},
+		{names: "x,y", options: geomcolumn.Named{X: "x", Y: "X"}, want: "--x and --y name the same column"},
+		{names: "!g,h", options: geomcolumn.Named{Geometry: "g", Z: "h"}, want: "--z goes with"},
 	} {
 		marked, names := strings.Split(c.names, ","), strings.Split(strings.ReplaceAll(c.names, "!", ""), ",")
-		g, err := geomcolumn.Find(names, func(i int) bool { return marked[i][0] == '!' }, &c.options)
+		g, err := geomcolumn.Find(names, func(i int) bool { return marked[i][0] == '!' }, c.options)
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), c.want) {
 				t.Errorf("%s: got %v, want %s", c.names, err, c.want)

@@ -12,6 +12,8 @@ import (
 type Evidence struct {
 	ruledOut geo.Types
 	marks    celltext.Marks
+	// Of tagged cells: some are other than strings, and some are objects or arrays.
+	literals, nested bool
 }
 
 const (
@@ -44,6 +46,8 @@ func (e *Evidence) add(cell []byte) {
 func (e *Evidence) Merge(other Evidence) {
 	e.ruledOut |= other.ruledOut
 	e.marks |= other.marks
+	e.literals = e.literals || other.literals
+	e.nested = e.nested || other.nested
 }
 
 // Blank reports whether no cell was seen.
@@ -53,13 +57,16 @@ func (e Evidence) Blank() bool { return e.ruledOut == 0 }
 // A column with no value at all is text, but fits whatever it is merged with.
 func (e Evidence) Column(name string) geo.Column {
 	if e.Blank() {
-		return geo.Column{Name: name, Type: geo.Text, Fits: Anything}
+		return geo.Column{Name: name, Type: geo.Text, Fits: geo.AnyType}
 	}
 	fits := inferable&^e.ruledOut | geo.TypesOf(geo.Text)
 	if e.UnclearCommas() {
 		fits &^= double
 	}
-	return geo.Column{Name: name, Type: Narrowest(fits), Fits: fits}
+	if e.nested {
+		fits |= geo.TypesOf(geo.JSON)
+	}
+	return geo.Column{Name: name, Type: fits.Narrowest(), Fits: fits, Tagged: e.literals}
 }
 
 // UnclearCommas reports whether numbers have commas that may set off thousands rather than decimals.
@@ -81,14 +88,19 @@ func (e *Evidence) ExpectDecimalCommas() {
 	}
 }
 
-// Anything is what a column without values fits.
-const Anything = geo.Types(1)<<(geo.Other+1) - 2
-
-// Narrowest returns the first type in a set that is not empty.
-func Narrowest(set geo.Types) geo.Type {
-	t := geo.Bool
-	for !set.Has(t) && t < geo.Other {
-		t++
+// AddTagged takes in a cell of a column that is [geo.Column.Tagged]. A string is text, whatever it looks like.
+func (e *Evidence) AddTagged(cell []byte) {
+	if len(cell) == 0 || cell[0] != geo.LiteralTag {
+		e.ruledOut = inferable
+		return
 	}
-	return t
+	e.literals = true
+	switch literal := cell[1:]; {
+	case literal[0] == '{' || literal[0] == '[':
+		e.ruledOut, e.nested = inferable, true
+	case literal[len(literal)-1] == 'N' || literal[len(literal)-1] == 'y': // NaN or an infinity
+		e.ruledOut |= inferable &^ double
+	default:
+		e.Add(literal)
+	}
 }

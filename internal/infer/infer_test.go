@@ -34,7 +34,7 @@ func TestEvidence(t *testing.T) {
 			}
 		}
 	}
-	if c := (infer.Evidence{}).Column(""); c.Type != geo.Text || c.Fits != infer.Anything {
+	if c := (infer.Evidence{}).Column(""); c.Type != geo.Text || c.Fits != geo.AnyType {
 		t.Errorf("no cells: got %v", c)
 	}
 }

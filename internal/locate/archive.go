@@ -2,117 +2,138 @@ package locate
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"io"
-	"path"
+	"io/fs"
 	"strings"
+	"sync"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zip"
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/geoparq/geoparq/internal/store"
 	"github.com/geoparq/geoparq/internal/suggest"
 )
 
-// A file may expand to any size up to freeExpansion, and beyond that to maxExpansion times its packed size.
-// Padded DBF tables, the most repetitive real input, reach about 200.
-const (
-	freeExpansion = 1 << 30
-	maxExpansion  = 800
-)
+// archive is a zip file that is open only while somebody holds it, so that a job can have thousands.
+type archive struct {
+	ctx     context.Context
+	file    *File
+	tempDir string
 
-func checkExpansion(packed, expanded uint64) error {
-	if expanded > freeExpansion && expanded/maxExpansion > packed {
-		return fmt.Errorf("it expands to more than %d times its size, which is the limit; unpack it first", maxExpansion)
-	}
-	return nil
+	mutex   sync.Mutex
+	holders int
+	object  store.Object // nil until it is read
+	size    int64        // when it was first opened, or 0
 }
 
-// decompressed returns what a gzip or zstd file holds.
-func decompressed(packed *File, zstandard bool) *File {
-	f := &File{Name: packed.Name, Path: packed.Path, Size: -1, once: packed.once, origin: packed.origin}
-	f.extension = extensionOf(strings.TrimSuffix(strings.ToLower(packed.Name), packed.extension))
-	f.stream = func(ctx context.Context) (*Stream, error) {
-		s, err := packed.Stream(ctx)
-		if err != nil {
-			return nil, err
-		}
-		var r io.ReadCloser
-		if zstandard {
-			var d *zstd.Decoder
-			if d, err = zstd.NewReader(s, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20)); err == nil {
-				r = d.IOReadCloser()
-			}
-		} else {
-			r, err = gzip.NewReader(s)
-		}
-		if err != nil {
-			s.Close()
-			return nil, fmt.Errorf("cannot decompress it: %w", err)
-		}
-		var expanded uint64
-		return s.ahead(ctx, readerFunc(func(b []byte) (int, error) {
-			n, err := r.Read(b)
-			if expanded += uint64(n); err == nil {
-				return n, checkExpansion(uint64(s.done.Load()), expanded)
-			}
-			return n, damaged(err)
-		}), func() { r.Close() }), nil
+func newArchive(ctx context.Context, file *File, tempDir string) *archive {
+	a := &archive{ctx: ctx, file: file, tempDir: tempDir}
+	if !file.Seekable() { // its scratch copy cannot be made again, or not cheaply
+		context.AfterFunc(ctx, a.hold())
 	}
-	return f
+	return a
 }
 
-func damaged(err error) error {
-	if err == nil || err == io.EOF { //nolint:errorlint // readers compare with io.EOF
-		return err
-	}
-	return fmt.Errorf("cannot decompress it: %w", err)
+func (a *archive) hold() (release func()) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	a.holders++
+	return sync.OnceFunc(func() {
+		a.mutex.Lock()
+		defer a.mutex.Unlock()
+		a.holders--
+		if a.holders == 0 && a.object != nil {
+			a.object.Close()
+			a.object = nil
+		}
+	})
 }
 
-// members returns the files in a zip archive. They can be read until ctx ends.
-func members(ctx context.Context, archive *File, tempDir string) ([]*File, error) {
-	object, err := archive.Open(ctx, tempDir)
+func (a *archive) open() (store.Object, error) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	if a.holders == 0 {
+		return nil, fs.ErrClosed
+	}
+	if a.object != nil {
+		return a.object, nil
+	}
+	object, err := a.file.Open(a.ctx, a.tempDir)
 	if err != nil {
 		return nil, err
 	}
-	context.AfterFunc(ctx, func() { object.Close() })
-	directory, err := zip.NewReader(object, object.Size())
+	if a.size != 0 && object.Size() != a.size {
+		object.Close()
+		return nil, errors.New("the archive changed while it was being read")
+	}
+	a.object, a.size = object, object.Size()
+	return object, nil
+}
+
+func (a *archive) ReadAt(b []byte, offset int64) (int, error) {
+	object, err := a.open()
+	if err != nil {
+		return 0, err
+	}
+	return object.ReadAt(b, offset)
+}
+
+// members returns the files in an archive that is held. They can be read until its context ends.
+func (a *archive) members() ([]*File, error) {
+	object, err := a.open()
+	if err != nil {
+		return nil, err
+	}
+	size := object.Size()
+	directory, err := zip.NewReader(a, size)
 	if err != nil {
 		return nil, err
 	}
 	var files []*File
-	var paths []string
+	byPath, paths := map[string]*File{}, nameIndex{}
 	for _, member := range directory.File {
 		name := strings.ReplaceAll(member.Name, `\`, "/")
 		if strings.HasSuffix(name, "/") {
 			continue
 		}
-		f := &File{Name: archive.Name + "/" + suggest.Line(name), origin: archive.origin, Path: name, Size: int64(member.UncompressedSize64), extension: extensionOf(name)}
-		f.stream = func(ctx context.Context) (*Stream, error) {
-			if member.Flags&1 != 0 {
-				return nil, fmt.Errorf("%s is encrypted; unpack it first", name)
-			}
-			if err := checkExpansion(min(member.CompressedSize64, uint64(object.Size())), member.UncompressedSize64); err != nil {
-				return nil, err
-			}
-			r, err := member.Open()
-			if err != nil {
-				return nil, damaged(err)
-			}
-			s := newStream(ctx, r, f.Size, r.Close)
-			return s.ahead(ctx, readerFunc(func(b []byte) (int, error) {
-				n, err := s.Read(b)
-				return n, damaged(err)
-			}), func() {}), nil
+		f := &File{
+			Name:       a.file.Name + "/" + suggest.Line(name),
+			Path:       name,
+			Size:       int64(member.UncompressedSize64),
+			storedSize: int64(member.UncompressedSize64),
+			extension:  extensionOf(name),
+			origin:     a.file.origin,
+			archive:    a,
 		}
+		f.stream = func(ctx context.Context) (*Stream, error) { return a.stream(ctx, member, size) }
 		f.sibling = func(_ context.Context, extension string) (*File, error) {
-			if i := store.MatchSibling(paths, strings.TrimSuffix(name, path.Ext(name)), extension); i >= 0 {
-				return files[i], nil
+			if other, found := paths.sibling(name, extension); found {
+				return byPath[other], nil
 			}
 			return nil, nil
 		}
-		files, paths = append(files, f), append(paths, name)
+		files, byPath[name] = append(files, f), f
+		paths.add(name)
 	}
 	return files, nil
+}
+
+func (a *archive) stream(ctx context.Context, member *zip.File, archiveSize int64) (*Stream, error) {
+	if member.Flags&1 != 0 {
+		return nil, fmt.Errorf("%s is encrypted; unpack it first", suggest.Quote(member.Name))
+	}
+	if err := checkExpansion(min(member.CompressedSize64, uint64(archiveSize)), member.UncompressedSize64); err != nil {
+		return nil, err
+	}
+	release := a.hold()
+	r, err := member.Open()
+	if err != nil {
+		release()
+		return nil, damaged(err)
+	}
+	s := newStream(ctx, r, int64(member.UncompressedSize64), r.Close)
+	return s.ahead(ctx, readerFunc(func(b []byte) (int, error) {
+		n, err := s.Read(b)
+		return n, damaged(err)
+	}), release), nil
 }

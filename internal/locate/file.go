@@ -27,14 +27,17 @@ type File struct {
 	// Partitions is what a manifest says of the folders in Path.
 	Partitions []dataset.Partition
 
-	once      bool // it is a pipe, or comes from one
-	extension string
-	origin    string
-	location  string                                      // "" unless the file is stored
-	object    func(context.Context) (store.Object, error) // nil unless the file can be read at any offset
-	stream    func(context.Context) (*Stream, error)
-	started   *Stream // rewound after Head
-	sibling   func(ctx context.Context, extension string) (*File, error)
+	once       bool     // it is a pipe, or comes from one
+	storedSize int64    // before any decompression, or -1
+	archive    *archive // that holds it, or nil
+	folders    *Folders
+	extension  string
+	origin     string
+	location   string                                      // "" unless the file is stored
+	object     func(context.Context) (store.Object, error) // nil unless the file can be read at any offset
+	stream     func(context.Context) (*Stream, error)
+	started    *Stream // rewound after Head
+	sibling    func(ctx context.Context, extension string) (*File, error)
 }
 
 // Extension returns the lower-case extension of the file, after that of any compression is taken off.
@@ -42,6 +45,17 @@ func (f *File) Extension() string { return f.extension }
 
 // Seekable reports whether [File.Open] is free of cost. If not, [File.Stream] is the cheaper way in.
 func (f *File) Seekable() bool { return f.object != nil }
+
+// IsSmall reports whether the file is known to be so small that many like it can be open at once.
+func (f *File) IsSmall() bool { return f.storedSize >= 0 && f.storedSize <= 4<<20 }
+
+// Hold keeps any archive around the file open until release is called, so that its siblings need not open it again.
+func (f *File) Hold() (release func()) {
+	if f.archive == nil {
+		return func() {}
+	}
+	return f.archive.hold()
+}
 
 // Stream reads the file from its start. A pipe can be streamed only once.
 func (f *File) Stream(ctx context.Context) (*Stream, error) {
@@ -58,7 +72,7 @@ func (f *File) Head(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	head := make([]byte, 4096)
+	head := make([]byte, headSize)
 	n, err := Fill(s, head)
 	if err != nil && !errors.Is(err, io.EOF) {
 		s.Close()
@@ -95,7 +109,7 @@ func (f *File) Sibling(ctx context.Context, extension string) (*File, error) {
 // Target returns the file to which a symbolic link leads. Any other file is its own target.
 func (f *File) Target() *File {
 	if target, err := filepath.EvalSymlinks(f.location); err == nil && f.location != "" {
-		return storedFile(target, f.Size)
+		return f.folders.file(target, f.Size)
 	}
 	return f
 }
@@ -108,29 +122,30 @@ func (f *File) IsWithin(location string) bool {
 // Origin returns the location of the file, or of the archive that holds it. It is "" for a pipe.
 func (f *File) Origin() string { return f.origin }
 
-// storedFile returns the file at a location. Its size is -1 if it is a pipe.
-func storedFile(location string, size int64) *File {
+// file returns the file at a location. Its size is -1 if it is a pipe.
+func (folders *Folders) file(location string, size int64) *File {
 	name := suggest.Line(store.Display(location))
 	if size < 0 {
 		return pipedFile(name, func() (io.ReadCloser, error) { return os.Open(location) })
 	}
 	f := &File{Name: name, Size: size, extension: extensionOf(name), location: location, origin: location}
+	f.storedSize, f.folders = size, folders
 	f.setObject(func(ctx context.Context) (store.Object, error) { return store.Open(ctx, location) })
 	f.sibling = func(ctx context.Context, extension string) (*File, error) {
-		other, err := store.Sibling(ctx, location, extension)
+		other, err := folders.sibling(ctx, location, extension)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, nil
 		} else if err != nil {
 			return nil, err
 		}
 		size, _, err := store.Stat(ctx, other)
-		return storedFile(other, size), err
+		return folders.file(other, size), err
 	}
 	return f
 }
 
 func pipedFile(name string, open func() (io.ReadCloser, error)) *File {
-	return &File{Name: name, Size: -1, once: true, extension: extensionOf(name), stream: func(ctx context.Context) (*Stream, error) {
+	return &File{Name: name, Size: -1, storedSize: -1, once: true, extension: extensionOf(name), stream: func(ctx context.Context) (*Stream, error) {
 		pipe, err := open()
 		if err != nil {
 			return nil, err

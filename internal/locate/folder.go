@@ -24,7 +24,7 @@ func (l Locator) folderFiles(ctx context.Context, folder string) ([]*File, error
 	}
 	files := make([]*File, len(entries))
 	for i, e := range entries {
-		files[i] = storedFile(store.Join(folder, e.Path), e.Size)
+		files[i] = l.Folders.file(store.Join(folder, e.Path), e.Size)
 		files[i].Path = e.Path
 	}
 	if l.Exclude != "" && !store.Within(folder, l.Exclude) {
@@ -91,7 +91,7 @@ func (l Locator) datasetFiles(ctx context.Context, d *dataset.Dataset) ([]*File,
 	}
 	files := make([]*File, len(d.Files))
 	for i, f := range d.Files {
-		file := storedFile(d.Location(f), f.Size)
+		file := l.Folders.file(d.Location(f), f.Size)
 		file.Path, file.Partitions = strings.TrimPrefix(f.Path, d.Data()+"/"), d.Partitions
 		file.setObject(func(ctx context.Context) (store.Object, error) { return d.Open(ctx, f) })
 		files[i] = file

@@ -13,6 +13,7 @@ import (
 
 	"github.com/geoparq/geoparq/internal/dataset"
 	"github.com/geoparq/geoparq/internal/store"
+	"github.com/geoparq/geoparq/internal/suggest"
 )
 
 // Kind describes the files of an input format, and how to recognise them.
@@ -45,6 +46,8 @@ type Locator struct {
 	// Layer picks one of several in a folder, an archive or a file.
 	Layer   string
 	TempDir string
+	// Folders remembers what lies beside the files. It may be nil.
+	Folders *Folders
 	// Exclude is a folder that is no part of any folder around it.
 	Exclude string
 	// Note, if set, is told of what was passed over.
@@ -55,8 +58,7 @@ type Locator struct {
 // The location "-" is standard input. The files can be read until ctx ends.
 func (l Locator) Locate(ctx context.Context, location string) ([]Input, error) {
 	if location == "-" {
-		stdin := pipedFile("standard input", func() (io.ReadCloser, error) { return io.NopCloser(os.Stdin), nil })
-		return l.unwrap(ctx, stdin, l.Layer, 0)
+		return l.Unpack(ctx, "standard input", os.Stdin)
 	}
 	size, folder, err := store.Stat(ctx, location)
 	if err != nil {
@@ -73,12 +75,18 @@ func (l Locator) Locate(ctx context.Context, location string) ([]Input, error) {
 	case folder:
 		files, err = l.folderFiles(ctx, location)
 	default:
-		return l.unwrap(ctx, storedFile(location, size), l.Layer, 0)
+		return l.unwrap(ctx, l.Folders.file(location, size), l.Layer, 0)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return l.choose(ctx, files, l.Layer, 0)
+}
+
+// Unpack is [Locator.Locate] for a stream, which it does not close.
+func (l Locator) Unpack(ctx context.Context, name string, stream io.Reader) ([]Input, error) {
+	file := pipedFile(suggest.Line(name), func() (io.ReadCloser, error) { return io.NopCloser(stream), nil })
+	return l.unwrap(ctx, file, l.Layer, 0)
 }
 
 func (l Locator) note(format string, args ...any) {
@@ -112,7 +120,9 @@ func (l Locator) unwrap(ctx context.Context, file *File, layer string, depth int
 	}
 	switch {
 	case bytes.HasPrefix(head, []byte(wrappers[0].magic)):
-		files, err := members(ctx, file, l.TempDir)
+		zipped := newArchive(ctx, file, l.TempDir)
+		defer zipped.hold()()
+		files, err := zipped.members()
 		if err != nil {
 			return nil, err
 		}

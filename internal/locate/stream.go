@@ -48,56 +48,91 @@ func Fill(r io.Reader, b []byte) (n int, err error) {
 	return n, err
 }
 
-// readAhead reads r on another core, so that decompression or a slow pipe runs beside the decoding.
-// r is closed, by closer, once no read of it is under way.
-func readAhead(ctx context.Context, r io.Reader, closer func() error) (io.Reader, func() error) {
-	const buffers, size = 4, 256 << 10
-	type piece struct {
-		data []byte
-		err  error
-	}
-	ctx, stop := context.WithCancel(ctx)
-	full, free := make(chan piece, buffers), make(chan []byte, buffers)
-	for range buffers {
-		free <- nil
-	}
+const (
+	// headSize is enough of a file to tell its format.
+	headSize = 4 << 10
+	// A stream is read ahead in pieces that grow to pieceSize, so that a small file or a look at its head costs little.
+	pieceSize   = 256 << 10
+	piecesAhead = 4
+)
+
+// aheadReader reads on another core, so that decompression or a slow pipe runs beside the decoding.
+type aheadReader struct {
+	ctx  context.Context
+	full chan piece
+	free chan []byte
+
+	current piece
+	used    int
+	grown   int // how many pieces of the full size there are
+}
+
+type piece struct {
+	data []byte
+	err  error
+}
+
+// readAhead reads r until stop is called. r is closed, by closer, once no read of it is under way.
+func readAhead(ctx context.Context, r io.Reader, closer func() error) (_ io.Reader, stop func() error) {
+	ctx, cancel := context.WithCancel(ctx)
+	a := &aheadReader{ctx: ctx, full: make(chan piece, piecesAhead), free: make(chan []byte, piecesAhead)}
+	a.free <- make([]byte, headSize)
 	go func() {
 		defer closer() //nolint:errcheck // nothing was written
-		for err := error(nil); err == nil; {
-			select {
-			case <-ctx.Done():
-				return
-			case b := <-free:
-				if b == nil {
-					b = make([]byte, size)
-				}
-				var n int
-				n, err = Fill(r, b[:size])
-				full <- piece{b[:n], err}
-			}
-		}
+		a.fill(r)
 	}()
-	var current piece
-	var used int
-	return readerFunc(func(b []byte) (int, error) {
-		for used == len(current.data) {
-			if current.err != nil {
-				return 0, current.err
+	return a, func() error {
+		cancel()
+		return nil
+	}
+}
+
+func (a *aheadReader) fill(r io.Reader) {
+	for {
+		select {
+		case <-a.ctx.Done():
+			return
+		case b := <-a.free:
+			n, err := Fill(r, b[:cap(b)])
+			a.full <- piece{b[:n], err}
+			if err != nil {
+				return
 			}
-			if current.data != nil {
-				free <- current.data
-			}
-			select {
-			case current = <-full:
-			case <-ctx.Done():
-				current = piece{err: context.Cause(ctx)}
-			}
-			used = 0
 		}
-		n := copy(b, current.data[used:])
-		used += n
-		return n, nil
-	}), func() error { stop(); return nil }
+	}
+}
+
+func (a *aheadReader) Read(b []byte) (int, error) {
+	for a.used == len(a.current.data) {
+		if a.current.err != nil {
+			return 0, a.current.err
+		}
+		a.recycle(a.current.data)
+		select {
+		case a.current = <-a.full:
+		case <-a.ctx.Done():
+			a.current = piece{err: context.Cause(a.ctx)}
+		}
+		a.used = 0
+	}
+	n := copy(b, a.current.data[a.used:])
+	a.used += n
+	return n, nil
+}
+
+// recycle hands a piece back to be filled, or a larger one in its place.
+func (a *aheadReader) recycle(data []byte) {
+	switch {
+	case data == nil:
+	case cap(data) < pieceSize:
+		a.free <- make([]byte, 8*cap(data))
+	case a.grown < piecesAhead-1:
+		a.grown++
+		a.free <- data
+		a.free <- make([]byte, pieceSize)
+	default:
+		a.free <- data
+	}
 }
 
 // ahead returns a stream of r, which reads from s, read on another core.

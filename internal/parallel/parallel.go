@@ -66,65 +66,86 @@ func (t *Turn) Do(f func() error) error {
 // Ordered takes jobs from next until it returns io.EOF, and works on up to threads of them at once.
 // Calls to next never overlap, nor do those to newWorker. Each worker comes from newWorker and gets one job
 // at a time, so it can keep buffers. The error is that of the earliest job to fail.
-func Ordered[Job any](ctx context.Context, threads int, next func() (Job, error), newWorker func() func(Job, *Turn) error) error {
+func Ordered[Job any](
+	ctx context.Context, threads int, next func() (Job, error), newWorker func() func(Job, *Turn) error,
+) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	r := &run{ctx, fail, make(chan struct{}, threads)}
-	var (
-		workers sync.WaitGroup
-		queue   sync.Mutex
-		hiring  sync.Mutex
-		last    = make(chan struct{})
-		ended   bool
-	)
-	close(last)
-	take := func() (job Job, turn *Turn, err error) {
-		queue.Lock()
-		defer queue.Unlock()
-		if ended || ctx.Err() != nil {
-			return job, nil, nil
-		}
-		turn = &Turn{before: last, done: make(chan struct{}), run: r}
-		last = turn.done
-		job, err = next()
-		ended = err != nil
-		// Jobs get their cores in order, and none is held while next waits for earlier jobs.
-		r.cores <- struct{}{}
-		return job, turn, err
+	c := &crew[Job]{
+		run:       run{ctx, fail, make(chan struct{}, threads)},
+		next:      next,
+		newWorker: newWorker,
+		vacancies: Workers(threads) - 1,
+		last:      make(chan struct{}),
 	}
-	for range Workers(threads) {
-		workers.Go(func() {
-			var work func(Job, *Turn) error
-			for {
-				job, turn, err := take()
-				if turn == nil {
-					return
-				}
-				if err == io.EOF { //nolint:errorlint // a wrapped EOF is a read that failed
-					<-r.cores
-					return
-				}
-				if err == nil {
-					if work == nil {
-						hiring.Lock()
-						work = newWorker()
-						hiring.Unlock()
-					}
-					err = work(job, turn)
-				}
-				if !turn.taken {
-					err = turn.Do(func() error { return err })
-				}
-				<-r.cores
-				if err != nil {
-					fail(err)
-					return
-				}
-			}
-		})
-	}
-	workers.Wait()
+	close(c.last)
+	c.members.Go(c.work)
+	c.members.Wait()
 	return context.Cause(ctx)
+}
+
+// crew is the goroutines of one call to [Ordered].
+type crew[Job any] struct {
+	run
+	members sync.WaitGroup
+
+	hiring    sync.Mutex
+	newWorker func() func(Job, *Turn) error
+
+	queue     sync.Mutex // guards the rest
+	next      func() (Job, error)
+	vacancies int
+	last      chan struct{} // closed when the latest job has had its turn
+	ended     bool
+}
+
+// take returns the next job with a core for it, or no turn if there is none.
+func (c *crew[Job]) take() (job Job, turn *Turn, err error) {
+	c.queue.Lock()
+	defer c.queue.Unlock()
+	if c.ended || c.ctx.Err() != nil {
+		return job, nil, nil
+	}
+	job, err = c.next()
+	c.ended = err != nil
+	if err == io.EOF { //nolint:errorlint // a wrapped EOF is a read that failed
+		return job, nil, nil
+	}
+	if c.vacancies > 0 { // one more for each job, so that a short run on many cores starts few
+		c.vacancies--
+		c.members.Go(c.work)
+	}
+	turn = &Turn{before: c.last, done: make(chan struct{}), run: &c.run}
+	c.last = turn.done
+	// Jobs get their cores in order, and none is held while next waits for earlier jobs.
+	c.cores <- struct{}{}
+	return job, turn, err
+}
+
+func (c *crew[Job]) work() {
+	var worker func(Job, *Turn) error
+	for {
+		job, turn, err := c.take()
+		if turn == nil {
+			return
+		}
+		if err == nil && worker == nil {
+			c.hiring.Lock()
+			worker = c.newWorker()
+			c.hiring.Unlock()
+		}
+		if err == nil {
+			err = worker(job, turn)
+		}
+		if !turn.taken {
+			err = turn.Do(func() error { return err })
+		}
+		<-c.cores
+		if err != nil {
+			c.fail(err)
+			return
+		}
+	}
 }
 
 // Items returns a next function for [Ordered] that yields the given jobs.

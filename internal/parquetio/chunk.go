@@ -11,7 +11,18 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/rle"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/geoparq/geoparq/internal/vector"
 )
+
+// column is one leaf's part of a row group.
+type column struct {
+	*Leaf
+	*vector.Vector
+	// leaf and field are its index among the leaves, and that of its root column.
+	leaf, field int
+	role        role
+}
 
 // role is what a leaf is to GeoParquet.
 type role uint8
@@ -26,25 +37,25 @@ const (
 // geometry most of all: the low bytes of rounded coordinates recur only over a hundred thousand of them.
 const (
 	attributePageBytes = 512 << 10
-	geometryPageBytes  = 4 << 20
+	GeometryPageBytes  = 4 << 20
 )
 
 // chunk encodes a column as version 1 pages, PLAIN or with a dictionary, which every reader knows.
 func (e *Encoder) chunk(c *column) (meta format.ColumnMetaData, index pageIndex, err error) {
 	start, role := int64(len(e.out)), c.role
-	pageBytes := [...]int{roleAttribute: attributePageBytes, roleGeometry: geometryPageBytes, roleCovering: 0}[role]
+	pageBytes := [...]int{roleAttribute: attributePageBytes, roleGeometry: GeometryPageBytes, roleCovering: 0}[role]
 	meta = format.ColumnMetaData{
-		Type: c.Type.V, PathInSchema: c.Path, Codec: e.compressor.codec, NumValues: int64(len(c.definitions)),
+		Type: c.Type.V, PathInSchema: c.Path, Codec: e.compressor.codec, NumValues: int64(c.End().Entries),
 		Encoding: []format.Encoding{format.Plain, format.RLE},
 	}
-	meta.Statistics.NullCount = int64(len(c.definitions) - c.count)
+	meta.Statistics.NullCount = int64(c.End().Entries - c.Count)
 	distinct, encoding := c, format.Plain
 	if role != roleGeometry && e.dictionary.build(c) {
 		distinct, encoding = &e.dictionary.column, format.RLEDictionary
 		meta.Encoding = append(meta.Encoding, encoding)
 		header := format.PageHeader{Type: format.DictionaryPage}
-		header.DictionaryPageHeader.Set(format.DictionaryPageHeader{NumValues: int32(distinct.count), Encoding: format.Plain})
-		if err := e.writePage(&header, c, distinct.values[headroom:], 0, &meta); err != nil {
+		header.DictionaryPageHeader.Set(format.DictionaryPageHeader{NumValues: int32(distinct.Count), Encoding: format.Plain})
+		if err := e.writePage(&header, c, distinct.Values[vector.Headroom:], 0, &meta); err != nil {
 			return meta, index, err
 		}
 	}
@@ -53,26 +64,26 @@ func (e *Encoder) chunk(c *column) (meta format.ColumnMetaData, index pageIndex,
 		index.bounds = &format.ColumnIndex{}
 	}
 	if role != roleGeometry {
-		low, high := distinct.bounds(headroom, len(distinct.values))
+		low, high := distinct.bounds(vector.Headroom, len(distinct.Values))
 		c.setBounds(&meta.Statistics, low, high)
 	}
 	if c.countsNaNs() {
 		meta.Statistics.NaNCount.Set(0)
 	}
 	mayHoldNaNs := c.countsNaNs() && meta.Statistics.MinValue == nil // a NaN leaves no bounds
-	from := mark{bytes: headroom}
-	for i, to := range c.marks {
-		size, left := to.bytes-from.bytes, len(c.values)-to.bytes
+	from := vector.Mark{Bytes: vector.Headroom}
+	for i, to := range c.Marks {
+		size, left := to.Bytes-from.Bytes, len(c.Values)-to.Bytes
 		if encoding != format.Plain {
-			size, left = to.count-from.count, c.count-to.count
+			size, left = to.Count-from.Count, c.Count-to.Count
 		}
-		if i < len(c.marks)-1 && (size < pageBytes || left < pageBytes/2) {
+		if i < len(c.Marks)-1 && (size < pageBytes || left < pageBytes/2) {
 			continue
 		}
 		offset := len(e.out)
 		counts := format.Statistics{NullCount: nullsBetween(from, to)}
 		if mayHoldNaNs {
-			counts.NaNCount.Set(c.nansBetween(from.bytes, to.bytes))
+			counts.NaNCount.Set(c.nansBetween(from.Bytes, to.Bytes))
 			meta.Statistics.NaNCount.V += counts.NaNCount.V
 		} else if c.countsNaNs() {
 			counts.NaNCount.Set(0)
@@ -81,9 +92,9 @@ func (e *Encoder) chunk(c *column) (meta format.ColumnMetaData, index pageIndex,
 			return meta, index, err
 		}
 		index.offsets.PageLocations = append(index.offsets.PageLocations,
-			format.PageLocation{Offset: int64(offset), CompressedPageSize: int32(len(e.out) - offset), FirstRowIndex: int64(from.rows)})
+			format.PageLocation{Offset: int64(offset), CompressedPageSize: int32(len(e.out) - offset), FirstRowIndex: int64(from.Rows)})
 		if b := index.bounds; b != nil {
-			low, high := c.bounds(from.bytes, to.bytes)
+			low, high := c.bounds(from.Bytes, to.Bytes)
 			b.NullPages, b.NullCounts = append(b.NullPages, low == nil), append(b.NullCounts, counts.NullCount)
 			b.NaNCounts = append(b.NaNCounts, counts.NaNCount.V)
 			b.MinValues, b.MaxValues = append(b.MinValues, low), append(b.MaxValues, high)
@@ -94,30 +105,32 @@ func (e *Encoder) chunk(c *column) (meta format.ColumnMetaData, index pageIndex,
 	return meta, index, nil
 }
 
-func nullsBetween(from, to mark) int64 {
-	return int64(to.entries - from.entries - (to.count - from.count))
+func nullsBetween(from, to vector.Mark) int64 {
+	return int64(to.Entries - from.Entries - (to.Count - from.Count))
 }
 
 func (e *Encoder) dataPage(
-	c *column, from, to mark, encoding format.Encoding, counts format.Statistics, meta *format.ColumnMetaData,
+	c *column, from, to vector.Mark, encoding format.Encoding, counts format.Statistics, meta *format.ColumnMetaData,
 ) (err error) {
 	e.page = e.page[:0]
 	if c.MaxRepetition > 0 {
-		if err := e.appendLevels(c.repetitions[from.entries:to.entries], c.MaxRepetition); err != nil {
+		if err := e.appendLevels(c.Repetitions[from.Entries:to.Entries], c.MaxRepetition); err != nil {
 			return err
 		}
 	}
-	if c.MaxDefinition > 0 {
-		if err := e.appendLevels(c.definitions[from.entries:to.entries], c.MaxDefinition); err != nil {
+	if c.Sparse {
+		e.appendSparseLevels(c.Places[from.Count:to.Count], from.Rows, to.Rows)
+	} else if c.MaxDefinition > 0 {
+		if err := e.appendLevels(c.Definitions[from.Entries:to.Entries], c.MaxDefinition); err != nil {
 			return err
 		}
 	}
 	var page []byte
 	valuesAt := len(e.page)
-	switch values := c.values[from.bytes:to.bytes]; {
+	switch values := c.Values[from.Bytes:to.Bytes]; {
 	case encoding == format.RLEDictionary:
 		valuesAt = -1
-		if e.part, err = new(rle.DictionaryEncoding).EncodeInt32(e.part, e.dictionary.indexes[from.count:to.count]); err != nil {
+		if e.part, err = new(rle.DictionaryEncoding).EncodeInt32(e.part, e.dictionary.indexes[from.Count:to.Count]); err != nil {
 			return err
 		}
 		e.page = append(e.page, e.part...)
@@ -126,17 +139,17 @@ func (e *Encoder) dataPage(
 		for i, v := range values {
 			e.page[valuesAt+i/8] |= v & 1 << (i % 8)
 		}
-	case valuesAt > from.bytes:
+	case valuesAt > from.Bytes:
 		e.page = append(e.page, values...)
 	default: // over the end of the page before, which is done with
-		page = c.values[from.bytes-valuesAt : to.bytes]
+		page = c.Values[from.Bytes-valuesAt : to.Bytes]
 		copy(page, e.page)
 	}
 	if page == nil {
 		page = e.page
 	}
 	return e.writePage(&format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(format.DataPageHeader{
-		NumValues: int32(to.entries - from.entries), Encoding: encoding,
+		NumValues: int32(to.Entries - from.Entries), Encoding: encoding,
 		DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
 		Statistics: counts,
 	})}, c, page, valuesAt, meta)
@@ -148,13 +161,35 @@ func (e *Encoder) appendLevels(levels []byte, most uint8) (err error) {
 	return err
 }
 
+// appendSparseLevels appends the definition levels of a flat leaf, from the places of its values between two rows.
+func (e *Encoder) appendSparseLevels(places []uint32, row, end int) {
+	e.part = e.part[:0]
+	appendRun := func(length int, level byte) {
+		if length > 0 {
+			e.part = append(binary.AppendUvarint(e.part, uint64(length)<<1), level)
+			row += length
+		}
+	}
+	for len(places) > 0 {
+		length := 1
+		for length < len(places) && places[length] == places[0]+uint32(length) {
+			length++
+		}
+		appendRun(int(places[0])-row, 0)
+		appendRun(length, 1)
+		places = places[length:]
+	}
+	appendRun(end-row, 0)
+	e.page = append(binary.LittleEndian.AppendUint32(e.page, uint32(len(e.part))), e.part...)
+}
+
 // writePage compresses a page whose PLAIN values start at valuesAt, which is -1 if it has none.
 func (e *Encoder) writePage(header *format.PageHeader, c *column, page []byte, valuesAt int, meta *format.ColumnMetaData) (err error) {
 	// The header comes first, but tells the compressed size. So the page is compressed a little further on, and moved up.
 	const headerRoom = 128
 	e.out = slices.Grow(e.out, headerRoom+len(page)+len(page)/64+1024)
 	room := e.out[len(e.out)+headerRoom : len(e.out)+headerRoom]
-	m, content := methodFast, content{page, valuesAt, c.role == roleGeometry, c.width}
+	m, content := methodFast, content{page, valuesAt, c.role == roleGeometry, c.ValueSize}
 	if valuesAt >= 0 {
 		if m, err = e.trial.method(c.leaf, func() (method, error) { return e.compressor.choose(room, content) }); err != nil {
 			return err

@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/geoparq/geoparq/internal/vector"
 )
 
 // dictionary holds the distinct values of a column chunk, in order of first appearance.
@@ -22,21 +24,21 @@ type dictionary struct {
 
 // build fills the dictionary, and reports whether the chunk is smaller with it than without.
 func (d *dictionary) build(c *column) bool {
-	if c.count == 0 || c.Type.V == format.Boolean {
+	if c.Count == 0 || c.Type.V == format.Boolean {
 		return false
 	}
 	// zstd finds repeats too, at about three bytes each. So a dictionary pays only where
 	// values recur several times, and a start with next to no repeats settles the matter early.
-	most, probe := c.count/3+1, max(c.count/8, 512)
-	d.Leaf, d.width = c.Leaf, c.width
-	d.reset()
+	most, probe := c.Count/3+1, max(c.Count/8, 512)
+	d.Leaf = c.Leaf
+	d.Reset(c.ValueSize, 0)
 	d.keys = d.keys[:0]
 	shift := (bits.LeadingZeros64(uint64(most)) - 1) & 63
-	d.slots, d.indexes = append(d.slots[:0], make([]int32, 1<<(64-shift))...), slices.Grow(d.indexes[:0], c.count)[:c.count]
-	c.values = slices.Grow(c.values, 8)
-	slots, at := d.slots, headroom
+	d.slots, d.indexes = append(d.slots[:0], make([]int32, 1<<(64-shift))...), slices.Grow(d.indexes[:0], c.Count)[:c.Count]
+	c.Values = slices.Grow(c.Values, 8)
+	slots, at := d.slots, vector.Headroom
 	for i := range d.indexes {
-		value, end := c.next(at)
+		value, end := c.Next(at)
 		k := key{prefix(value), uint32(len(value)), uint32(end - len(value))}
 		hash := k.prefix
 		if len(value) > 8 {
@@ -45,21 +47,21 @@ func (d *dictionary) build(c *column) bool {
 		slot := int((hash ^ hash>>32) * 0x9e3779b97f4a7c15 >> shift)
 		for ; slots[slot] != 0; slot = (slot + 1) & (len(slots) - 1) {
 			if held := &d.keys[slots[slot]-1]; held.prefix == k.prefix && held.size == k.size &&
-				(k.size <= 8 || bytes.Equal(c.values[held.at:held.at+k.size], value)) {
+				(k.size <= 8 || bytes.Equal(c.Values[held.at:held.at+k.size], value)) {
 				break
 			}
 		}
 		if slots[slot] == 0 {
-			if d.count == most || i >= probe && d.count > i-i/5 || len(d.values) > maxDictionaryBytes {
+			if d.Count == most || i >= probe && d.Count > i-i/5 || len(d.Values) > maxDictionaryBytes {
 				return false
 			}
-			d.keys, d.values = append(d.keys, k), append(d.values, c.values[at:end]...)
-			d.count++
-			slots[slot] = int32(d.count)
+			d.keys, d.Values = append(d.keys, k), append(d.Values, c.Values[at:end]...)
+			d.Count++
+			slots[slot] = int32(d.Count)
 		}
 		d.indexes[i], at = slots[slot]-1, end
 	}
-	return len(d.values)+c.count*bits.Len(uint(d.count-1))/8+dictionaryOverhead < len(c.values)
+	return len(d.Values)+c.Count*bits.Len(uint(d.Count-1))/8+dictionaryOverhead < len(c.Values)
 }
 
 const (

@@ -3,16 +3,18 @@ package parquetio
 import (
 	"bytes"
 	"hash/maphash"
+	"iter"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/vector"
 )
 
 // Encoder encodes whole row groups. Each worker has its own, and it reuses its memory.
 type Encoder struct {
-	gatherer
+	table      *Table
 	compressor compressor
 	trial      Trial
 	dictionary dictionary
@@ -25,24 +27,29 @@ type Encoder struct {
 
 // NewEncoder returns an encoder for the table's row groups.
 func NewEncoder(t *Table) *Encoder {
-	e := &Encoder{gatherer: newGatherer(t), compressor: compressor{codec: t.codec, best: t.Compression == "best"}, dictionary: dictionary{seed: maphash.MakeSeed()}}
+	e := &Encoder{
+		table:      t,
+		compressor: compressor{codec: t.codec, best: t.Compression == "best"},
+		dictionary: dictionary{column: column{Vector: new(vector.Vector)}, seed: maphash.MakeSeed()},
+	}
 	e.headers = thrift.NewEncoder(new(thrift.CompactProtocol).NewWriter(&e.header))
 	return e
 }
 
-// Encode encodes rows as one row group. pageEnds says where the covering's pages
-// end; those of other columns end at some of the same rows.
-func (e *Encoder) Encode(rows []geo.Row, pageEnds []int, trial Trial) (_ *RowGroup, err error) {
+// Encode encodes one row group, from a vector for each leaf in turn. It may spoil the vectors.
+// The covering's pages end at every mark, and those of other columns at some.
+func (e *Encoder) Encode(rows int, vectors iter.Seq2[*vector.Vector, error], trial Trial) (*RowGroup, error) {
 	e.trial = trial
 	defer trial.end()
-	if err := e.gather(rows, pageEnds); err != nil {
-		return nil, err
-	}
 	e.out = e.out[:0]
 	t := e.table
-	g := newRowGroup(len(rows), len(e.columns))
-	for i := range e.columns {
-		c := &e.columns[i]
+	g := newRowGroup(rows, len(t.leaves))
+	c := &column{leaf: -1}
+	for v, err := range vectors {
+		if err != nil {
+			return nil, err
+		}
+		t.advance(c, v)
 		var native format.GeospatialStatistics
 		if c.role == roleGeometry {
 			extent, err := e.measure(c, t.Schema.Columns[c.field].Geometry, &native)
@@ -62,15 +69,32 @@ func (e *Encoder) Encode(rows []geo.Row, pageEnds []int, trial Trial) (_ *RowGro
 	return g, nil
 }
 
+// advance makes c the next leaf, with the given values.
+func (t *Table) advance(c *column, values *vector.Vector) {
+	c.leaf++
+	c.Leaf, c.Vector = &t.leaves[c.leaf], values
+	if c.field < len(t.Schema.Columns) && c.leaf == t.firstLeaf[c.field+1] {
+		c.field++
+	}
+	switch {
+	case c.field == len(t.Schema.Columns):
+		c.role = roleCovering
+	case t.Schema.Columns[c.field].Geometry != nil:
+		c.role = roleGeometry
+	default:
+		c.role = roleAttribute
+	}
+}
+
 // measure returns the extent of a geometry chunk, and fills in the statistics that GeoParquet 2 wants.
 func (e *Encoder) measure(c *column, g *geo.Geometry, s *format.GeospatialStatistics) (geo.Extent, error) {
 	if e.table.Version != geo.Version2 && !e.table.Partial {
 		return g.Extent, nil // that of the whole table, which is all that the footer needs
 	}
 	extent, walker := geo.EmptyExtent(), g.Walker()
-	for at := headroom; at < len(c.values); {
+	for at := vector.Headroom; at < len(c.Values); {
 		var wkb []byte
-		wkb, at = c.next(at)
+		wkb, at = c.Next(at)
 		if err := walker.Walk(wkb); err != nil {
 			return extent, err
 		}

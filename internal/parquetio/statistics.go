@@ -121,12 +121,12 @@ func (c *column) bounds(start, end int) (low, high []byte) {
 		return nil, nil
 	}
 	if order >= Bytewise {
-		c.values = slices.Grow(c.values, 8)
-		low, _ = c.next(start)
+		c.Values = slices.Grow(c.Values, 8)
+		low, _ = c.Next(start)
 		high = low
 		for at, lowest, highest := start, prefix(low), prefix(high); at < end; {
 			var value []byte
-			value, at = c.next(at)
+			value, at = c.Next(at)
 			switch p := prefix(value); {
 			case p > lowest && p < highest && order == Bytewise:
 			case order.Compare(value, low) < 0:
@@ -138,8 +138,8 @@ func (c *column) bounds(start, end int) (low, high []byte) {
 		return append([]byte{}, low...), append([]byte{}, high...)
 	}
 	lowAt, highAt, lowest, highest := start, start, uint64(math.MaxUint64), uint64(0)
-	for at := start; at < end; at += c.width {
-		rank := order.rank(c.values[at : at+c.width])
+	for at := start; at < end; at += c.ValueSize {
+		rank := order.rank(c.Values[at : at+c.ValueSize])
 		if rank < lowest {
 			lowest, lowAt = rank, at
 		}
@@ -147,16 +147,16 @@ func (c *column) bounds(start, end int) (low, high []byte) {
 			highest, highAt = rank, at
 		}
 	}
-	low, high = bytes.Clone(c.values[lowAt:][:c.width]), bytes.Clone(c.values[highAt:][:c.width])
+	low, high = bytes.Clone(c.Values[lowAt:][:c.ValueSize]), bytes.Clone(c.Values[highAt:][:c.ValueSize])
 	if order == Floating {
 		if math.IsNaN(Float(low)) || math.IsNaN(Float(high)) {
 			return nil, nil
 		}
 		if Float(low) == 0 { // Parquet wants -0 as a minimum and +0 as a maximum
-			low[c.width-1] = 0x80
+			low[c.ValueSize-1] = 0x80
 		}
 		if Float(high) == 0 {
-			high[c.width-1] = 0
+			high[c.ValueSize-1] = 0
 		}
 	}
 	return low, high
@@ -171,8 +171,8 @@ func (l *Leaf) countsNaNs() bool {
 // nansBetween counts the NaNs among the values between two offsets of a column that [Leaf.countsNaNs].
 func (c *column) nansBetween(start, end int) (count int64) {
 	const halfSign, halfInfinity = 0x8000, 0x7c00
-	for value := range slices.Chunk(c.values[start:end], c.width) {
-		if c.width == 2 {
+	for value := range slices.Chunk(c.Values[start:end], c.ValueSize) {
+		if c.ValueSize == 2 {
 			if binary.LittleEndian.Uint16(value)&^halfSign > halfInfinity {
 				count++
 			}
@@ -194,7 +194,7 @@ func (c *column) setBounds(s *format.Statistics, low, high []byte) {
 		default:
 			return // half a JSON document is no valid bound
 		}
-		if c.width > 0 || c.Order() != Bytewise {
+		if c.ValueSize > 0 || c.Order() != Bytewise {
 			return
 		}
 	}

@@ -14,8 +14,6 @@ import (
 // Table is what is fixed about an output before any row is encoded.
 type Table struct {
 	Schema geo.Schema
-	// Inputs say, for each input number, how its rows fill the schema's columns.
-	Inputs []Mapping
 	// Version is geo.Version1 or geo.Version2.
 	Version string
 	// Covering is the name of the column that holds each row's box.
@@ -30,18 +28,6 @@ type Table struct {
 	nodes     []Node
 	leaves    []Leaf
 	firstLeaf []int // of each column, and then of the covering
-	nested    []bool
-}
-
-// Mapping holds, for each column of the output, where it comes from in one input's rows.
-type Mapping []Origin
-
-// Origin is a cell of an input's rows.
-type Origin struct {
-	// Cell is its index, or -1 if the input lacks the column.
-	Cell int
-	// Convert turns its value into one of the column's type. It is nil if there is nothing to do.
-	Convert geo.Conversion
 }
 
 // Prepare works out the Parquet schema. It must be called before the table is used.
@@ -53,7 +39,7 @@ func (t *Table) Prepare() (err error) {
 	t.nodes[0].NumChildren.Set(int32(len(t.Schema.Columns) + 1))
 	add := func(nodes []Node) error {
 		leaves, _, err := Leaves(nodes)
-		t.firstLeaf, t.nested = append(t.firstLeaf, len(t.leaves)), append(t.nested, IsNested(nodes))
+		t.firstLeaf = append(t.firstLeaf, len(t.leaves))
 		t.nodes, t.leaves = append(t.nodes, nodes...), append(t.leaves, leaves...)
 		return err
 	}

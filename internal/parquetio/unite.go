@@ -47,10 +47,14 @@ func AllowNulls(nodes []Node) []Node {
 
 // admit lets p be null wherever other may be, and reports whether that changed it.
 func (p *part) admit(other part) (widened bool, _ *Mismatch) {
-	if !p.sameKind(other) {
+	switch {
+	case p.isNull() && other.form == formValue:
+		widened, p.node = !other.isNull(), renamed(other.node, p.node.Name)
+	case other.isNull() && p.form == formValue:
+	case !p.sameKind(other):
 		return false, p.mismatch(other)
 	}
-	widened = other.nullable && !p.nullable
+	widened = widened || other.nullable && !p.nullable
 	p.nullable = p.nullable || other.nullable
 
 	unmatched := make(map[string]part, len(other.children))
@@ -77,6 +81,20 @@ func (p *part) admit(other part) (widened bool, _ *Mismatch) {
 		}
 	}
 	return widened, nil
+}
+
+// isNull reports whether a part is of the null type, which a writer picks where it has seen no value.
+func (p *part) isNull() bool { return p.form == formValue && IsNullType([]Node{p.node}) }
+
+// IsNullType reports whether a column is of the null type.
+func IsNullType(nodes []Node) bool {
+	_, isNull := nodes[0].LogicalType.Value.(*format.NullType)
+	return isNull && len(nodes) == 1
+}
+
+func renamed(n Node, name string) Node {
+	n.Name = name
+	return n
 }
 
 // sameKind reports whether two parts mean the same by the same bytes, their children aside.

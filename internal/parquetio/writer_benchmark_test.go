@@ -72,7 +72,7 @@ func writeWithParquetGo(out io.Writer, groups iter.Seq[[]geo.Row], level zstd.Le
 		parquet.SchemaOf(parcelRecord{}),
 		parquet.Compression(&zstd.Codec{Level: level}),
 		parquet.DataPageVersion(1),
-		parquet.PageBufferSize(geometryPageBytes),
+		parquet.PageBufferSize(GeometryPageBytes),
 		parquet.SkipPageBounds("geometry"))
 	columns := writer.ColumnWriters()
 	var kinds []parquet.Kind

@@ -4,9 +4,9 @@ package features
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
-	"sync"
 
 	"github.com/twpayne/go-geom"
 
@@ -28,113 +28,115 @@ type Layer[T any] struct {
 
 // chunk holds encoded values: for each a cell of its fields, and a cell of its geometry.
 type chunk struct {
+	decode.Buffer
 	first  int64
-	cells  []byte
-	faults map[int64]source.BadRow
+	faults map[int64]error // by position
 }
 
-func (c *chunk) Size() int { return len(c.cells) }
-
-// Read sends the values to the feed. convert.FromFeatures calls it.
-func (l Layer[T]) Read(ctx context.Context, values iter.Seq2[T, error], feed *decode.Feed) (schema geo.Schema, err error) {
+// Read sends the values to a feed. It is for convert.FromFeatures, and programs need not call it.
+func (l Layer[T]) Read(ctx context.Context, values iter.Seq2[T, error], feed *decode.Feed) error {
 	if l.Geometry == nil {
-		return schema, errors.New("the layer has no Geometry function")
+		return errors.New("the layer has no Geometry function")
 	}
-	var names []string
-	for _, f := range l.Fields {
-		names = append(names, f.name)
+	if err := l.declare(feed); err != nil {
+		return err
 	}
-	var kept []Field[T]
-	names = feed.UniqueNames(names)
-	for i, f := range l.Fields {
-		if f.name = names[i]; feed.Keeps(f.name) {
-			kept, schema.Columns = append(kept, f), append(schema.Columns, geo.Column{Name: f.name, Type: f.typ})
-		}
-	}
-	geometry := &geo.Geometry{}
-	geometry.CRS, _ = feed.ChooseCRS(func() (crs.CRS, error) { return l.CRS, nil })
-	column := geo.Column{Name: geo.FreeName("geometry", names), Type: geo.WKB, Geometry: geometry}
-	schema.Primary, schema.Columns = len(kept), append(schema.Columns, column)
-
-	spare := sync.Pool{New: func() any { return new(chunk) }}
-	l.Fields = kept
-	pull, stop := iter.Pull2(l.chunks(values, &spare))
+	pull, stop := iter.Pull2(l.chunks(values))
 	defer stop()
-	next := func() (*chunk, error) {
+	fill := func(c *chunk) error {
 		feed.Progress(0, -1)
-		if c, err, ok := pull(); ok {
-			return c, err
+		encoded, err, ok := pull()
+		if !ok {
+			return io.EOF
 		}
-		return nil, io.EOF
+		*c = encoded
+		return err
 	}
-	return schema, decode.Run(ctx, feed, []*geo.Geometry{geometry}, next, func() func(*chunk, *decode.Rows) error {
-		return func(c *chunk, rows *decode.Rows) error {
-			defer spare.Put(c)
-			return c.decode(rows, column.Name)
-		}
+	geometryName := feed.Schema.Columns[feed.Schema.Primary].Name
+	return decode.Run(ctx, feed, fill, func() func(*chunk, *decode.Rows) error {
+		return func(c *chunk, rows *decode.Rows) error { return c.decode(rows, geometryName) }
 	})
 }
 
+// declare gives the feed the columns, and leaves the layer the fields that are wanted.
+func (l *Layer[T]) declare(feed *decode.Feed) error {
+	var names []string
+	for _, f := range l.Fields {
+		if f.err != nil {
+			return fmt.Errorf("field %q: %w", f.column.Name, f.err)
+		}
+		names = append(names, f.column.Name)
+	}
+	var wanted []Field[T]
+	for i, name := range feed.UniqueNames(names...) {
+		if f := l.Fields[i]; feed.Wants(name) {
+			f.column.Name = name
+			wanted = append(wanted, f)
+			feed.AddColumn(f.column)
+		}
+	}
+	l.Fields = wanted
+	system, err := feed.ChooseCRS(func() (crs.CRS, error) { return l.CRS, nil })
+	feed.AddGeometry(&geo.Geometry{CRS: system})
+	return err
+}
+
 // chunks encodes each value before it asks for the next, because the caller may reuse its memory.
-func (l Layer[T]) chunks(values iter.Seq2[T, error], spare *sync.Pool) iter.Seq2[*chunk, error] {
-	return func(yield func(*chunk, error) bool) {
-		var (
-			c        = &chunk{first: 1}
-			position = c.first
-			scratch  []byte
-		)
+func (l Layer[T]) chunks(values iter.Seq2[T, error]) iter.Seq2[chunk, error] {
+	return func(yield func(chunk, error) bool) {
+		c, position := chunk{first: 1}, int64(1)
+		var scratch []byte
 		for value, err := range values {
 			if err != nil {
-				yield(nil, errors.Join(err)) // so that an io.EOF is not taken for the end
+				yield(chunk{}, errors.Join(err)) // so that an io.EOF is not taken for the end
 				return
 			}
+			c.Reserve(0)
 			scratch = scratch[:0]
-			for _, f := range l.Fields {
+			for i := range l.Fields {
+				f := &l.Fields[i]
 				if scratch, err = f.appendCell(scratch, value); err != nil {
-					c.fault(position, f.name, err)
+					c.fault(position, decode.InColumn(f.column.Name, err))
 				}
 			}
-			c.cells = geo.AppendCell(c.cells, scratch)
+			c.Data = geo.AppendCell(c.Data, scratch)
 			if scratch, err = appendWKB(scratch[:0], l.Geometry(value), 0); err != nil {
-				c.fault(position, "", err)
+				c.fault(position, err)
 			}
-			c.cells = geo.AppendCell(c.cells, scratch)
-			if position++; len(c.cells) >= decode.ChunkSize {
-				if !yield(c, nil) {
-					return
-				}
-				c = spare.Get().(*chunk)
-				*c = chunk{first: position, cells: c.cells[:0]}
+			c.Data = geo.AppendCell(c.Data, scratch)
+			position++
+			if len(c.Data) < decode.ChunkSize {
+				continue
 			}
+			if !yield(c, nil) {
+				return
+			}
+			c = chunk{first: position}
 		}
 		yield(c, nil)
 	}
 }
 
-func (c *chunk) fault(position int64, column string, reason error) {
+func (c *chunk) fault(position int64, fault error) {
 	if c.faults == nil {
-		c.faults = map[int64]source.BadRow{}
+		c.faults = map[int64]error{}
 	}
-	c.faults[position] = source.BadRow{Column: column, Reason: reason}
+	c.faults[position] = fault
 }
 
 func (c *chunk) decode(rows *decode.Rows, geometryName string) error {
-	for position, rest := c.first, geo.Cells(c.cells); len(rest) > 0; position++ {
+	for position, rest := c.first, geo.Cells(c.Data); len(rest) > 0; position++ {
 		var fields, wkb []byte
 		fields, rest = rest.Next()
 		wkb, rest = rest.Next()
-		bad := c.faults[position]
-		if bad.Reason == nil {
+		fault := c.faults[position]
+		if fault == nil {
 			rows.Cells(fields)
-			if bad.Column, bad.Reason = geometryName, rows.Geometry(0, wkb); bad.Reason == nil {
-				_, bad.Reason = rows.End()
-			}
+			fault = decode.InColumn(geometryName, rows.Geometry(0, wkb))
 		}
-		if bad.Reason != nil {
-			bad.Unit, bad.Position = "feature", position
-			if err := rows.Reject(bad); err != nil {
-				return err
-			}
+		describe := func() source.BadRow { return source.BadRow{Unit: "feature", Position: position} }
+		if err := rows.End(fault, describe); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -1,13 +1,14 @@
 package features
 
 import (
-	"encoding/binary"
 	"errors"
+	"fmt"
 	"math"
 	"time"
 	"unicode/utf8"
 
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/celltext"
 )
 
 // Value lists the Go types that a field can have. A time.Time is stored in UTC, to the microsecond.
@@ -17,8 +18,8 @@ type Value interface {
 
 // Field is a column, and how to get it from a T.
 type Field[T any] struct {
-	name       string
-	typ        geo.Type
+	column     geo.Column
+	err        error // that makes it unusable
 	appendCell func(dst []byte, from T) ([]byte, error)
 }
 
@@ -29,54 +30,67 @@ func Column[T any, V Value](name string, get func(T) V) Field[T] {
 
 // Optional returns a field that is null where get returns false.
 func Optional[T any, V Value](name string, get func(T) (V, bool)) Field[T] {
-	le := binary.LittleEndian
-	four := func(dst []byte, v uint32) []byte { return le.AppendUint32(append(dst, 4+1), v) }
-	eight := func(dst []byte, v uint64) []byte { return le.AppendUint64(append(dst, 8+1), v) }
 	switch get := any(get).(type) {
 	case func(T) (bool, bool):
-		return field(name, geo.Bool, get, func(dst []byte, v bool) []byte {
-			if v {
-				return geo.AppendCell(dst, []byte{1})
-			}
-			return geo.AppendCell(dst, []byte{0})
-		})
+		return field(name, geo.Bool, get, geo.AppendBool)
 	case func(T) (int32, bool):
-		return field(name, geo.Int32, get, func(dst []byte, v int32) []byte { return four(dst, uint32(v)) })
+		return field(name, geo.Int32, get, geo.AppendInt32)
 	case func(T) (int, bool):
-		return field(name, geo.Int64, get, func(dst []byte, v int) []byte { return eight(dst, uint64(v)) })
+		return field(name, geo.Int64, get, func(dst []byte, v int) []byte { return geo.AppendInt64(dst, int64(v)) })
 	case func(T) (int64, bool):
-		return field(name, geo.Int64, get, func(dst []byte, v int64) []byte { return eight(dst, uint64(v)) })
+		return field(name, geo.Int64, get, geo.AppendInt64)
 	case func(T) (float32, bool):
-		return field(name, geo.Float32, get, func(dst []byte, v float32) []byte { return four(dst, math.Float32bits(v)) })
+		return field(name, geo.Float32, get, func(dst []byte, v float32) []byte {
+			return geo.AppendInt32(dst, int32(math.Float32bits(v)))
+		})
 	case func(T) (float64, bool):
-		return field(name, geo.Float64, get, func(dst []byte, v float64) []byte { return eight(dst, math.Float64bits(v)) })
+		return field(name, geo.Float64, get, geo.AppendFloat64)
 	case func(T) (time.Time, bool):
-		return field(name, geo.TimestampUTC, get, func(dst []byte, v time.Time) []byte { return eight(dst, uint64(v.UnixMicro())) })
+		return field(name, geo.TimestampUTC, get, func(dst []byte, v time.Time) []byte {
+			return geo.AppendInt64(dst, v.UnixMicro())
+		})
 	case func(T) ([]byte, bool):
 		return field(name, geo.Binary, get, geo.AppendCell)
 	default:
-		return textField(name, get.(func(T) (string, bool)))
+		return checkedField(geo.Column{Name: name, Type: geo.Text}, get.(func(T) (string, bool)), appendText)
 	}
 }
 
-func field[T, V any](name string, typ geo.Type, get func(T) (V, bool), appendValue func([]byte, V) []byte) Field[T] {
-	return Field[T]{name, typ, func(dst []byte, from T) ([]byte, error) {
+// Date returns a field of calendar days, each the day that its time has in its own zone.
+// It is null where get returns false.
+func Date[T any](name string, get func(T) (time.Time, bool)) Field[T] {
+	return checkedField(geo.Column{Name: name, Type: geo.Date}, get, func(dst []byte, v time.Time) ([]byte, error) {
+		year, month, day := v.Date()
+		days, ok := celltext.Days(year, int(month), day)
+		if !ok || year > 9999 {
+			return dst, fmt.Errorf("the year %d is not from 1 to 9999", year)
+		}
+		return geo.AppendInt32(dst, days), nil
+	})
+}
+
+func field[T, V any](name string, typ geo.Type, get func(T) (V, bool), appendCell func([]byte, V) []byte) Field[T] {
+	return Field[T]{column: geo.Column{Name: name, Type: typ}, appendCell: func(dst []byte, from T) ([]byte, error) {
 		if v, ok := get(from); ok {
-			return appendValue(dst, v), nil
+			return appendCell(dst, v), nil
 		}
 		return geo.AppendNull(dst), nil
 	}}
 }
 
-func textField[T any](name string, get func(T) (string, bool)) Field[T] {
-	return Field[T]{name, geo.Text, func(dst []byte, from T) ([]byte, error) {
-		v, ok := get(from)
-		if !ok {
-			return geo.AppendNull(dst), nil
+// checkedField is field for values that may not fit their column.
+func checkedField[T, V any](c geo.Column, get func(T) (V, bool), appendCell func([]byte, V) ([]byte, error)) Field[T] {
+	return Field[T]{column: c, appendCell: func(dst []byte, from T) ([]byte, error) {
+		if v, ok := get(from); ok {
+			return appendCell(dst, v)
 		}
-		if !utf8.ValidString(v) {
-			return dst, errors.New("the string is not valid UTF-8; make the field a []byte")
-		}
-		return geo.AppendCell(dst, []byte(v)), nil
+		return geo.AppendNull(dst), nil
 	}}
+}
+
+func appendText(dst []byte, v string) ([]byte, error) {
+	if !utf8.ValidString(v) {
+		return dst, errors.New("the string is not valid UTF-8; make the field a []byte")
+	}
+	return geo.AppendCell(dst, []byte(v)), nil
 }

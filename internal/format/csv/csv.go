@@ -2,7 +2,7 @@
 //
 // The head of the file gives its layout: the delimiter, the header, and the columns that hold the geometry.
 // A splitter then cuts the stream into chunks of whole records, and workers turn each chunk into rows.
-// Cells stay text, and their types are settled after the last row: see package infer.
+// Cells stay text, and their types are inferred later.
 //
 // encoding/csv is not used because it reads on one core and allocates for every record.
 package csv
@@ -12,7 +12,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/charsets"
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/locate"
@@ -29,7 +28,7 @@ func format(chunkSize int) decode.Format {
 			Plain:      true,
 			Recognise:  isText,
 		},
-		Read: func(ctx context.Context, file *locate.File, feed *decode.Feed) (geo.Schema, error) {
+		Read: func(ctx context.Context, file *locate.File, feed *decode.Feed) error {
 			return read(ctx, file, feed, chunkSize)
 		},
 	}
@@ -48,41 +47,31 @@ func isText(head []byte) bool {
 	return bytes.IndexByte(head, 0) < 0 && controls <= len(head)/20
 }
 
-func read(ctx context.Context, file *locate.File, feed *decode.Feed, chunkSize int) (geo.Schema, error) {
+func read(ctx context.Context, file *locate.File, feed *decode.Feed, chunkSize int) error {
 	stream, err := file.Stream(ctx)
 	if err != nil {
-		return geo.Schema{}, err
+		return err
 	}
 	defer stream.Close()
 	text, charset, err := charsets.Decode(stream, feed.Encoding)
 	if err != nil {
-		return geo.Schema{}, err
+		return err
 	}
-	l, body, err := readLayout(text, feed)
+	var head decode.Buffer
+	defer head.Release()
+	l, body, err := readLayout(&head, text, feed)
 	if err != nil {
-		return geo.Schema{}, err
+		return err
 	}
-	t, err := newTable(l, charset, feed)
+	plan, err := newRowPlan(l, charset, feed)
 	if err != nil {
-		return geo.Schema{}, err
+		return err
 	}
-
-	chunks := &splitter{dialect: l.dialect, text: body, line: l.bodyLine, size: chunkSize, feed: feed}
-	var workers []*worker
-	err = decode.Run(ctx, feed, []*geo.Geometry{t.geometry}, func() (*chunk, error) {
-		c, err := chunks.next()
+	chunks := &splitter{dialect: l.dialect, line: l.bodyLine}
+	chunks.Cutter = decode.Cutter{Feed: feed, Stream: body, Size: chunkSize}
+	fill := func(c *chunk) error {
 		feed.Progress(stream.Progress())
-		return c, err
-	}, func() func(*chunk, *decode.Rows) error {
-		w := newWorker(t)
-		workers = append(workers, w)
-		return func(c *chunk, rows *decode.Rows) error {
-			defer chunks.recycle(c)
-			return w.decode(c, rows)
-		}
-	})
-	if err != nil {
-		return geo.Schema{}, err
+		return chunks.fill(c)
 	}
-	return t.schema(workers)
+	return decode.Run(ctx, feed, fill, func() func(*chunk, *decode.Rows) error { return newWorker(plan).decode })
 }

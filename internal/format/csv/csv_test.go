@@ -22,7 +22,6 @@ import (
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/format/csv"
 	"github.com/geoparq/geoparq/internal/format/formattest"
-	"github.com/geoparq/geoparq/internal/locate"
 )
 
 type options = source.Options
@@ -300,13 +299,9 @@ func TestRowSizeLimit(t *testing.T) {
 		strings.Repeat("a", 3<<20) + ",1,2\n":    "line 3: a row is larger than 1.0 MiB",
 		`"` + strings.Repeat("a,1,2\n", 500_000): "line 3: a quote is never closed, or a row is larger than 1.0 MiB",
 	} {
-		inputs, err := locate.Locator{Kinds: []locate.Kind{csv.Format().Kind}}.Locate(t.Context(), save(t, "a,x,y\na,1,2\n"+row))
-		if err != nil {
-			t.Fatal(err)
-		}
-		feed := new(formattest.Table).Feed(options{}, false)
-		feed.MaxRowSize = 1 << 20
-		if _, err := csv.Format().Read(t.Context(), inputs[0].File, feed); err == nil || !strings.HasPrefix(err.Error(), want) {
+		limit := func(feed *decode.Feed) { feed.MaxRowSize = 1 << 20 }
+		_, err := formattest.Read(t.Context(), csv.Format(), save(t, "a,x,y\na,1,2\n"+row), options{}, false, limit)
+		if err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

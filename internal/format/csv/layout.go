@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/geomcolumn"
@@ -39,39 +38,37 @@ type sampled struct {
 	values [][]byte
 }
 
-// readLayout reads as much as it takes to see a header and a row. It returns the text that follows the header.
-func readLayout(text io.Reader, feed *decode.Feed) (*layout, io.Reader, error) {
-	var head []byte
-	for size := decode.ChunkSize; ; size = min(2*size, feed.MaxRowSize+1) {
-		var (
-			ended bool
-			err   error
-		)
-		if head, ended, err = readMore(text, head, size); err != nil {
-			return nil, nil, err
-		}
-		if start := head[:min(len(head), 4)]; bytes.IndexByte(start, 0) >= 0 {
-			return nil, nil, errors.New("it starts with NUL bytes; if it is text, name its character set with --encoding, such as --encoding utf-16le")
+// readLayout reads into head as much as it takes to see a header and a row.
+// It returns the text that follows the header.
+func readLayout(head *decode.Buffer, text io.Reader, feed *decode.Feed) (l *layout, body io.Reader, err error) {
+	cutter := decode.Cutter{Feed: feed, Stream: text, Size: decode.ChunkSize}
+	err = cutter.Next(head, func(head []byte, ended bool) (_ int, err error) {
+		if bytes.IndexByte(head[:min(len(head), 4)], 0) >= 0 {
+			return 0, errors.New("it starts with NUL bytes; if it is text, " +
+				"name its character set with --encoding, such as --encoding utf-16le")
 		}
 		newline := findNewline(head)
 		lines := head[:bytes.LastIndexByte(head, newline)+1]
 		if ended {
-			head = endLine(head, newline)
-			lines = head
+			lines = endLine(head, newline)
 		}
-		l, err := findLayout(lines, newline, ended, &feed.Options)
-		if err != nil {
-			return nil, nil, err
+		if l, err = findLayout(lines, newline, ended, &feed.Settings); err != nil {
+			return 0, err
 		}
 		switch full := len(head) > feed.MaxRowSize; {
 		case len(l.sample) > 0, l.names != nil && (ended || full):
-			return l, io.MultiReader(bytes.NewReader(head[l.bodyStart:]), text), nil
+			return len(head), nil
 		case ended:
-			return nil, nil, errors.New("it is empty")
-		case full:
-			return nil, nil, fmt.Errorf("line 1: %w", feed.TooLarge())
+			return 0, errors.New("it is empty")
 		}
+		return 0, nil
+	})
+	if _, tooLarge := errors.AsType[*decode.TooLargeError](err); tooLarge {
+		return nil, nil, fmt.Errorf("line 1: %w", err)
+	} else if err != nil {
+		return nil, nil, err
 	}
+	return l, io.MultiReader(bytes.NewReader(head.Data[min(l.bodyStart, len(head.Data)):]), text), nil
 }
 
 // findNewline returns '\r' if the first line ends with that alone, else '\n'.
@@ -95,7 +92,7 @@ func findNewline(head []byte) byte {
 }
 
 // findLayout tries each delimiter, and keeps the one that makes most sense of the text.
-func findLayout(text []byte, newline byte, ended bool, options *source.Options) (*layout, error) {
+func findLayout(text []byte, newline byte, ended bool, options *decode.Settings) (*layout, error) {
 	delimiters, start := "\t;|,", 0
 	if hint, length := excelHint(text, newline); length > 0 {
 		delimiters, start = hint, length
@@ -188,7 +185,7 @@ func (d *dialect) records(text []byte, at int, ended bool, spans []span, most in
 
 // takeHeader finds the header in the sample. It is the first record that names a geometry, else the
 // first that fills most of the table's width, else the first. Whatever is above it is a title.
-func (l *layout) takeHeader(text []byte, options *source.Options) {
+func (l *layout) takeHeader(text []byte, options *decode.Settings) {
 	if l.names = nil; len(l.sample) == 0 {
 		return
 	}
@@ -216,13 +213,13 @@ func (l *layout) takeHeader(text []byte, options *source.Options) {
 	l.titles, l.headerLine, l.bodyStart, l.sample = header, 1+l.lines(text[:r.start]), r.end, l.sample[header+1:]
 }
 
-func namesGeometry(values [][]byte, options *source.Options) bool {
+func namesGeometry(values [][]byte, options *decode.Settings) bool {
 	const longest = 256 // keeps a long cell from being copied; a header with such a name is found by its width
 	names := make([]string, len(values))
 	for i, value := range values {
 		names[i] = string(bytes.TrimSpace(value[:min(len(value), longest)]))
 	}
-	_, err := geomcolumn.Find(names, func(int) bool { return false }, options)
+	_, err := geomcolumn.Find(names, func(int) bool { return false }, options.Named)
 	return err == nil || errors.Is(err, geomcolumn.ErrTie)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/format/csv"
 	"github.com/geoparq/geoparq/internal/format/formattest"
 )
@@ -43,7 +44,8 @@ func TestAgreesWithEncodingCSV(t *testing.T) {
 		if err := os.WriteFile(path, []byte(text.String()), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		table, err := formattest.Read(t.Context(), csv.FormatWithChunks(rapid.IntRange(1, 200).Draw(t, "chunk")), path, options{}, false)
+		asText := options{Types: map[string]geo.Type{"a": geo.Text, "b": geo.Text}}
+		table, err := formattest.Read(t.Context(), csv.FormatWithChunks(rapid.IntRange(1, 200).Draw(t, "chunk")), path, asText, false)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -51,7 +53,11 @@ func TestAgreesWithEncodingCSV(t *testing.T) {
 		for _, row := range table.Rows {
 			var cells []string
 			for i := range 4 { // encoding/csv drops the CR of a CRLF in a cell
-				cells = append(cells, strings.ReplaceAll(string(row.Cells().At(i)), "\r\n", "\n"))
+				var text string
+				if value := row.Cells().At(i); value != nil {
+					text = formattest.Show(table.Columns[i], value)
+				}
+				cells = append(cells, strings.ReplaceAll(text, "\r\n", "\n"))
 			}
 			got = append(got, cells)
 		}

@@ -14,7 +14,6 @@ import (
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/geomcolumn"
 	"github.com/geoparq/geoparq/internal/geotext"
-	"github.com/geoparq/geoparq/internal/infer"
 	"github.com/geoparq/geoparq/internal/parallel"
 	"github.com/geoparq/geoparq/internal/suggest"
 )
@@ -26,62 +25,57 @@ var (
 
 // worker turns chunks into rows.
 type worker struct {
-	*table
-	evidence  []infer.Evidence
-	unsettled []int // the inferred columns that may yet be other than text
-
+	*rowPlan
 	srids geotext.SRIDs
 
 	text  []byte
 	spans []span // of the record at hand
 
-	cells, wkb, unescaped, parsed []byte
+	cells, wkb, unescaped []byte
 }
 
-func newWorker(t *table) *worker {
+func newWorker(p *rowPlan) *worker {
 	w := &parallel.Private[worker](1, 1)[0]
 	*w = worker{
-		srids: geotext.SRIDs{First: t.srid},
-		table: t, evidence: parallel.Private[infer.Evidence](len(t.names), len(t.names)), unsettled: slices.Clone(t.inferred),
-		spans: parallel.Private[span](t.width+1, t.width+1), wkb: decode.Scratch(), unescaped: decode.Scratch(), parsed: decode.Scratch(),
+		rowPlan:   p,
+		srids:     geotext.SRIDs{First: p.srid},
+		spans:     parallel.Private[span](p.width+1, p.width+1),
+		wkb:       decode.Scratch(),
+		unescaped: decode.Scratch(),
 	}
 	return w
 }
 
 func (w *worker) decode(c *chunk, rows *decode.Rows) error {
-	w.text = c.text
-	w.unsettled = slices.DeleteFunc(w.unsettled, func(i int) bool { return w.evidence[i].Settled() })
-	valid := w.charset.Valid(c.text)
-	line, counted := c.line, 0 // lines are counted only as far as a bad row
-	for at := 0; at < len(c.text); {
-		r := w.split(c.text, at, w.spans)
-		if at = r.end; r.empty {
-			continue
-		}
-		// Before the last chunk, the splitter has seen that the next quote does not close it, so it is text.
-		r.unclosed = r.unclosed && c.last
-		column, err := w.check(r, valid)
-		if err == nil {
-			column, err = w.add(rows)
-		}
-		if err == nil {
-			continue
-		}
+	w.text = c.Data
+	valid := w.charset.Valid(w.text)
+	var r record
+	line, counted := c.line, 0 // lines are counted only as far as a row that must be described
+	describe := func() source.BadRow {
 		place := r.start
 		if r.unclosed { // earlier cells may have had line breaks
 			place = r.end - 1
 		}
-		line, counted = line+w.lines(c.text[counted:place]), place
-		bad := source.BadRow{Unit: "line", Position: line, Reason: err, Raw: bytes.TrimRight(c.text[r.start:r.end], "\r\n")}
-		if column != geomcolumn.None {
-			bad.Column = w.names[column]
+		line, counted = line+w.lines(w.text[counted:place]), place
+		return source.BadRow{Unit: "line", Position: line, Raw: bytes.TrimRight(w.text[r.start:r.end], "\r\n")}
+	}
+	for r.end < len(w.text) {
+		r = w.split(w.text, r.end, w.spans)
+		if r.empty {
+			continue
 		}
-		if err := rows.Reject(bad); err != nil {
+		// Before the last chunk, the splitter has seen that the next quote does not close it, so it is text.
+		r.unclosed = r.unclosed && c.last
+		column, fault := w.check(r, valid)
+		if fault == nil {
+			column, fault = w.add(rows)
+		}
+		if fault != nil && column != geomcolumn.None {
+			fault = decode.InColumn(w.names[column], fault)
+		}
+		if err := rows.End(fault, describe); err != nil {
 			return err
 		}
-	}
-	if w.text = nil; cap(c.text) > 8*decode.ChunkSize { // one huge row must not pin its memory in every worker
-		w.cells, w.wkb, w.unescaped, w.parsed = nil, nil, nil, nil
 	}
 	return nil
 }
@@ -100,13 +94,6 @@ func (w *worker) check(r record, validText bool) (column int, err error) {
 		for _, i := range slices.Concat(w.before, w.after) {
 			if !w.charset.Valid(w.value(i)) {
 				return i, w.charset.Invalid()
-			}
-		}
-	}
-	for _, c := range w.typed {
-		if value := w.value(c.index); len(value) > 0 {
-			if w.parsed, err = c.parse(w.parsed[:0], value); err != nil {
-				return c.index, err
 			}
 		}
 	}
@@ -157,7 +144,7 @@ func (w *worker) isPlainRow(line []byte) bool {
 	})
 }
 
-// add makes a row of the record at hand, or says why it cannot and in which column.
+// add adds the cells of the record at hand, or says why it cannot and in which column.
 func (w *worker) add(rows *decode.Rows) (column int, err error) {
 	if column = w.place.Column; column != geomcolumn.None {
 		err = w.readGeometry()
@@ -172,15 +159,7 @@ func (w *worker) add(rows *decode.Rows) (column int, err error) {
 		return column, err
 	}
 	rows.Cells(w.encode(w.after))
-	kept, err := rows.End()
-	if kept {
-		for _, i := range w.unsettled {
-			if s := w.spans[i]; s.end > s.start {
-				w.evidence[i].Add(w.text[s.start:s.end])
-			}
-		}
-	}
-	return geomcolumn.None, err
+	return geomcolumn.None, nil
 }
 
 // value returns a cell of the record at hand. It lasts until the next call.

@@ -35,29 +35,20 @@ func newDecoder(h *header, t *table, feed *decode.Feed) *decoder {
 }
 
 func (d *decoder) decode(c *chunk, rows *decode.Rows) error {
-	defer d.release()
-	for rest, position := c.data, c.first+1; len(rest) > 0; position++ {
+	for rest, position := c.Data, c.first+1; len(rest) > 0; position++ {
 		size := featureSize(rest)
 		feature := rest[prefixSize:size]
 		rest = rest[size:]
-		if column, err := d.row(feature, rows); err != nil {
+		describe := func() source.BadRow {
 			// The attributes that could be read, and on a second line the whole feature in hexadecimal.
-			raw := hex.AppendEncode(append(celltext.Describe(d.properties.kept, rows.Pending()), '\n'), feature)
-			if err := rows.Reject(source.BadRow{Unit: "feature", Position: position, Column: column, Reason: err, Raw: raw}); err != nil {
-				return err
-			}
+			raw := append(celltext.Describe(d.properties.kept, rows.Pending()), '\n')
+			return source.BadRow{Unit: "feature", Position: position, Raw: hex.AppendEncode(raw, feature)}
+		}
+		if err := rows.End(decode.InColumn(d.row(feature, rows)), describe); err != nil {
+			return err
 		}
 	}
 	return nil
-}
-
-// release lets go of the chunk and of large buffers: one huge feature must not pin its memory in every worker.
-func (d *decoder) release() {
-	d.reader = flatbuf.Reader{}
-	clear(d.properties.values)
-	if cap(d.writer.out)+cap(d.properties.decoded) > 8*decode.ChunkSize {
-		d.writer.out, d.properties.decoded = decode.Scratch(), decode.Scratch()
-	}
 }
 
 // row adds one feature. If it is bad, row names any column at fault.
@@ -78,14 +69,7 @@ func (d *decoder) row(feature []byte, rows *decode.Rows) (column string, err err
 	if err != nil {
 		return "", err
 	}
-	if err := rows.Geometry(0, wkb); err != nil {
-		return "", err
-	}
-	kept, err := rows.End()
-	if kept {
-		d.properties.learn()
-	}
-	return "", err
+	return "", rows.Geometry(0, wkb)
 }
 
 // agrees reports whether any columns that a feature declares are the header's.

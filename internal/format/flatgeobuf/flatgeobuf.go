@@ -24,48 +24,35 @@ func Format() decode.Format {
 	}
 }
 
-func read(ctx context.Context, file *locate.File, feed *decode.Feed) (geo.Schema, error) {
+func read(ctx context.Context, file *locate.File, feed *decode.Feed) error {
 	stream, err := file.Stream(ctx)
 	if err != nil {
-		return geo.Schema{}, err
+		return err
 	}
 	defer stream.Close()
 	h, err := readHeader(stream)
 	if err != nil {
-		return geo.Schema{}, err
+		return err
 	}
 	system, err := feed.ChooseCRS(h.crs.resolve)
 	if err != nil {
-		return geo.Schema{}, err
+		return err
 	}
-	geometry := &geo.Geometry{CRS: system, Epoch: h.crs.epoch, DeclaresM: h.dimensions.HasM() && !feed.DropM}
+	geometry := &geo.Geometry{CRS: system, Epoch: h.crs.epoch, DeclaresM: h.dimensions.HasM()}
 	t, err := newTable(h, feed)
 	if err != nil {
-		return geo.Schema{}, err
+		return err
 	}
 	if err := h.skipIndex(stream); err != nil {
-		return geo.Schema{}, err
+		return err
 	}
 
-	chunks := &splitter{stream: stream, feed: feed, fileSize: file.Size, declared: h.count, most: mostFeatures(len(t.fields))}
-	var decoders []*decoder
-	err = decode.Run(ctx, feed, []*geo.Geometry{geometry}, chunks.next, func() func(*chunk, *decode.Rows) error {
-		d := newDecoder(h, t, feed)
-		decoders = append(decoders, d)
-		return func(c *chunk, rows *decode.Rows) error {
-			defer chunks.recycle(c)
-			return d.decode(c, rows)
-		}
-	})
-	if err != nil {
-		return geo.Schema{}, err
+	feed.AddGeometry(geometry)
+	chunks := &splitter{fileSize: file.Size, declared: h.count, most: mostFeatures(len(t.fields))}
+	chunks.Cutter = decode.Cutter{Feed: feed, Stream: stream, Size: decode.ChunkSize}
+	fill := func(c *chunk) error {
+		feed.Progress(stream.Progress())
+		return chunks.fill(c)
 	}
-	found := make([]findings, len(t.fields))
-	for _, d := range decoders {
-		for i, f := range d.properties.found {
-			found[i].merge(f)
-		}
-	}
-	columns := append(t.settle(found, feed), geo.Column{Name: geo.FreeName("geometry", t.names), Type: geo.WKB, Geometry: geometry})
-	return geo.Schema{Columns: columns, Primary: len(columns) - 1}, nil
+	return decode.Run(ctx, feed, fill, func() func(*chunk, *decode.Rows) error { return newDecoder(h, t, feed).decode })
 }

@@ -1,6 +1,7 @@
 package flatgeobuf_test
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"testing"
@@ -8,7 +9,6 @@ import (
 
 	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
-	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/format/flatgeobuf"
 	"github.com/geoparq/geoparq/internal/format/formattest"
 )
@@ -44,9 +44,12 @@ func FuzzRead(f *testing.F) {
 					ok = new(geo.Walker).Walk(value) == nil
 				case geo.Text:
 					ok = utf8.Valid(value)
-				case geo.JSON, geo.Date, geo.Timestamp, geo.TimestampUTC:
-					_, err := celltext.Parser(c.Type)(nil, value)
-					ok = err == nil
+				case geo.JSON:
+					ok = json.Valid(value)
+				case geo.Date:
+					ok = len(value) == 4
+				case geo.Timestamp, geo.TimestampUTC:
+					ok = len(value) == 8
 				default:
 					ok = len(value) == sizes[c.Type]
 				}

@@ -13,6 +13,7 @@ import (
 	"github.com/geoparq/geoparq/geo/crs"
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/flatbuf"
+	"github.com/geoparq/geoparq/internal/locate"
 )
 
 // The slots of the tables in header.fbs.
@@ -170,4 +171,21 @@ func (c declaredCRS) resolve() (crs.CRS, error) {
 		return system, fmt.Errorf("the CRS in its header: %w", err)
 	}
 	return system, nil
+}
+
+// readUpTo extends data to a size, or to the end of the stream.
+// Memory is taken as the bytes arrive, since a pipe cannot tell whether a size is true.
+func readUpTo(stream io.Reader, data []byte, size int) ([]byte, error) {
+	for len(data) < size {
+		if len(data) == cap(data) {
+			data = append(make([]byte, 0, min(size, max(4*len(data), decode.ChunkSize))), data...)
+		}
+		n, err := locate.Fill(stream, data[len(data):min(size, cap(data))])
+		if data = data[:len(data)+n]; err == io.EOF { //nolint:errorlint // a wrapped EOF is a read that failed
+			break
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return data, nil
 }

@@ -9,6 +9,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
 
+	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/parallel"
 )
@@ -22,14 +24,13 @@ var (
 type propertyReader struct {
 	*table
 	values  [][]byte // of the feature in hand, for each field; nil for a null
-	found   []findings
 	decoder *encoding.Decoder
 	decoded []byte
 }
 
 func newPropertyReader(t *table) propertyReader {
 	n := len(t.fields)
-	return propertyReader{t, parallel.Private[[]byte](n, n), parallel.Private[findings](n, n), t.charset.NewDecoder(), decode.Scratch()}
+	return propertyReader{t, parallel.Private[[]byte](n, n), t.charset.NewDecoder(), decode.Scratch()}
 }
 
 // split finds each field's value. They come in any order, each after its column's number, and a null is left out.
@@ -93,6 +94,9 @@ func (p *propertyReader) add(data []byte, rows *decode.Rows) (column string, err
 				return p.names[i], err
 			}
 			rows.Bytes(p.values[i])
+			if f.kind != kindString {
+				rows.Narrow(f.cell, typesFitting(f.kind, p.values[i]))
+			}
 		default: // already in a cell's form
 			rows.Bytes(value)
 		}
@@ -113,15 +117,15 @@ func (p *propertyReader) text(value []byte) (_ []byte, err error) {
 	return value, nil
 }
 
-// learn takes in the values last added. Only rows that are kept have a say in a column's type.
-func (p *propertyReader) learn() {
-	for i, f := range p.fields {
-		switch found := &p.found[i]; {
-		case !f.kept || p.values[i] == nil:
-		case f.kind == kindDateTime:
-			found.times.Add(p.values[i])
-		case f.kind == kindJSON && !found.notJSON:
-			found.notJSON = !json.Valid(p.values[i])
-		}
+// typesFitting returns the types that hold a value that claims to be JSON or a DateTime.
+func typesFitting(k kind, text []byte) geo.Types {
+	fits := geo.TypesOf(geo.Text)
+	if k == kindDateTime {
+		moments, _ := celltext.Classify(text)
+		return fits | moments&geo.TypesOf(geo.Date, geo.Timestamp, geo.TimestampUTC) // 2024 is a year, not a number
 	}
+	if json.Valid(text) {
+		fits |= geo.TypesOf(geo.JSON)
+	}
+	return fits
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/charsets"
 	"github.com/geoparq/geoparq/internal/decode"
-	"github.com/geoparq/geoparq/internal/infer"
 )
 
 // kind is a member of ColumnType in header.fbs.
@@ -56,14 +55,14 @@ func (k kind) layout() (t geo.Type, size int) {
 	case kindBinary:
 		return geo.Binary, 0
 	}
-	return geo.Text, 0 // until the last row has shown whether JSON and times are what they claim
+	return geo.Text, 0
 }
 
 // table is the columns of a file.
 type table struct {
 	names   []string
 	fields  []field
-	kept    []geo.Column // as their cells are, before [table.settle]
+	kept    []geo.Column
 	charset charsets.Charset
 }
 
@@ -71,6 +70,7 @@ type field struct {
 	kind kind
 	size int
 	kept bool
+	cell int
 }
 
 func newTable(h *header, feed *decode.Feed) (t *table, err error) {
@@ -90,60 +90,21 @@ func newTable(h *header, feed *decode.Feed) (t *table, err error) {
 		}
 		t.names = append(t.names, name)
 	}
-	t.names = feed.UniqueNames(t.names)
+	t.names = feed.UniqueNames(t.names...)
 	for i, c := range h.columns {
 		cellType, size := c.kind.layout()
-		kept := feed.Keeps(t.names[i])
-		if t.fields = append(t.fields, field{c.kind, size, kept}); kept {
-			t.kept = append(t.kept, geo.Column{Name: t.names[i], Type: cellType})
+		f := field{kind: c.kind, size: size, kept: feed.Wants(t.names[i])}
+		if f.kept {
+			declared := geo.Column{Name: t.names[i], Type: cellType}
+			switch c.kind { // these wait as text, until the last row has shown whether they are what they claim
+			case kindJSON:
+				declared.Type, declared.Fits = geo.JSON, geo.TypesOf(geo.JSON, geo.Text)
+			case kindDateTime:
+				declared.Type, declared.Fits = geo.Timestamp, geo.AnyType
+			}
+			f.cell, t.kept = feed.AddColumn(declared), append(t.kept, declared)
 		}
+		t.fields = append(t.fields, f)
 	}
 	return t, nil
-}
-
-// findings is what the values of a JSON or DateTime column show.
-type findings struct {
-	notJSON bool
-	times   infer.Evidence
-}
-
-func (f *findings) merge(other findings) {
-	f.notJSON = f.notJSON || other.notJSON
-	f.times.Merge(other.times)
-}
-
-// settle returns the kept columns with their final types. found has an element for each field.
-func (t *table) settle(found []findings, feed *decode.Feed) (columns []geo.Column) {
-	for i, f := range t.fields {
-		if !f.kept {
-			continue
-		}
-		c := t.kept[len(columns)]
-		_, forced := feed.Types[c.Name]
-		switch f.kind {
-		case kindJSON:
-			if !found[i].notJSON {
-				c.Type = geo.JSON
-			} else if !forced {
-				feed.Note("column %q is declared as JSON but holds something else, so it is text", c.Name)
-			}
-		case kindDateTime:
-			if c = timeColumn(c.Name, found[i].times); c.Type == geo.Text && !forced {
-				feed.Note("column %q is declared as DateTime but no one type of date or timestamp holds all its values, so it is text", c.Name)
-			}
-		}
-		columns = append(columns, c)
-	}
-	return columns
-}
-
-func timeColumn(name string, evidence infer.Evidence) geo.Column {
-	c := evidence.Column(name)
-	if evidence.Blank() {
-		c.Type = geo.Timestamp
-		return c
-	}
-	c.Fits &= geo.TypesOf(geo.Date, geo.Timestamp, geo.TimestampUTC, geo.Text) // 2024 is a year, not a number
-	c.Type = infer.Narrowest(c.Fits)
-	return c
 }

@@ -82,7 +82,7 @@ func (w *wkbWriter) read(s *shape, t flatbuf.Table, implied geo.GeometryType) er
 		w.dimensions = own
 		return errDimensions
 	case len(w.out)+len(s.xy)+len(s.z)+len(s.m) > w.feed.MaxRowSize:
-		return w.feed.TooLarge()
+		return w.feed.TooLarge(int64(len(w.out) + len(s.xy) + len(s.z) + len(s.m)))
 	}
 	return nil
 }

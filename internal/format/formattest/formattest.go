@@ -1,9 +1,10 @@
-// Package formattest runs an input format by itself, and shows its rows as text, for the formats' tests.
+// Package formattest runs an input format through the shape stage, and shows its rows as text, for tests.
 package formattest
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"strings"
 
 	"github.com/twpayne/go-geom/encoding/wkb"
@@ -15,6 +16,7 @@ import (
 	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/locate"
+	"github.com/geoparq/geoparq/internal/shape"
 )
 
 // Null is how [Table.Text] shows a null.
@@ -23,45 +25,94 @@ const Null = "<null>"
 // Table is what a format read.
 type Table struct {
 	geo.Schema
+	// Rows have a cell for each column, of its type.
 	Rows     []geo.Row
 	Notes    []string
 	Rejected []*source.BadRow
 }
 
-// Feed returns a feed that fills the table. Bad rows are errors unless collectRejects is set.
-func (t *Table) Feed(options source.Options, collectRejects bool) *decode.Feed {
-	feed := &decode.Feed{
-		Options: options, Threads: 2, MaxRowSize: geo.MaxRowSize,
-		Note:     func(format string, args ...any) { t.Notes = append(t.Notes, fmt.Sprintf(format, args...)) },
-		Progress: func(int64, int64) {},
-		Accept: func(batch geo.Batch) (func(), error) {
-			for row := range append(geo.Batch(nil), batch...).All() {
-				t.Rows = append(t.Rows, row)
-			}
-			return func() {}, nil
-		},
+// Reader sends rows to a feed.
+type Reader = func(context.Context, *decode.Feed) error
+
+// collector is the sink of [Run].
+type collector struct{ batch geo.Batch }
+
+func (c *collector) Add(batch geo.Batch) (func(), error) {
+	c.batch = append(c.batch, batch...)
+	return func() {}, nil
+}
+
+func (*collector) MakeRoom(int64) error { return nil }
+func (*collector) EndInput(geo.Schema)  {}
+
+// Run reads one input. Bad rows are errors unless collectRejects is set. The table is never nil.
+func Run(ctx context.Context, read Reader, options source.Options, collectRejects bool) (*Table, error) {
+	const name = "input"
+	t := new(Table)
+	settings := shape.Options{
+		Options:  options,
+		Limits:   decode.Limits{Threads: 2, MaxRowSize: geo.MaxRowSize},
+		Note:     func(text string) { t.Notes = append(t.Notes, strings.TrimPrefix(text, name+": ")) },
+		Progress: func(float64) {},
 	}
 	if collectRejects {
-		feed.Reject = func(bad *source.BadRow) error {
+		settings.Reject = func(bad *source.BadRow) error {
 			t.Rejected = append(t.Rejected, bad)
 			return nil
 		}
 	}
-	return feed
+	var rows collector
+	shaped, err := shape.Read(ctx, []shape.Input{{Name: name, Layer: options.Layer, Read: read}}, settings, &rows)
+	if err != nil {
+		return t, cmp.Or(errors.Unwrap(err), err) // without the name
+	}
+	t.Schema = shaped.Schema
+	t.Rows, err = Typed(shaped, rows.batch)
+	return t, err
 }
 
-// Read reads the one input at a location, which may be packed.
-func Read(ctx context.Context, format decode.Format, location string, options source.Options, collectRejects bool) (*Table, error) {
+// Typed returns rows with the table's columns and types, a value at a time.
+func Typed(table *shape.Table, batch geo.Batch) (rows []geo.Row, err error) {
+	var pickers []*shape.Picker
+	for column := range table.Schema.Columns {
+		pickers = append(pickers, table.Picker(column))
+	}
+	for row := range batch.All() {
+		typed := make(geo.Row, geo.RowHeaderSize)
+		for _, picker := range pickers {
+			value, present, err := picker.Append([]byte{}, row)
+			if err != nil {
+				return nil, err
+			} else if !present {
+				value = nil
+			}
+			typed = geo.AppendValue(typed, value)
+		}
+		typed.Seal(row.Box(), row.Input())
+		rows = append(rows, typed)
+	}
+	return rows, nil
+}
+
+// Read reads the one input at a location, which may be packed. adjust, if given, may change the feed first.
+func Read(
+	ctx context.Context, format decode.Format, location string, options source.Options, collectRejects bool,
+	adjust ...func(*decode.Feed),
+) (*Table, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	inputs, err := locate.Locator{Kinds: []locate.Kind{format.Kind}, Layer: options.Layer}.Locate(ctx, location)
 	if err != nil {
 		return nil, err
 	}
-	var t Table
 	options.Layer = inputs[0].Layer
-	t.Schema, err = format.Read(ctx, inputs[0].File, t.Feed(options, collectRejects))
-	return &t, err
+	read := func(ctx context.Context, feed *decode.Feed) error {
+		for _, change := range adjust {
+			change(feed)
+		}
+		return shape.FileInput(inputs[0], &format).Read(ctx, feed)
+	}
+	return Run(ctx, read, options, collectRejects)
 }
 
 // Types lists the columns as "name:type name:type".
@@ -101,16 +152,6 @@ func Show(c geo.Column, value []byte) string {
 			return err.Error()
 		}
 		return text
-	}
-	parse := celltext.Parser(c.Type)
-	if c.Tagged {
-		parse = celltext.TaggedParser(c.Type)
-	}
-	if c.Fits != 0 && parse != nil {
-		var err error
-		if value, err = parse(nil, value); err != nil {
-			return err.Error()
-		}
 	}
 	return string(celltext.AppendText(nil, c.Type, value))
 }

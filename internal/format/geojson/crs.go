@@ -77,23 +77,23 @@ func errTwoCRSs(a, b crs.CRS) error {
 }
 
 // settleCRS takes in any crs member that followed the features, and checks that the rows bear the CRS out.
-func (t *table) settleCRS(members crsMembers, found *findings) error {
-	g := t.geometry
+func (l *layer) settleCRS(members crsMembers) error {
+	g := l.geometry
 	checked := g.CRS.InDegrees()
-	c, err := t.feed.ChooseCRS(func() (crs.CRS, error) {
-		c, err := members.declared(t.stated)
+	c, err := l.feed.ChooseCRS(func() (crs.CRS, error) {
+		c, err := members.declared(l.stated)
 		switch {
 		case err != nil:
-		case found.namedCRS && !c.Equal(t.crs):
-			err = errTwoCRSs(t.crs, c)
-		case found.rejected && checked && !c.InDegrees():
+		case l.found.namedCRS && !c.Equal(l.crs):
+			err = errTwoCRSs(l.crs, c)
+		case l.found.rejected && checked && !c.InDegrees():
 			err = fmt.Errorf("its CRS, %v, is named only after the features, which were checked as longitude and latitude", c)
 		case c.InDegrees() && !g.Extent.Box.FitsDegrees():
 			err = fmt.Errorf("its extent, %v, is out of range for longitude and latitude", g.Extent.Box)
 		}
 		return c, err
 	})
-	t.feed.Override(members.other)
+	l.feed.Override(members.other)
 	g.CRS = c
 	return err
 }

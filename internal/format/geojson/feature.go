@@ -13,10 +13,18 @@ import (
 
 // feature is a feature taken apart.
 type feature struct {
-	values    []value // by cell, up to the last that it has
-	wkb       []byte
-	srid      int    // from the geometry's crs member, or 0
-	crsMember []byte // the feature's own, or nil
+	values     []value // by cell
+	properties []int   // the cells of those that it has
+	wkb        []byte
+	srid       int    // from the geometry's crs member, or 0
+	crsMember  []byte // the feature's own, or nil
+}
+
+// reach makes room for the value of a cell.
+func (f *feature) reach(cell int) {
+	if cell >= len(f.values) {
+		f.values = append(f.values, make([]value, cell+1-len(f.values))...)
+	}
 }
 
 // memberSet is a set of the members that GeoJSON defines for a feature.
@@ -33,8 +41,11 @@ const (
 // parse takes a feature or a lone geometry apart, or says why it cannot and in which property.
 func (w *worker) parse(text []byte) (property string, err error) {
 	w.start(text)
-	clear(w.values)
-	w.feature = feature{values: w.values[:idCell+1], wkb: w.wkb[:0]}
+	w.values[idCell] = value{}
+	for _, cell := range w.properties {
+		w.values[cell] = value{}
+	}
+	w.feature = feature{values: w.values, properties: w.properties[:0], wkb: w.wkb[:0]}
 	w.foreign = w.foreign[:0]
 	if !w.Take('{') {
 		return "", fmt.Errorf("%s is not a GeoJSON feature", suggest.Quote(text))
@@ -132,20 +143,16 @@ func (w *worker) parseProperties() (property string, err error) {
 		if err != nil {
 			return "", err
 		}
-		if c.cell >= len(w.values) {
-			w.values = slices.Grow(w.values, c.cell+1-len(w.values))[:c.cell+1]
-		}
+		w.reach(c.cell)
 		v := &w.values[c.cell]
 		if v.kind != 0 {
 			return c.name, errors.New("the feature has two properties of this name")
 		}
-		if *v, err = w.value(); err == nil && c.check != nil && v.kind != null {
-			w.cell, err = c.check(w.cell[:0], v.text)
-		}
-		if err != nil {
+		w.properties = append(w.properties, c.cell)
+		if *v, err = w.value(); err != nil {
 			return c.name, err
 		}
-		if !c.kept {
+		if !c.wanted {
 			*v = value{kind: null}
 		}
 	}

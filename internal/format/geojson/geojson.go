@@ -1,7 +1,7 @@
 // Package geojson reads GeoJSON and its line-delimited forms, in one pass and on every core.
 //
 // A splitter steps through the collections and finds where each feature ends. Workers turn features into rows,
-// and give a property its cell when they first meet it. Values stay text, and their types are settled after the last row.
+// and give a property its cell when they first meet it. Values stay text, and their types are inferred later.
 //
 // Workers walk a feature's members themselves, so that coordinates, which are most of a file, are scanned only once.
 // They leave escapes and nested values to package jsontext.
@@ -13,7 +13,6 @@ import (
 	"errors"
 	"io"
 
-	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/charsets"
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/locate"
@@ -29,7 +28,7 @@ func format(chunkSize int) decode.Format {
 			Extensions: []string{".geojson", ".geojsonl", ".geojsons", ".geojsonseq", ".ndgeojson", ".ndjson", ".jsonl", ".seq"},
 			Recognise:  startsObject,
 		},
-		Read: func(ctx context.Context, file *locate.File, feed *decode.Feed) (geo.Schema, error) {
+		Read: func(ctx context.Context, file *locate.File, feed *decode.Feed) error {
 			return read(ctx, file, feed, chunkSize)
 		},
 	}
@@ -52,54 +51,40 @@ func startsObject(head []byte) bool {
 	return c.Take('{') && c.Peek() == '"'
 }
 
-func read(ctx context.Context, file *locate.File, feed *decode.Feed, chunkSize int) (geo.Schema, error) {
+func read(ctx context.Context, file *locate.File, feed *decode.Feed, chunkSize int) error {
 	stream, err := file.Stream(ctx)
 	if err != nil {
-		return geo.Schema{}, err
+		return err
 	}
 	defer stream.Close()
 	text, charset, err := charsets.Decode(stream, feed.Encoding)
 	if err != nil {
-		return geo.Schema{}, err
+		return err
 	}
-	chunks := &splitter{reader: text, size: chunkSize, feed: feed, line: 1}
-	first, err := chunks.next()
-	if err != nil {
-		return geo.Schema{}, err
+	chunks := &splitter{Cutter: decode.Cutter{Feed: feed, Stream: text, Size: chunkSize}, line: 1}
+	first := new(chunk)
+	if err := chunks.fill(first); err != nil {
+		return err
 	}
 	if chunks.values == 0 && file.Extension() == ".geojson" { // the other forms have no rows when empty
-		return geo.Schema{}, errors.New("it is empty")
+		return errors.New("it is empty")
 	}
-	t := newTable(feed, charset)
-	if err := t.survey(first, chunks); err != nil {
-		return geo.Schema{}, err
+	l := newLayer(feed, charset)
+	if err := l.survey(first, chunks); err != nil {
+		return err
 	}
-
-	var workers []*worker
-	err = decode.Run(ctx, feed, []*geo.Geometry{t.geometry}, func() (c *chunk, err error) {
-		if c, first = first, nil; c == nil {
-			c, err = chunks.next()
-		}
+	fill := func(c *chunk) error {
 		feed.Progress(stream.Progress())
-		return c, err
-	}, func() func(*chunk, *decode.Rows) error {
-		w := newWorker(t)
-		workers = append(workers, w)
-		return func(c *chunk, rows *decode.Rows) error {
-			defer chunks.recycle(c)
-			defer t.columns.finish(c.number)
-			return w.decode(c, rows)
+		if first == nil {
+			return chunks.fill(c)
 		}
-	})
+		*c, first = *first, nil
+		return nil
+	}
+	err = decode.Run(ctx, feed, fill, func() func(*chunk, *decode.Rows) error { return newWorker(l, l.columns).decode })
 	if err != nil {
-		return geo.Schema{}, err
+		return err
 	}
-	var found findings
-	for _, w := range workers {
-		found.merge(&w.found)
-	}
-	if err := t.settleCRS(chunks.crs, &found); err != nil {
-		return geo.Schema{}, err
-	}
-	return t.schema(&found), nil
+	l.settleNames()
+	return l.settleCRS(chunks.crs)
 }

@@ -202,7 +202,7 @@ func TestBadLinesSpoilNoOthers(t *testing.T) {
 		for _, bad := range table.Rejected {
 			got = append(got, fmt.Sprint(bad.Unit, " ", bad.Position, " ", string(bad.Raw) == lines[bad.Position-1]))
 		}
-		want := []string{"a:int64|geometry:geometry", "1|POINT (1 2)", "2|POINT (1 2)", "3|POINT (1 2)", "line 2 true", "line 4 true", "line 5 true", "line 7 true"}
+		want := []string{"a:int32|geometry:geometry", "1|POINT (1 2)", "2|POINT (1 2)", "3|POINT (1 2)", "line 2 true", "line 4 true", "line 5 true", "line 7 true"}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("chunks of %d: %s", size, diff)
 		}

@@ -42,7 +42,7 @@ func (h header) isCollection() bool {
 
 // scan adds the whole features in a chunk's text to it, and returns how far it got.
 func (o *outline) scan(c *chunk, last bool) (end int, err error) {
-	o.start(c.text)
+	o.start(c.Data)
 	o.nextLine, o.nextRS = 0, 0
 	defer func() { o.cursor = cursor{} }()
 	for err == nil {
@@ -52,7 +52,7 @@ func (o *outline) scan(c *chunk, last bool) (end int, err error) {
 		}
 		end = o.At
 		o.decoded = o.decoded[:0]
-		if end == len(c.text) && o.place == topLevel {
+		if end == len(c.Data) && o.place == topLevel {
 			return end, nil
 		}
 		switch o.place {
@@ -83,7 +83,7 @@ func (o *outline) topValue(c *chunk, last bool) error {
 		return nil
 	}
 	limit := o.limit()
-	o.Text = c.text[:limit]
+	o.Text = c.Data[:limit]
 	var (
 		h          header
 		collection bool
@@ -94,7 +94,7 @@ func (o *outline) topValue(c *chunk, last bool) error {
 	} else {
 		err = o.expected("a GeoJSON object")
 	}
-	o.Text = c.text
+	o.Text = c.Data
 	switch {
 	case err == nil && collection:
 		o.place = firstFeature
@@ -104,14 +104,14 @@ func (o *outline) topValue(c *chunk, last bool) error {
 		o.crs.add(h.crs)
 	case err == nil:
 		c.features = append(c.features, span{start, o.At, true})
-		o.lineDelimited = bytes.IndexByte(c.text[start:o.At], '\n') < 0
-	case !last && limit == len(c.text) && (o.lineDelimited || errors.Is(err, errShort) || limit-o.At < excerpt):
+		o.lineDelimited = bytes.IndexByte(c.Data[start:o.At], '\n') < 0
+	case !last && limit == len(c.Data) && (o.lineDelimited || errors.Is(err, errShort) || limit-o.At < excerpt):
 		return errShort
 	case !o.lineDelimited: // there is no telling where the next value starts
 		return err
 	default: // a worker finds the fault again, and makes it a bad row
 		o.At = limit
-		c.features = append(c.features, span{start, start + len(bytes.TrimRight(c.text[start:limit], "\r\n")), true})
+		c.features = append(c.features, span{start, start + len(bytes.TrimRight(c.Data[start:limit], "\r\n")), true})
 	}
 	o.values++
 	return nil

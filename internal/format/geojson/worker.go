@@ -3,7 +3,6 @@ package geojson
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
 
 	"github.com/geoparq/geoparq/convert/source"
@@ -15,7 +14,8 @@ import (
 
 // worker turns chunks into rows.
 type worker struct {
-	*table
+	*layer
+	columns   *columns
 	found     findings
 	known     map[string]*column
 	lastOrder []*column
@@ -31,47 +31,53 @@ type worker struct {
 	goodMember []byte
 }
 
-func newWorker(t *table) *worker {
+func newWorker(l *layer, columns *columns) *worker {
 	w := &parallel.Private[worker](1, 1)[0]
 	*w = worker{
-		table: t, known: map[string]*column{}, cell: decode.Scratch(), cursor: cursor{decoded: decode.Scratch()},
-		feature: feature{values: parallel.Private[value](0, 64), wkb: decode.Scratch()},
-		found:   findings{columns: parallel.Private[evidence](0, 64)},
+		layer:   l,
+		columns: columns,
+		known:   map[string]*column{},
+		cell:    decode.Scratch(),
+		cursor:  cursor{decoded: decode.Scratch()},
+		found:   findings{present: parallel.Private[bool](idCell+1, 256)},
+		feature: feature{
+			values:     parallel.Private[value](idCell+1, 64),
+			properties: parallel.Private[int](0, 64),
+			wkb:        decode.Scratch(),
+		},
 	}
 	return w
 }
 
 func (w *worker) decode(c *chunk, rows *decode.Rows) error {
+	defer w.columns.finish(c.number)
 	w.chunk = c.number
-	valid := w.charset.Valid(c.text)
-	line, counted := c.line, 0 // lines are counted only as far as a bad row
+	valid := w.charset.Valid(c.Data)
+	line, counted := c.line, 0 // lines are counted only as far as a row that must be described
 	for i, s := range c.features {
-		text := c.text[s.start:s.end]
-		property, err := w.add(text, valid, rows)
-		if err == nil {
-			continue
+		text := c.Data[s.start:s.end]
+		describe := func() source.BadRow {
+			if !s.alone {
+				return source.BadRow{Unit: "feature", Position: c.before + int64(i) + 1, Raw: text}
+			}
+			line, counted = line+countLines(c.Data[counted:s.start]), s.start
+			return source.BadRow{Unit: "line", Position: line, Raw: text}
 		}
-		if errors.Is(err, errTooManyColumns) {
+		badRows := rows.BadRows()
+		if err := rows.End(decode.InColumn(w.add(text, valid, rows)), describe); err != nil {
 			return err
 		}
-		w.found.rejected = true
-		bad := source.BadRow{Unit: "feature", Position: c.before + int64(i) + 1, Column: property, Reason: err, Raw: text}
-		if s.alone {
-			line, counted = line+countLines(c.text[counted:s.start]), s.start
-			bad.Unit, bad.Position = "line", line
-		}
-		if err := rows.Reject(bad); err != nil {
-			return err
+		if rows.BadRows() == badRows {
+			w.notePresent()
+		} else {
+			w.found.rejected = true
 		}
 	}
-	if cap(c.text) > 8*decode.ChunkSize { // one huge row must not pin its memory in every worker
-		clear(w.values)
-		w.cursor, w.feature, w.foreign, w.cell = cursor{}, feature{values: w.values}, nil, nil
-	}
+	w.learn(&w.found)
 	return nil
 }
 
-// add makes a row of a feature, or says why it cannot and in which property.
+// add adds the cells of a feature, or says why it cannot and in which property.
 func (w *worker) add(text []byte, validText bool, rows *decode.Rows) (property string, err error) {
 	if !validText && !w.charset.Valid(text) {
 		return "", w.charset.Invalid()
@@ -82,43 +88,49 @@ func (w *worker) add(text []byte, validText bool, rows *decode.Rows) (property s
 	if err := w.checkCRS(); err != nil {
 		return "", err
 	}
-	rows.Cells(w.encode(0, w.geometryCell))
+	geometryCell := w.feed.Schema.Primary
+	w.reach(geometryCell)
+	cells := w.cell[:0]
+	for _, v := range w.values[:geometryCell] {
+		cells = v.appendCell(cells)
+	}
+	rows.Cells(cells)
 	if err := rows.Geometry(0, w.wkb); err != nil {
 		return "", err
 	}
-	rows.Cells(w.encode(w.geometryCell+1, len(w.values)))
-	kept, err := rows.End()
-	if err != nil {
-		return "", err
-	}
-	w.found.reach(len(w.values) - 1)
-	for i, v := range w.values {
-		if e := &w.found.columns[i]; v.kind != 0 {
-			if e.present = true; kept {
-				e.add(v)
-			}
+	for _, cell := range w.properties {
+		if cell > geometryCell && w.values[cell].kind != null {
+			rows.Sparse(cell)
+			cells = w.values[cell].appendCell(cells[:0])
+			rows.Cells(cells)
 		}
+	}
+	w.cell = cells
+	return "", nil
+}
+
+func (v value) appendCell(dst []byte) []byte {
+	switch {
+	case v.kind <= null:
+		return geo.AppendNull(dst)
+	case v.kind == str:
+		return geo.AppendCell(dst, v.text)
+	}
+	dst = binary.AppendUvarint(dst, uint64(len(v.text)+2))
+	return append(append(dst, geo.LiteralTag), v.text...)
+}
+
+func (w *worker) notePresent() {
+	w.found.reach(len(w.values) - 1)
+	for _, cell := range w.properties {
+		w.found.present[cell] = true
+	}
+	if w.values[idCell].kind != 0 {
+		w.found.present[idCell] = true
 	}
 	for _, name := range w.foreign {
 		w.found.addForeign(name)
 	}
-	return "", nil
-}
-
-// encode returns a range of the feature's cells.
-func (w *worker) encode(from, to int) geo.Cells {
-	out := w.cell[:0]
-	for i := from; i < to; i++ {
-		if i >= len(w.values) || w.values[i].kind <= null {
-			out = geo.AppendNull(out)
-		} else if v := &w.values[i]; v.kind == str {
-			out = geo.AppendCell(out, v.text)
-		} else {
-			out = append(append(binary.AppendUvarint(out, uint64(len(v.text)+2)), geo.LiteralTag), v.text...)
-		}
-	}
-	w.cell = out
-	return out
 }
 
 // ownCRS returns the CRS that the feature's geometry names, or else the feature.

@@ -5,10 +5,9 @@ import (
 	"math"
 	"math/bits"
 	"strings"
-	"sync/atomic"
 
 	"github.com/geoparq/geoparq/geo"
-	"github.com/geoparq/geoparq/internal/infer"
+	"github.com/geoparq/geoparq/internal/celltext"
 )
 
 // SQLite lets any column hold any value. So a declared type stands for a set of types,
@@ -65,28 +64,22 @@ func allowedTypes(declared string) geo.Types {
 type column struct {
 	name, stored string
 	allowed      geo.Types
-	fits         atomic.Uint64 // the types that hold every value so far
 }
 
-func newColumn(name, stored string, allowed geo.Types) *column {
-	c := &column{name: name, stored: stored, allowed: allowed}
-	c.fits.Store(uint64(infer.Anything))
-	return c
-}
+// widens reports whether the column's values wait as text for its type to be settled.
+func (c *column) widens() bool { return bits.OnesCount64(uint64(c.allowed)) > 1 }
 
-func (c *column) describe() geo.Column {
-	if bits.OnesCount64(uint64(c.allowed)) == 1 {
-		return geo.Column{Name: c.name, Type: infer.Narrowest(c.allowed)}
-	}
-	fits := geo.Types(c.fits.Load())
-	switch blank := fits == infer.Anything; {
-	case blank && c.allowed == undeclared:
-		return infer.Evidence{}.Column(c.name)
-	case blank && c.allowed == timestamps: // the standard's are in UTC
+// declare describes the column as it is if it has no values.
+func (c *column) declare() geo.Column {
+	switch {
+	case !c.widens():
+		return geo.Column{Name: c.name, Type: c.allowed.Narrowest()}
+	case c.allowed == undeclared:
+		return geo.Column{Name: c.name, Type: geo.Text, Fits: geo.AnyType}
+	case c.allowed == timestamps: // the standard's are in UTC
 		return geo.Column{Name: c.name, Type: geo.TimestampUTC, Fits: timestamps}
 	}
-	fits &= c.allowed
-	return geo.Column{Name: c.name, Type: infer.Narrowest(fits), Fits: fits}
+	return geo.Column{Name: c.name, Type: c.allowed.Narrowest(), Fits: c.allowed}
 }
 
 func integerFits(v int64) geo.Types {
@@ -122,9 +115,8 @@ func textFits(text []byte, allowed geo.Types) geo.Types {
 			fits |= documents
 		}
 	case booleans, dates, timestamps:
-		var e infer.Evidence
-		e.Add(text)
-		fits |= e.Column("").Fits & (1<<geo.Bool | dates)
+		parsed, _ := celltext.Classify(text)
+		fits |= parsed & (1<<geo.Bool | dates)
 	}
 	return fits
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/decode"
-	"github.com/geoparq/geoparq/internal/infer"
 	"github.com/geoparq/geoparq/internal/parallel"
 	"github.com/geoparq/geoparq/internal/suggest"
 )
@@ -24,16 +23,11 @@ type decoder struct {
 	*layer
 	toUTF8  *encoding.Decoder
 	scratch []byte
-	// What each column's values fit. A row counts only once it is kept.
-	rowFits, keptFits []geo.Types
 }
 
 func newDecoder(l *layer) *decoder {
-	n, d := len(l.columns), &parallel.Private[decoder](1, 1)[0]
-	*d = decoder{l, l.charset.NewDecoder(), decode.Scratch(), parallel.Private[geo.Types](n, n), parallel.Private[geo.Types](n, n)}
-	for i := range d.keptFits {
-		d.keptFits[i] = infer.Anything
-	}
+	d := &parallel.Private[decoder](1, 1)[0]
+	*d = decoder{l, l.charset.NewDecoder(), decode.Scratch()}
 	return d
 }
 
@@ -43,33 +37,27 @@ func nextValue(values []byte) (c class, value, rest []byte) {
 }
 
 func (d *decoder) decode(c *chunk, rows *decode.Rows) error {
-	for position, rest := c.first, c.values; len(rest) > 0; position++ {
-		row, bad, kept := rest, source.BadRow{}, false
-		for i, col := range d.columns {
+	for position, rest := c.first, c.Data; len(rest) > 0; position++ {
+		row := rest
+		var fault error
+		for cell, column := range d.columns {
 			var class class
 			var value []byte
-			if class, value, rest = nextValue(rest); bad.Reason == nil {
-				if d.rowFits[i], bad.Reason = d.add(rows, col.allowed, class, value); bad.Reason != nil {
-					bad.Column = col.name
-				}
+			class, value, rest = nextValue(rest)
+			if fault != nil {
+				continue
+			}
+			fits, err := d.add(rows, column.allowed, class, value)
+			if err != nil {
+				fault = decode.InColumn(column.name, err)
+			} else if class != classNull && column.widens() {
+				rows.Narrow(cell, fits&column.allowed)
 			}
 		}
-		if bad.Reason == nil {
-			kept, bad.Reason = rows.End()
+		describe := func() source.BadRow { return source.BadRow{Unit: "row", Position: position, Raw: d.describe(row)} }
+		if err := rows.End(fault, describe); err != nil {
+			return err
 		}
-		if kept {
-			for i, fits := range d.rowFits {
-				d.keptFits[i] &= fits
-			}
-		} else if bad.Reason != nil {
-			bad.Unit, bad.Position, bad.Raw = "row", position, d.describe(row)
-			if err := rows.Reject(bad); err != nil {
-				return err
-			}
-		}
-	}
-	for i, fits := range d.keptFits {
-		d.columns[i].fits.And(uint64(fits))
 	}
 	return nil
 }
@@ -86,7 +74,7 @@ func (d *decoder) add(rows *decode.Rows, allowed geo.Types, class class, value [
 		return geometries, rows.Geometry(0, value)
 	case class == classNull:
 		rows.Null()
-		return infer.Anything, nil
+		return geo.AnyType, nil
 	case class == classReal && allowed == doubles:
 		rows.Bytes(value)
 		return doubles, nil

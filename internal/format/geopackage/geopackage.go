@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"sync"
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/decode"
@@ -29,13 +28,13 @@ func Format() decode.Format {
 	}
 }
 
-func read(ctx context.Context, file *locate.File, feed *decode.Feed) (geo.Schema, error) {
+func read(ctx context.Context, file *locate.File, feed *decode.Feed) error {
 	snap, err := takeSnapshot(ctx, file, feed.TempDir)
 	if err != nil {
-		return geo.Schema{}, err
+		return err
 	}
 	defer snap.close()
-	schema, err := readSnapshot(ctx, snap, feed)
+	err = readSnapshot(ctx, snap, feed)
 	switch {
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
@@ -44,51 +43,43 @@ func read(ctx context.Context, file *locate.File, feed *decode.Feed) (geo.Schema
 	case snap.readErr != nil:
 		err = snap.readErr
 	case errors.Is(err, errTooBig):
-		err = feed.TooLarge()
+		err = feed.TooLarge(0)
 	}
-	return schema, err
+	return err
 }
 
-func readSnapshot(ctx context.Context, snap *snapshot, feed *decode.Feed) (geo.Schema, error) {
+func readSnapshot(ctx context.Context, snap *snapshot, feed *decode.Feed) error {
 	db, err := openDatabase(ctx, snap, feed.MaxRowSize, feed.TempDir)
 	if err != nil {
-		return geo.Schema{}, err
+		return err
 	}
 	defer db.close()
 	l, err := openLayer(db, feed)
 	if err != nil {
-		return geo.Schema{}, err
+		return err
 	}
 	query, err := db.prepare(l.selectRows())
 	if err != nil {
-		return geo.Schema{}, err
+		return err
 	}
 	defer query.close()
 	s := &scanner{query: query, layer: l, feed: feed}
-	next := func() (*chunk, error) {
+	fill := func(c *chunk) error {
 		feed.Progress(min(snap.bytesRead, snap.size), snap.size)
-		return s.next()
+		return s.fill(c)
 	}
-	err = decode.Run(ctx, feed, []*geo.Geometry{l.geometry}, next, func() func(*chunk, *decode.Rows) error {
-		d := newDecoder(l)
-		return func(c *chunk, rows *decode.Rows) error {
-			defer s.recycle(c)
-			return d.decode(c, rows)
-		}
-	})
+	err = decode.Run(ctx, feed, fill, func() func(*chunk, *decode.Rows) error { return newDecoder(l).decode })
 	if err != nil {
-		return geo.Schema{}, err
+		return err
 	}
-	return l.schema(), l.checkRowCount(db, s.rows, feed)
+	return l.checkRowCount(db, s.rows, feed)
 }
 
 // chunk holds rows as SQLite gave them: for each value its storage class, and then a cell.
 type chunk struct {
-	first  int64
-	values []byte
+	decode.Buffer
+	first int64
 }
-
-func (c *chunk) Size() int { return len(c.values) }
 
 // scanner copies the rows of a query into chunks.
 type scanner struct {
@@ -97,45 +88,42 @@ type scanner struct {
 	feed  *decode.Feed
 	rows  int64
 	done  bool
-	spare sync.Pool
 }
 
-func (s *scanner) next() (*chunk, error) {
+func (s *scanner) fill(c *chunk) error {
 	if s.done {
-		return nil, io.EOF
+		return io.EOF
 	}
-	c, ok := s.spare.Get().(*chunk)
-	if !ok {
-		c = &chunk{values: make([]byte, 0, decode.ChunkSize+decode.ChunkSize/8)}
-	}
-	c.first, c.values = s.rows+1, c.values[:0]
-	for len(c.values) < decode.ChunkSize {
+	c.Reserve(decode.ChunkSize)
+	c.first = s.rows + 1
+	for len(c.Data) < decode.ChunkSize {
 		if more, err := s.query.step(); err != nil || !more {
 			s.done = true
-			return c, err
+			return err
 		}
 		s.rows++
-		size := 0
-		for i := range s.layer.columns {
-			class, value := s.query.value(i)
-			if i == s.layer.primary && s.layer.srsID.Load() == 0 {
-				s.layer.srsID.Store(srsIDOf(value))
-			}
-			if size += len(value); size > s.feed.MaxRowSize {
-				return nil, errTooBig
-			} else if size > decode.ChunkSize {
-				if err := s.feed.Expect(size); err != nil {
-					return nil, err
-				}
-			}
-			c.values = geo.AppendCell(append(c.values, byte(class)), value)
+		if err := s.copyRow(c); err != nil {
+			return err
 		}
 	}
-	return c, nil
+	return nil
 }
 
-func (s *scanner) recycle(c *chunk) {
-	if cap(c.values) <= 4*decode.ChunkSize { // one huge row must not pin its memory
-		s.spare.Put(c)
+func (s *scanner) copyRow(c *chunk) error {
+	size := 0
+	for i := range s.layer.columns {
+		class, value := s.query.value(i)
+		if i == s.layer.primary && s.layer.srsID.Load() == 0 {
+			s.layer.srsID.Store(srsIDOf(value))
+		}
+		size += len(value)
+		if size > s.feed.MaxRowSize {
+			return s.feed.TooLarge(int64(size))
+		}
+		if err := s.feed.Expect(size); err != nil {
+			return err
+		}
+		c.Data = geo.AppendCell(append(c.Data, byte(class)), value)
 	}
+	return nil
 }

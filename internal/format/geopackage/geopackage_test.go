@@ -15,6 +15,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -24,9 +25,9 @@ import (
 	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/geo/crs"
+	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/format/formattest"
 	"github.com/geoparq/geoparq/internal/format/geopackage"
-	"github.com/geoparq/geoparq/internal/locate"
 )
 
 const (
@@ -228,12 +229,18 @@ func TestUnfinishedWrite(t *testing.T) {
 	want(t, path, source.Options{}, "!unfinished")
 }
 
+// watched is a stage that calls a function in place of telling progress.
+type watched struct {
+	decode.Stage
+	call func()
+}
+
+func (w watched) Progress(int64, int64) { w.call() }
+
 // during reads a file, and calls f before the first row.
 func during(ctx context.Context, path string, f func()) error {
-	feed := new(formattest.Table).Feed(source.Options{}, false)
-	feed.Progress = func(int64, int64) { f(); f = func() {} }
-	inputs := must(locate.Locator{Kinds: []locate.Kind{geopackage.Format().Kind}}.Locate(ctx, path))
-	_, err := geopackage.Format().Read(ctx, inputs[0].File, feed)
+	watch := func(feed *decode.Feed) { feed.Stage = watched{feed.Stage, sync.OnceFunc(f)} }
+	_, err := formattest.Read(ctx, geopackage.Format(), path, source.Options{}, false, watch)
 	return err
 }
 

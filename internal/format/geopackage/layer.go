@@ -118,20 +118,24 @@ func (l *layer) findColumns(db *database, feed *decode.Feed, geometryName string
 	if err != nil {
 		return err
 	}
-	for i, name := range feed.UniqueNames(names) {
+	for i, name := range feed.UniqueNames(names...) {
 		allowed := allowedTypes(types[i])
 		switch {
 		case i == primary:
 			l.primary, allowed = len(l.columns), geometries
-		case !feed.Keeps(name):
+		case !feed.Wants(name):
 			continue
-		case feed.Types[name] == geo.Text:
+		case feed.WantedType(name) == geo.Text:
 			allowed = texts
 		case allowed == texts && slices.ContainsFunc(jsonColumns, func(r record) bool { return strings.EqualFold(r["column_name"], stored[i]) }):
 			allowed = documents
 		}
-		l.columns = append(l.columns, newColumn(name, stored[i], allowed))
+		c := &column{name: name, stored: stored[i], allowed: allowed}
+		l.columns = append(l.columns, c)
+		feed.AddColumn(c.declare())
 	}
+	feed.Schema.Primary = l.primary
+	feed.Schema.Columns[l.primary].Geometry = l.geometry
 	return nil
 }
 
@@ -186,14 +190,4 @@ func (l *layer) selectRows() string {
 		names[i] = "layer." + quoteName(c.stored)
 	}
 	return "SELECT " + strings.Join(names, ", ") + " FROM " + quoteName(l.table) + " AS layer NOT INDEXED"
-}
-
-// schema describes the rows that have been read.
-func (l *layer) schema() geo.Schema {
-	schema := geo.Schema{Primary: l.primary}
-	for _, c := range l.columns {
-		schema.Columns = append(schema.Columns, c.describe())
-	}
-	schema.Columns[l.primary].Geometry = l.geometry
-	return schema
 }

@@ -70,30 +70,38 @@ func (d *decoder) refute(column int) {
 	d.findings.refuted.Store(column, true)
 }
 
-func (d *decoder) decode(span *parquetio.Span, rows *decode.Rows) error {
+func (d *decoder) decode(c *chunk, rows *decode.Rows) error {
+	span := c.span
 	defer span.Release()
-	for i := range span.Rows {
-		bad := d.row(span, span.First+int64(i), rows)
-		if bad.Reason == nil {
-			if c := d.boxColumn; c >= 0 && d.trusted[c] {
-				if field := d.columns[c].field; !holdsBox(d.footer.Leaves[field.FirstLeaf:field.EndLeaf], d.box, rows.Box()) {
-					d.refute(c)
-				}
-			}
-			_, bad.Reason = rows.End()
+	for number := span.First; number < span.First+int64(span.Rows); number++ {
+		fault := d.row(span, number, rows)
+		if fault == nil {
+			d.checkBox(rows.Box())
 		}
-		if bad.Reason != nil {
-			bad.Unit, bad.Position, bad.Raw = "row", span.First+int64(i)+1, celltext.Describe(d.schema.Columns, rows.Pending())
-			if err := rows.Reject(bad); err != nil {
-				return err
-			}
+		describe := func() source.BadRow {
+			raw := celltext.Describe(d.schema.Columns, rows.Pending())
+			return source.BadRow{Unit: "row", Position: number + 1, Raw: raw}
+		}
+		if err := rows.End(fault, describe); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+// checkBox sees whether a column that looks like a covering holds the box of the row at hand.
+func (d *decoder) checkBox(box geo.Box) {
+	if d.boxColumn < 0 || !d.trusted[d.boxColumn] {
+		return
+	}
+	field := d.columns[d.boxColumn].field
+	if !holdsBox(d.footer.Leaves[field.FirstLeaf:field.EndLeaf], d.box, box) {
+		d.refute(d.boxColumn)
+	}
+}
+
 // row adds every cell of the next row, even of a bad one, so that the cursors stay in step.
-func (d *decoder) row(span *parquetio.Span, number int64, rows *decode.Rows) (bad source.BadRow) {
+func (d *decoder) row(span *parquetio.Span, number int64, rows *decode.Rows) (fault error) {
 	d.point = [3]float64{math.NaN(), math.NaN(), math.NaN()}
 	for i := range d.columns {
 		var err error
@@ -130,11 +138,11 @@ func (d *decoder) row(span *parquetio.Span, number int64, rows *decode.Rows) (ba
 		default:
 			err = d.geometry(i, span, rows)
 		}
-		if err != nil && bad.Reason == nil {
-			bad.Column, bad.Reason = d.schema.Columns[i].Name, err
+		if err != nil && fault == nil {
+			fault = decode.InColumn(d.schema.Columns[i].Name, err)
 		}
 	}
-	return bad
+	return fault
 }
 
 func (d *decoder) geometry(column int, span *parquetio.Span, rows *decode.Rows) (err error) {

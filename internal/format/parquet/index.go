@@ -15,8 +15,8 @@ func (f *file) planIndex(names []string) []string {
 	}
 	described := index.Column
 	described.Dropped = index.IsDefault // unless another input needs it: see annotations.IsSpareIndex
-	if f.feed.Keeps(described.Name) {
+	if f.feed.Wants(described.Name) {
 		f.add(column{kind: label, index: index}, described)
 	}
-	return append(names, f.feed.UniqueNames([]string{described.Name})...)
+	return append(names, f.feed.UniqueNames(described.Name)...)
 }

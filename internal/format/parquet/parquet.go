@@ -6,7 +6,6 @@ package parquet
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"io"
 
 	"github.com/geoparq/geoparq/geo"
@@ -41,39 +40,53 @@ type file struct {
 	srid       int // of the first value, where the geometry is not declared
 }
 
-func read(ctx context.Context, in *locate.File, feed *decode.Feed) (geo.Schema, error) {
+func read(ctx context.Context, in *locate.File, feed *decode.Feed) error {
 	data, err := in.Open(ctx, feed.TempDir)
 	if err != nil {
-		return geo.Schema{}, err
+		return err
 	}
 	defer data.Close()
 	f := &file{data: data, feed: feed, scan: parquetio.Scan{Threads: feed.Threads, MaxPageSize: 2*(feed.MaxRowSize-1) + 1, BeforeLargePage: feed.Expect}}
 	if f.footer, err = parquetio.ReadFooter(data, data.Size()); err != nil {
-		return geo.Schema{}, err
-	}
-	if len(f.footer.Fields) > decode.MaxColumns {
-		return geo.Schema{}, fmt.Errorf("it has %d columns; the limit is %d", len(f.footer.Fields), decode.MaxColumns)
+		return err
 	}
 	if err := f.plan(in); err != nil {
-		return geo.Schema{}, err
+		return err
+	}
+	if f.mayExpand() {
+		if err := feed.AwaitTurn(); err != nil {
+			return err
+		}
 	}
 	reader, err := parquetio.NewReader(data, f.footer, f.scan)
 	if err != nil {
-		return geo.Schema{}, err
+		return err
 	}
 	defer reader.Close()
-	next := func() (*parquetio.Span, error) {
-		span, err := reader.Next()
-		if err == nil {
-			feed.Progress(span.First, f.footer.NumRows)
+	fill := func(c *chunk) (err error) {
+		if c.span, err = reader.Next(); err != nil {
+			return err
 		}
-		return span, err
+		c.size = c.span.Size()
+		feed.Progress(c.span.First, f.footer.NumRows)
+		return nil
 	}
 	var found findings
-	err = decode.Run(ctx, feed, f.geometries, next, func() func(*parquetio.Span, *decode.Rows) error {
-		return newDecoder(f, &found).decode
-	})
+	feed.Schema = f.schema
+	err = decode.Run(ctx, feed, fill, func() func(*chunk, *decode.Rows) error { return newDecoder(f, &found).decode })
 	found.apply(f)
 	f.settleOmittedCRS()
-	return f.schema, err
+	return err
 }
+
+// mayExpand reports whether the pages that are decoded ahead may take more memory than a chunk or two.
+func (f *file) mayExpand() bool { return f.footer.FileSize > decode.ChunkSize/16 }
+
+// chunk is a span, whose bytes stay in the reader's pages.
+type chunk struct {
+	decode.Buffer
+	span *parquetio.Span
+	size int
+}
+
+func (c *chunk) Size() int { return c.size }

@@ -51,7 +51,7 @@ func unescape(text string) string {
 
 func (f *file) planPartitions(names []string, values []partitionValue) {
 	for i, value := range values {
-		if f.feed.Keeps(names[i]) {
+		if f.feed.Wants(names[i]) {
 			f.add(column{kind: constant, cell: geo.AppendValue(nil, value.text)}, value.column(names[i]))
 		}
 	}

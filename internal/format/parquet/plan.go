@@ -50,7 +50,7 @@ func (f *file) plan(in *locate.File) error {
 		stored[i] = field.Name
 	}
 	keys, partitions := hivePartitions(in, stored)
-	names := f.feed.UniqueNames(slices.Concat(stored, keys))
+	names := f.feed.UniqueNames(slices.Concat(stored, keys)...)
 	geometries, err := f.footer.Geometries()
 	if err != nil {
 		return err
@@ -75,7 +75,7 @@ func (f *file) plan(in *locate.File) error {
 		if err := f.planField(i, names, notes[i], geometries, primary); err != nil {
 			return fmt.Errorf("column %q: %w", names[i], err)
 		}
-		if f.feed.Keeps(names[i]) && annotations.LosesOrder(notes[i]) {
+		if f.feed.Wants(names[i]) && annotations.LosesOrder(notes[i]) {
 			f.feed.Note("column %q keeps its values, but its categories are no longer ordered", names[i])
 		}
 	}
@@ -99,6 +99,9 @@ func (f *file) planField(i int, names []string, notes map[string]string, geometr
 	field := &f.footer.Fields[i]
 	c := column{field: field, axis: 1 + slices.Index([]int{primary.X, primary.Y, primary.Z}, i)}
 	described := geo.Column{Name: names[i], Type: parquetio.TypeOf(field.Nodes), Parquet: field.Nodes, Annotations: notes}
+	if parquetio.IsNullType(field.Nodes) {
+		described.Fits = geo.AnyType
+	}
 	if c.axis > 0 {
 		if c.number = numberReader(field.Nodes); c.number == nil {
 			return fmt.Errorf("it is %s, which cannot be a coordinate", parquetio.TypeName(field.Nodes))
@@ -114,10 +117,10 @@ func (f *file) planField(i int, names []string, notes map[string]string, geometr
 			described.Name = "geometry" // it is text no more
 		}
 		described = geo.Column{Name: described.Name, Type: geo.WKB, Geometry: primary.geometry}
-	case !f.feed.Keeps(names[i]) && c.axis > 0:
+	case !f.feed.Wants(names[i]) && c.axis > 0:
 		c.kind = coordinate
 		described.Dropped = true
-	case !f.feed.Keeps(names[i]) || primary.isCovering(f.footer, field):
+	case !f.feed.Wants(names[i]) || primary.isCovering(f.footer, field):
 		return nil
 	case g >= 0:
 		c.kind, c.declared, c.geometry = declared, &geometries[g], len(f.geometries)

@@ -33,7 +33,7 @@ type primary struct {
 
 // findPrimary takes what the user names, else what the file declares, else what CSV's rules find.
 func (f *file) findPrimary(names []string, geometries []parquetio.GeometryField) (p primary, err error) {
-	options := f.feed.Options
+	options := f.feed.Named
 	if len(geometries) > 0 && options.Geometry == "" && options.X == "" {
 		options.Geometry = names[geometries[0].Field]
 	}
@@ -42,7 +42,7 @@ func (f *file) findPrimary(names []string, geometries []parquetio.GeometryField)
 		_, holds, err := f.sample(field, 1)
 		sampleErr = errors.Join(sampleErr, err)
 		return holds
-	}, &options)
+	}, options)
 	if err = cmp.Or(sampleErr, err); err != nil {
 		return p, err
 	}

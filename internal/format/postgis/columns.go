@@ -82,7 +82,7 @@ func (e *export) planColumns(ctx context.Context, fields []pgconn.FieldDescripti
 	if err != nil {
 		return err
 	}
-	names = e.feed.UniqueNames(names)
+	names = e.feed.UniqueNames(names...)
 	for i, f := range fields {
 		if t, _ := types.base(f.DataTypeOID, 0); t.isSpatial() {
 			spatial, e.postgis = append(spatial, names[i]), t.Schema
@@ -100,8 +100,8 @@ func (e *export) planColumns(ctx context.Context, fields []pgconn.FieldDescripti
 	for i, f := range fields {
 		isPrimary := names[i] == spatial[primary]
 		if isPrimary {
-			e.schema.Primary = len(e.columns)
-		} else if !e.feed.Keeps(names[i]) {
+			e.feed.Schema.Primary = len(e.columns)
+		} else if !e.feed.Wants(names[i]) {
 			continue
 		}
 		c, described := column{expression: e.reference(i, f.Name)}, geo.Column{Name: names[i]}
@@ -113,7 +113,8 @@ func (e *export) planColumns(ctx context.Context, fields []pgconn.FieldDescripti
 		if err != nil {
 			return fmt.Errorf("column %q: %w", names[i], err)
 		}
-		e.columns, e.schema.Columns = append(e.columns, c), append(e.schema.Columns, described)
+		e.columns = append(e.columns, c)
+		e.feed.AddColumn(described)
 	}
 	return nil
 }
@@ -128,7 +129,7 @@ func (e *export) reference(position int, name string) string {
 
 func (e *export) planValue(ctx context.Context, c *column, described *geo.Column, f pgconn.FieldDescription, types catalogue) error {
 	t, modifier := types.base(f.DataTypeOID, f.TypeModifier)
-	asText := e.feed.Types[described.Name] == geo.Text
+	asText := e.feed.WantedType(described.Name) == geo.Text
 	if t.Element != 0 && !asText {
 		var dimensions int
 		err := e.leader.QueryRow(ctx, "SELECT coalesce(max(attndims), 0) FROM pg_attribute WHERE attrelid = $1 AND attnum = $2", f.TableOID, int(f.TableAttributeNumber)).Scan(&dimensions)
@@ -197,7 +198,7 @@ func (e *export) valueType(t pgType, modifier int32, name string) (_ parquetio.N
 	case pgtype.JSONBOID:
 		typ, convert = geo.JSON, jsonbOf(e.text.conversion())
 	case pgtype.NumericOID:
-		node, convert := numericType(modifier, e.Numeric, e.feed.Types[name] == geo.Float64)
+		node, convert := numericType(modifier, e.Numeric, e.feed.WantedType(name) == geo.Float64)
 		return node, convert, true
 	default:
 		known = t.Enum || slices.Contains([]uint32{pgtype.TextOID, pgtype.VarcharOID, pgtype.BPCharOID, pgtype.NameOID}, t.OID)

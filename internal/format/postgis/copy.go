@@ -9,19 +9,16 @@ import (
 	"io"
 	"sync"
 
-	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/decode"
 )
 
 // chunk is some whole rows of a COPY.
 type chunk struct {
-	data      []byte
+	decode.Buffer
 	rows      int
 	first     int64 // the number of its first row
 	endsPiece bool
 }
-
-func (c *chunk) Size() int { return len(c.data) }
 
 // chunksAhead lets a session finish a piece while the one before it is still being taken.
 const chunksAhead = 12
@@ -30,7 +27,6 @@ const chunksAhead = 12
 func (e *export) copyRows(ctx context.Context, sessions []*session) error {
 	var (
 		copying sync.WaitGroup
-		spare   = sync.Pool{New: func() any { return &chunk{data: make([]byte, 0, decode.ChunkSize+decode.ChunkSize/8)} }}
 		queues  = make([]chan *chunk, len(sessions))
 	)
 	defer copying.Wait()
@@ -40,7 +36,7 @@ func (e *export) copyRows(ctx context.Context, sessions []*session) error {
 		queues[i] = make(chan *chunk, chunksAhead)
 		copying.Go(func() {
 			for piece := i; piece < e.pieces && ctx.Err() == nil; piece += len(sessions) {
-				r := &receiver{ctx: ctx, feed: e.feed, queue: queues[i], spare: &spare}
+				r := &receiver{ctx: ctx, feed: e.feed, queue: queues[i]}
 				if err := r.copy(s, e.pieceSelection(piece)); err != nil {
 					stop(fmt.Errorf("reading the rows: %w", err))
 				}
@@ -48,36 +44,27 @@ func (e *export) copyRows(ctx context.Context, sessions []*session) error {
 		})
 	}
 	piece, position := 0, int64(1)
-	next := func() (*chunk, error) {
+	fill := func(c *chunk) error {
 		if piece == e.pieces {
-			return nil, io.EOF
+			return io.EOF
 		}
 		select {
 		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		case c := <-queues[piece%len(queues)]:
-			if c.first, position = position, position+int64(c.rows); c.endsPiece {
-				piece++
-			}
-			if e.pieces > 1 {
-				e.feed.Progress(int64(piece), int64(e.pieces))
-			}
-			return c, nil
+			return context.Cause(ctx)
+		case received := <-queues[piece%len(queues)]:
+			*c = *received
 		}
-	}
-	var geometries []*geo.Geometry
-	for _, g := range e.geometries {
-		geometries = append(geometries, g.Geometry)
-	}
-	return decode.Run(ctx, e.feed, geometries, next, func() func(*chunk, *decode.Rows) error {
-		d := newDecoder(e)
-		return func(c *chunk, rows *decode.Rows) error {
-			if cap(c.data) < 2*decode.ChunkSize {
-				defer spare.Put(c)
-			}
-			return d.decode(c, rows)
+		c.first = position
+		position += int64(c.rows)
+		if c.endsPiece {
+			piece++
 		}
-	})
+		if e.pieces > 1 {
+			e.feed.Progress(int64(piece), int64(e.pieces))
+		}
+		return nil
+	}
+	return decode.Run(ctx, e.feed, fill, func() func(*chunk, *decode.Rows) error { return newDecoder(e).decode })
 }
 
 // receiver gathers one COPY into chunks. The protocol sends each row as one message, and so as one Write.
@@ -85,7 +72,6 @@ type receiver struct {
 	ctx   context.Context
 	feed  *decode.Feed
 	queue chan<- *chunk
-	spare *sync.Pool
 
 	chunk   *chunk
 	started bool
@@ -106,8 +92,7 @@ func (r *receiver) copy(s *session, selection string) error {
 }
 
 func (r *receiver) renew() {
-	r.chunk = r.spare.Get().(*chunk)
-	*r.chunk = chunk{data: r.chunk.data[:0]}
+	r.chunk = new(chunk)
 }
 
 func (r *receiver) send() error {
@@ -135,12 +120,15 @@ func (r *receiver) Write(message []byte) (int, error) {
 		return len(message), nil
 	}
 	if len(row) > r.feed.MaxRowSize {
-		return 0, r.feed.TooLarge()
+		return 0, r.feed.TooLarge(int64(len(row)))
 	}
-	r.chunk.data, r.chunk.rows, r.rows = append(r.chunk.data, row...), r.chunk.rows+1, r.rows+1
-	if len(r.chunk.data) >= decode.ChunkSize {
+	r.chunk.Reserve(len(r.chunk.Data) + len(row))
+	r.chunk.Data = append(r.chunk.Data, row...)
+	r.chunk.rows++
+	r.rows++
+	if len(r.chunk.Data) >= decode.ChunkSize {
 		// A huge row takes all the places in the queue, so that no second one waits behind it.
-		for places := min(len(r.chunk.data)/decode.ChunkSize, chunksAhead+1); places > 0; places-- {
+		for places := min(len(r.chunk.Data)/decode.ChunkSize, chunksAhead+1); places > 0; places-- {
 			if err := r.send(); err != nil {
 				return 0, err
 			}

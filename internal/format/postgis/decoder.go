@@ -2,8 +2,6 @@ package postgis
 
 import (
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/geoparq/geoparq/convert/source"
@@ -38,11 +36,11 @@ func nextField(data []byte) (value, rest []byte, ok bool) {
 }
 
 func (d *decoder) decode(c *chunk, rows *decode.Rows) error {
-	for data, position := c.data, c.first; len(data) > 0; position++ {
+	for data, position := c.Data, c.first; len(data) > 0; position++ {
 		if len(data) < 2 || int(binary.BigEndian.Uint16(data)) != len(d.columns) {
 			return errProtocol
 		}
-		bad := source.BadRow{Unit: "row", Position: position}
+		var firstFault error
 		data = data[2:]
 		fields := data
 		for i := range d.columns {
@@ -54,18 +52,13 @@ func (d *decoder) decode(c *chunk, rows *decode.Rows) error {
 			if err != nil {
 				return err
 			}
-			if fault != nil && bad.Reason == nil {
-				bad.Column, bad.Reason = d.schema.Columns[i].Name, fault
+			if fault != nil && firstFault == nil {
+				firstFault = decode.InColumn(d.feed.Schema.Columns[i].Name, fault)
 			}
 		}
-		if bad.Reason == nil {
-			_, bad.Reason = rows.End()
-		}
-		if bad.Reason != nil {
-			bad.Raw = d.describe(fields)
-			if err := rows.Reject(bad); err != nil {
-				return err
-			}
+		describe := func() source.BadRow { return source.BadRow{Unit: "row", Position: position, Raw: d.describe(fields)} }
+		if err := rows.End(firstFault, describe); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -79,7 +72,7 @@ func (d *decoder) describe(fields []byte) []byte {
 		value   []byte
 	)
 	for i, c := range d.columns {
-		columns = append(columns, geo.Column{Name: d.schema.Columns[i].Name, Type: geo.Text})
+		columns = append(columns, geo.Column{Name: d.feed.Schema.Columns[i].Name, Type: geo.Text})
 		if value, fields, _ = nextField(fields); value == nil {
 			cells = geo.AppendNull(cells)
 		} else {
@@ -89,8 +82,6 @@ func (d *decoder) describe(fields []byte) []byte {
 	return celltext.Describe(columns, cells)
 }
 
-var errUndeclaredM = errors.New("it has M values, which its type does not declare and GeoParquet 1.1 cannot hold; pass --geoparquet 2.0 or --drop-m")
-
 // add adds a cell. A fault makes the row a bad one and adds nothing, and an error ends the export.
 func (d *decoder) add(c *column, value []byte, rows *decode.Rows) (fault, err error) {
 	switch g := c.geometry; {
@@ -98,9 +89,6 @@ func (d *decoder) add(c *column, value []byte, rows *decode.Rows) (fault, err er
 		index := slices.Index(d.geometries, g)
 		if fault := rows.Geometry(index, value); fault != nil || value == nil {
 			return fault, nil
-		}
-		if rows.HasM(index) && !g.DeclaresM && !d.feed.AllowsM {
-			return nil, fmt.Errorf("column %q: %w", g.name, errUndeclaredM)
 		}
 		return nil, g.checkSRID(rows.SRID)
 	case value == nil:

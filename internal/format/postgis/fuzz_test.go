@@ -1,7 +1,8 @@
 package postgis
 
 import (
-	"sync"
+	"context"
+	"io"
 	"testing"
 	"unicode/utf8"
 
@@ -11,7 +12,6 @@ import (
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/format/formattest"
-	"github.com/geoparq/geoparq/internal/parallel"
 )
 
 // FuzzCopy decodes a COPY of a geometry and one value, whose type the fuzzer picks.
@@ -34,24 +34,31 @@ func FuzzCopy(f *testing.F) {
 		f.Add(uint8(i), []byte(start+array))
 	}
 	f.Fuzz(func(t *testing.T, pick uint8, message []byte) {
-		var got formattest.Table
-		g := &geometryColumn{Geometry: &geo.Geometry{}}
-		e := &export{
-			feed: got.Feed(source.Options{}, true), geometries: []*geometryColumn{g},
-			columns: []column{
+		var received int
+		read := func(ctx context.Context, feed *decode.Feed) error {
+			g := &geometryColumn{Geometry: &geo.Geometry{}}
+			feed.AddGeometry(g.Geometry)
+			feed.AddColumn(geo.Column{Name: "v", Type: geo.Binary})
+			e := &export{feed: feed, geometries: []*geometryColumn{g}, columns: []column{
 				{geometry: g, display: displayGeometry},
 				{convert: conversions[int(pick)%len(conversions)], display: displayArray(displayNumeric)},
-			},
-			schema: geo.Schema{Columns: []geo.Column{{Type: geo.WKB}, {Type: geo.Other}}},
+			}}
+			r := &receiver{ctx: ctx, feed: feed, queue: make(chan *chunk, 1), chunk: new(chunk)}
+			if _, err := r.Write(message); err != nil {
+				return err
+			}
+			received = r.chunk.rows
+			fill := func(c *chunk) error {
+				if r.chunk == nil {
+					return io.EOF
+				}
+				*c, r.chunk = *r.chunk, nil
+				return nil
+			}
+			return decode.Run(ctx, feed, fill, func() func(*chunk, *decode.Rows) error { return newDecoder(e).decode })
 		}
-		r := &receiver{ctx: t.Context(), feed: e.feed, queue: make(chan *chunk, 1), spare: &sync.Pool{New: func() any { return &chunk{} }}}
-		r.renew()
-		if _, err := r.Write(message); err != nil {
-			return
-		}
-		err := decode.Run(t.Context(), e.feed, []*geo.Geometry{g.Geometry}, parallel.Items([]*chunk{r.chunk}),
-			func() func(*chunk, *decode.Rows) error { return newDecoder(e).decode })
-		if err == nil && len(got.Rows)+len(got.Rejected) < r.chunk.rows {
+		got, err := formattest.Run(t.Context(), read, source.Options{}, true)
+		if err == nil && len(got.Rows)+len(got.Rejected) < received {
 			t.Error("a row was neither kept nor rejected")
 		}
 	})

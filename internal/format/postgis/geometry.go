@@ -36,7 +36,7 @@ const (
 )
 
 func (e *export) planGeometry(ctx context.Context, c *column, described *geo.Column, f pgconn.FieldDescription, geography bool, modifier int32, primary bool) (err error) {
-	g := &geometryColumn{Geometry: &geo.Geometry{}, name: described.Name, stored: c.expression, geography: geography, assigned: primary && e.feed.CRS != nil}
+	g := &geometryColumn{Geometry: &geo.Geometry{FixedDimensions: true}, name: described.Name, stored: c.expression, geography: geography, assigned: primary && e.feed.CRS != nil}
 	c.display = displayGeometry
 	c.geometry, described.Type, described.Geometry = g, geo.WKB, g.Geometry
 	if primary {

@@ -3,11 +3,11 @@ package postgis_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
-	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/geo/crs"
 	"github.com/geoparq/geoparq/internal/format/formattest"
@@ -101,12 +101,10 @@ func TestWindowWrapsOnlyInDegrees(t *testing.T) {
 func TestAssignedCRSTellsWhatItReplaces(t *testing.T) {
 	database := must(postgis.Locate(server.Database(t, "").URL))
 	for _, column := range []string{"geometry", "geometry(Point, 27700)"} {
-		var replaced string
-		feed := new(formattest.Table).Feed(source.Options{CRS: new(crs.LonLat())}, false)
-		feed.Overridden = func(declared crs.CRS) { _, replaced = declared.ID() }
-		options := postgis.Options{Query: "SELECT 'SRID=27700;POINT(1 2)'::" + column}
-		if _, err := database.Read(t.Context(), options, feed); err != nil || replaced != "27700" {
-			t.Errorf("%s: got %v, and %q as replaced", column, err, replaced)
+		j := job{Options: postgis.Options{Query: "SELECT 'SRID=27700;POINT(1 2)'::" + column}}
+		j.input.CRS = new(crs.LonLat())
+		if got, err := j.export(t, database, false); err != nil || !strings.Contains(fmt.Sprint(got.Notes), "labelled EPSG:27700") {
+			t.Errorf("%s: got %v, and the notes %q", column, err, got.Notes)
 		}
 	}
 }

@@ -11,32 +11,31 @@ import (
 
 	public "github.com/geoparq/geoparq/convert/source/postgis"
 
-	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/decode"
 )
 
 // Options say what to export.
 type Options = public.Options
 
-// Read sends the rows to the feed, and returns their schema. The snapshot is released before it returns.
-func (d *Database) Read(ctx context.Context, options Options, feed *decode.Feed) (schema geo.Schema, err error) {
+// Read sends the rows to the feed. The snapshot is released before it returns.
+func (d *Database) Read(ctx context.Context, options Options, feed *decode.Feed) error {
 	leader, err := d.connect(ctx)
 	if err != nil {
-		return schema, err
+		return err
 	}
 	defer leader.close()
 	if options.Table == "" && options.Query == "" {
 		tables, err := leader.spatialTables(ctx)
 		if err != nil {
-			return schema, err
+			return err
 		}
-		return schema, fmt.Errorf("name what to export with --table or --query\n%s", strings.TrimSuffix(tables.String(), "\n"))
+		return fmt.Errorf("name what to export with --table or --query\n%s", strings.TrimSuffix(tables.String(), "\n"))
 	}
 	e := &export{Options: options, feed: feed, leader: leader}
 	if err := e.run(ctx, d); err != nil {
-		return schema, explainRowSecurity(err)
+		return explainRowSecurity(err)
 	}
-	return e.schema, nil
+	return nil
 }
 
 // export is one reading of a table or query.
@@ -51,7 +50,6 @@ type export struct {
 	snapshot string // "" if it cannot be shared
 	postgis  string // the quoted schema of the extension
 
-	schema     geo.Schema
 	columns    []column
 	geometries []*geometryColumn // the primary one first
 	selection  string            // the statement, up to and including its WHERE clause

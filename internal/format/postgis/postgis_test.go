@@ -2,6 +2,7 @@ package postgis_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"github.com/geoparq/geoparq/convert"
 	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/format/formattest"
 	"github.com/geoparq/geoparq/internal/format/postgis"
 	"github.com/geoparq/geoparq/internal/testenv/postgres"
@@ -45,9 +47,7 @@ func (j job) try(t *testing.T, url string) (*formattest.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	var got formattest.Table
-	got.Schema, err = database.Read(t.Context(), j.Options, got.Feed(j.input, false))
-	return &got, err
+	return j.export(t, database, false)
 }
 
 func (j job) read(t *testing.T, url string) *formattest.Table {
@@ -257,4 +257,9 @@ func TestRolesAndStandby(t *testing.T) {
 	url := standby.URLFor("reader", "pw", db.Name)
 	query("SELECT pg_is_in_recovery(), NULL::geometry").gives(t, url, "true|<null>")
 	wantEachParcelOnce(t, all.read(t, url))
+}
+
+func (j job) export(t testing.TB, database *postgis.Database, collectRejects bool) (*formattest.Table, error) {
+	read := func(ctx context.Context, feed *decode.Feed) error { return database.Read(ctx, j.Options, feed) }
+	return formattest.Run(t.Context(), read, j.input, collectRejects)
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/geoparq/geoparq/internal/format/formattest"
 	"github.com/geoparq/geoparq/internal/format/postgis"
 )
 
@@ -17,8 +16,8 @@ func (j job) rejected(t *testing.T, url string) (rows []map[string]string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var got formattest.Table
-	if _, err := database.Read(t.Context(), j.Options, got.Feed(j.input, true)); err != nil {
+	got, err := j.export(t, database, true)
+	if err != nil {
 		t.Fatal(err)
 	}
 	rows = make([]map[string]string, len(got.Rejected))

@@ -10,9 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
-	"github.com/geoparq/geoparq/internal/format/formattest"
 	"github.com/geoparq/geoparq/internal/format/postgis"
 	"github.com/geoparq/geoparq/internal/testenv"
 )
@@ -62,8 +60,7 @@ func TestValuesThatDoNotFit(t *testing.T) {
 func TestBadRowsCanBeSetAside(t *testing.T) {
 	database, _ := postgis.Locate(server.Database(t, `CREATE TABLE t (id int, v numeric(3), tags int[], geom geometry);
 		INSERT INTO t VALUES (1, 'NaN', '{1}', NULL), (2, 5, '{}', 'CIRCULARSTRING(0 0,1 1,2 0)'), (3, 5, NULL, 'POINT(1 2)'), (4, 5, '{{1},{2}}', NULL)`).URL)
-	var got formattest.Table
-	_, err := database.Read(t.Context(), postgis.Options{Table: "t"}, got.Feed(source.Options{}, true))
+	got, err := table("t").export(t, database, true)
 	var places []string
 	for _, bad := range got.Rejected {
 		places = append(places, fmt.Sprint(bad.Position, bad.Column))

@@ -23,17 +23,7 @@ type cellReader struct {
 	nullFlags []int
 	text      textDecoder
 	toDouble  geo.Conversion
-
-	// What the last record showed. It counts only if the row is kept.
-	cut     int64
-	unusual []unusualNumber
-	scratch []byte
-}
-
-// unusualNumber is a value in a field without decimals that is not a plain integer.
-type unusualNumber struct {
-	field int
-	text  []byte
+	scratch   []byte
 }
 
 func newCellReader(t *table) cellReader {
@@ -42,7 +32,6 @@ func newCellReader(t *table) cellReader {
 
 // add adds the cells of a record, or names the column that it cannot.
 func (c *cellReader) add(record []byte, rows *decode.Rows) (column string, err error) {
-	c.cut, c.unusual, c.scratch = 0, c.unusual[:0], c.scratch[:0]
 	for i := range c.fields {
 		f := &c.fields[i]
 		cell := record[f.offset:][:f.width]
@@ -63,18 +52,11 @@ func (c *cellReader) add(record []byte, rows *decode.Rows) (column string, err e
 	return "", nil
 }
 
-// report adds what the last record showed to the findings.
-func (c *cellReader) report(found *findings) {
-	found.cut += c.cut
-	for _, n := range c.unusual {
-		found.evidence[n.field].Add(n.text)
-	}
-}
-
 func (c *cellReader) addText(cell []byte, width int, rows *decode.Rows) error {
 	text, cut, err := c.text.decode(cell, width)
 	if cut {
-		c.cut++
+		rows.Count("values that lost part of a character, cut by the width of their field: %d; " +
+			"if that is unexpected, check --encoding")
 	}
 	if len(text) == 0 {
 		rows.Null()
@@ -125,10 +107,13 @@ func (c *cellReader) addWhole(field int, cell []byte, rows *decode.Rows) bool {
 		if _, ok := celltext.Float(cell); !ok {
 			return false
 		}
-		start := len(c.scratch)
-		c.scratch = appendNormalised(c.scratch, cell)
-		cell = c.scratch[start:]
-		c.unusual = append(c.unusual, unusualNumber{field, cell})
+		c.scratch = appendNormalised(c.scratch[:0], cell)
+		cell = c.scratch
+		fits, _ := celltext.Classify(cell)
+		if fits.Has(geo.Int64) { // where the field's width allows that
+			fits |= geo.TypesOf(geo.Int32)
+		}
+		rows.Narrow(field, fits|geo.TypesOf(geo.Text))
 	}
 	rows.Bytes(cell)
 	return true

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"sync"
 
 	"github.com/geoparq/geoparq/internal/decode"
 )
@@ -17,9 +16,10 @@ var errMisplaced = errors.New("the .shx places it inside the header of the .shp"
 
 // chunk is a run of records, with their shapes and attributes.
 type chunk struct {
-	first   int64 // how many records come before it
-	records []record
-	spans   []span // what to read of the .shp
+	decode.Buffer       // holds shapes and attributes
+	first         int64 // how many records come before it
+	records       []record
+	spans         []span // what to read of the .shp
 
 	shapes     []byte // the spans, one after the other
 	attributes []byte
@@ -27,8 +27,6 @@ type chunk struct {
 	shp *part
 	dbf *table
 }
-
-func (c *chunk) Size() int { return len(c.shapes) + len(c.attributes) }
 
 // record is the place of one shape in chunk.shapes.
 type record struct {
@@ -78,7 +76,6 @@ type planner struct {
 	layer *layer
 	table *table // nil if attributes are not wanted
 	index index
-	spare sync.Pool
 
 	records, bytes int64 // planned so far
 	end            int64 // of the last record
@@ -86,7 +83,7 @@ type planner struct {
 }
 
 func (l *layer) newPlanner(ctx context.Context, attributes *table) (p *planner, err error) {
-	p = &planner{layer: l, table: attributes, spare: sync.Pool{New: func() any { return new(chunk) }}}
+	p = &planner{layer: l, table: attributes}
 	if l.shx == nil {
 		p.index = l.scanRecords()
 	} else {
@@ -95,43 +92,36 @@ func (l *layer) newPlanner(ctx context.Context, attributes *table) (p *planner, 
 	return p, err
 }
 
-func (p *planner) recycle(c *chunk) {
-	if cap(c.shapes) <= 8*decode.ChunkSize {
-		p.spare.Put(c)
-	}
-}
-
-// next returns the next chunk, or io.EOF.
-func (p *planner) next(ctx context.Context) (*chunk, error) {
-	c := p.spare.Get().(*chunk)
+// fill makes the next chunk, or returns io.EOF.
+func (p *planner) fill(ctx context.Context, c *chunk) error {
 	ascending := p.plan(ctx, c)
 	if len(c.records) == 0 {
-		return nil, p.finish()
+		return p.finish()
 	}
 	shp := p.layer.shp
 	if !ascending && shp.object == nil {
 		if err := shp.makeSeekable(ctx); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if shp.object != nil {
 		c.shp = shp
 	} else if err := c.readShapes(func(dst []byte, offset int64) error { return shp.read(ctx, dst, offset) }); err != nil {
-		return nil, err
+		return err
 	}
 	switch {
 	case p.table == nil:
 	case p.table.object != nil:
 		c.dbf = p.table
 	default:
-		return c, p.table.read(ctx, c.attributes, p.table.offset(c.first))
+		return p.table.read(ctx, c.attributes, p.table.offset(c.first))
 	}
-	return c, nil
+	return nil
 }
 
 // plan lists the records of a chunk and makes room for them. It reports whether each lies after the one before.
 func (p *planner) plan(ctx context.Context, c *chunk) (ascending bool) {
-	*c = chunk{first: p.records, records: c.records[:0], spans: c.spans[:0], shapes: c.shapes, attributes: c.attributes}
+	*c = chunk{first: p.records, records: c.records[:0], spans: c.spans[:0]}
 	const bookkeeping = 32 // keeps the list of records small when they are empty
 	ascending = true
 	size, rowSize := 0, 0
@@ -153,7 +143,7 @@ func (p *planner) plan(ctx context.Context, c *chunk) (ascending bool) {
 		case s.offset < fileHeaderSize:
 			r.fault = errMisplaced
 		case s.size > int64(p.layer.feed.MaxRowSize):
-			r.fault = p.layer.feed.TooLarge()
+			r.fault = p.layer.feed.TooLarge(s.size)
 		default:
 			if len(c.spans) > 0 && gap >= 0 && gap <= maxGap {
 				c.spans[len(c.spans)-1].size += gap + s.size
@@ -166,7 +156,10 @@ func (p *planner) plan(ctx context.Context, c *chunk) (ascending bool) {
 		}
 		c.records = append(c.records, r)
 	}
-	c.shapes, c.attributes = resize(c.shapes, size), resize(c.attributes, len(c.records)*rowSize)
+	total := size + len(c.records)*rowSize
+	c.Reserve(total)
+	c.Data = c.Data[:total]
+	c.shapes, c.attributes = c.Data[:size], c.Data[size:]
 	return ascending
 }
 

@@ -12,9 +12,9 @@ import (
 
 	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo/crs"
+	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/format/formattest"
 	"github.com/geoparq/geoparq/internal/format/shapefile"
-	"github.com/geoparq/geoparq/internal/locate"
 )
 
 // scattered returns the layer of points with its records stored in the given order, and a gap before each.
@@ -142,14 +142,9 @@ func TestCRS(t *testing.T) {
 func TestRejects(t *testing.T) {
 	f := shapes(pointAt(0, 0), pack(1, 0.0), parts(3, nil, make(xy, 200)), pointAt(3, 0), pointAt(4, 0)).
 		with(".dbf", dbf([]field{{"n", 'N', 4, 0}}, "0", "1.5", "2.5", "x", "4"))
-	inputs, err := locate.Locator{Kinds: []locate.Kind{shapefile.Format().Kind}}.Locate(t.Context(), f.stored(t))
+	limit := func(feed *decode.Feed) { feed.MaxRowSize = 1000 }
+	table, err := formattest.Read(t.Context(), shapefile.Format(), f.stored(t), source.Options{}, true, limit)
 	if err != nil {
-		t.Fatal(err)
-	}
-	var table formattest.Table
-	feed := table.Feed(source.Options{}, true)
-	feed.MaxRowSize = 1000
-	if table.Schema, err = shapefile.Format().Read(t.Context(), inputs[0].File, feed); err != nil {
 		t.Fatal(err)
 	}
 	if table.Types() != "n:int32 geometry:geometry" || !slices.Equal(table.Text(), rows("0|POINT (0 0)", "4|POINT (4 0)")) {

@@ -6,10 +6,10 @@ package shapefile
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/geo/crs"
@@ -47,37 +47,37 @@ type layer struct {
 	measured bool  // some vertex has a real M
 }
 
-func read(ctx context.Context, file *locate.File, feed *decode.Feed) (geo.Schema, error) {
+func read(ctx context.Context, file *locate.File, feed *decode.Feed) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	l := &layer{feed: feed}
 	defer l.close()
 	if err := l.open(ctx, file); err != nil {
-		return geo.Schema{}, err
+		return err
 	}
 	system, err := feed.ChooseCRS(func() (crs.CRS, error) { return declaredCRS(ctx, file) })
 	if err != nil {
-		return geo.Schema{}, err
+		return err
 	}
 	if l.kind.mayHaveM() && !feed.DropM {
 		if l.measured, err = l.findMeasure(ctx); err != nil {
-			return geo.Schema{}, err
+			return err
 		}
 	}
 	// The order of a face's vertices tells its outside from its inside, so multipatches keep theirs.
 	geometry := &geo.Geometry{CRS: system, CounterClockwise: l.kind != multiPatch, DeclaresM: l.measured}
-	found, err := l.readRows(ctx, geometry)
+	feed.AddGeometry(geometry)
+	plan, err := l.newPlanner(ctx, l.table)
 	if err != nil {
-		return geo.Schema{}, err
+		return err
 	}
-	found.note(feed)
-	var columns []geo.Column
-	var names []string
-	if l.table != nil {
-		columns, names = l.table.columns(found.evidence), l.table.names
+	fill := func(c *chunk) error {
+		feed.Progress(min(plan.bytes, l.shp.size), l.shp.size)
+		return plan.fill(ctx, c)
 	}
-	columns = append(columns, geo.Column{Name: geo.FreeName("geometry", names), Type: geo.WKB, Geometry: geometry})
-	return geo.Schema{Columns: columns, Primary: len(columns) - 1}, nil
+	return decode.Run(ctx, feed, fill, func() func(*chunk, *decode.Rows) error {
+		return newDecoder(l, geometry.CounterClockwise).decode
+	})
 }
 
 func (l *layer) open(ctx context.Context, file *locate.File) (err error) {
@@ -132,12 +132,12 @@ func declaredCRS(ctx context.Context, file *locate.File) (crs.CRS, error) {
 // findMeasure reads ahead to the first real M. Many writers give every Z shape an M block full of "no data".
 func (l *layer) findMeasure(ctx context.Context) (bool, error) {
 	plan, err := l.newPlanner(ctx, nil)
-	if err != nil {
+	if err = cmp.Or(err, l.feed.Expect(int(min(l.shp.size, 4*decode.ChunkSize)))); err != nil {
 		return false, err
 	}
 	errFound := errors.New("found a measure")
 	search := func(c *chunk, _ *parallel.Turn) error {
-		defer plan.recycle(c)
+		defer c.Release()
 		if err := c.load(); err != nil {
 			return err
 		}
@@ -149,41 +149,13 @@ func (l *layer) findMeasure(ctx context.Context) (bool, error) {
 		}
 		return nil
 	}
-	next := func() (*chunk, error) { return plan.next(ctx) }
+	next := func() (*chunk, error) {
+		c := new(chunk)
+		return c, plan.fill(ctx, c)
+	}
 	err = parallel.Ordered(ctx, l.feed.Threads, next, func() func(*chunk, *parallel.Turn) error { return search })
 	if errors.Is(err, errFound) {
 		return true, nil
 	}
 	return false, err
-}
-
-// readRows sends every row to the feed.
-func (l *layer) readRows(ctx context.Context, geometry *geo.Geometry) (findings, error) {
-	plan, err := l.newPlanner(ctx, l.table)
-	if err != nil {
-		return findings{}, err
-	}
-	next := func() (*chunk, error) {
-		c, err := plan.next(ctx)
-		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a read that failed
-			l.feed.Progress(l.shp.size, l.shp.size)
-		} else {
-			l.feed.Progress(min(plan.bytes, l.shp.size), l.shp.size)
-		}
-		return c, err
-	}
-	var decoders []*decoder
-	err = decode.Run(ctx, l.feed, []*geo.Geometry{geometry}, next, func() func(*chunk, *decode.Rows) error {
-		d := newDecoder(l, geometry.CounterClockwise)
-		decoders = append(decoders, d)
-		return func(c *chunk, rows *decode.Rows) error {
-			defer plan.recycle(c)
-			return d.decode(c, rows)
-		}
-	})
-	total := newFindings(l.table)
-	for _, d := range decoders {
-		total.merge(d.found)
-	}
-	return total, err
 }

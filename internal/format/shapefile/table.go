@@ -8,7 +8,6 @@ import (
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/decode"
-	"github.com/geoparq/geoparq/internal/infer"
 	"github.com/geoparq/geoparq/internal/locate"
 )
 
@@ -25,9 +24,8 @@ type table struct {
 	start      int64 // of the first record
 	recordSize int
 	charset    charset
-	names      []string // of all fields
-	fields     []field  // those that are kept
-	nullFlags  []int    // the offsets of the bytes in which Visual FoxPro marks nulls
+	fields     []field // those that are kept
+	nullFlags  []int   // the offsets of the bytes in which Visual FoxPro marks nulls
 }
 
 // fieldKind is a way to read a cell.
@@ -167,14 +165,16 @@ func kindOf(letter byte, width int, decimals byte, foxPro bool) fieldKind {
 	return unreadable
 }
 
-// keep names the fields, and picks those that the user wants.
+// keep names the fields, and declares those that are wanted.
 func (t *table) keep(fields []field, feed *decode.Feed) error {
+	var names []string
 	for _, f := range fields {
-		t.names = append(t.names, f.name)
+		names = append(names, f.name)
 	}
-	t.names = feed.UniqueNames(t.names)
+	names = feed.UniqueNames(names...)
 	for i, f := range fields {
-		if f.name = t.names[i]; !feed.Keeps(f.name) {
+		f.name = names[i]
+		if !feed.Wants(f.name) {
 			continue
 		}
 		if f.kind == unreadable {
@@ -183,31 +183,22 @@ func (t *table) keep(fields []field, feed *decode.Feed) error {
 		if f.nullBit/8 >= len(t.nullFlags) {
 			f.nullBit = none
 		}
-		for name, wanted := range feed.Types {
-			if wanted == geo.Text && strings.EqualFold(name, f.name) && strings.IndexByte("NFDL", f.letter) >= 0 {
-				f.kind = verbatimField
-			}
+		if feed.WantedType(f.name) == geo.Text && strings.IndexByte("NFDL", f.letter) >= 0 {
+			f.kind = verbatimField
 		}
 		t.fields = append(t.fields, f)
+		feed.AddColumn(f.column())
 	}
 	return nil
 }
 
-// columns describes the kept fields, given what their unusual numbers showed.
-func (t *table) columns(evidence []infer.Evidence) []geo.Column {
-	columns := make([]geo.Column, len(t.fields))
-	for i, f := range t.fields {
-		if f.kind != wholeField {
-			columns[i] = geo.Column{Name: f.name, Type: columnTypes[f.kind]}
-			continue
-		}
-		e := evidence[i]
-		e.Add([]byte("0")) // stands for the plain integers, and keeps a field of nulls numeric
-		c := e.Column(f.name)
-		if c.Type == geo.Int64 && f.width < 10 {
-			c.Type, c.Fits = geo.Int32, c.Fits|geo.TypesOf(geo.Int32)
-		}
-		columns[i] = c
+func (f field) column() geo.Column {
+	if f.kind != wholeField {
+		return geo.Column{Name: f.name, Type: columnTypes[f.kind]}
 	}
-	return columns
+	fits := geo.TypesOf(geo.Int64, geo.Float64, geo.Text)
+	if f.width < 10 {
+		fits |= geo.TypesOf(geo.Int32)
+	}
+	return geo.Column{Name: f.name, Type: fits.Narrowest(), Fits: fits}
 }

@@ -1,0 +1,20 @@
+package convert
+
+import (
+	"errors"
+
+	"github.com/geoparq/geoparq/internal/store"
+)
+
+// The errors of [Run] that a program may want to tell apart, with [errors.Is].
+// A row that cannot be carried over is a *source.BadRow, for [errors.As].
+var (
+	// ErrExists says that the destination is there already, and may not be replaced.
+	ErrExists = store.ErrExists
+	// ErrTooFewRows says that there are fewer than Options.MinRows.
+	ErrTooFewRows = errors.New("too few rows")
+	// ErrTooManyRejects says that there are more bad rows than Options.MaxRejects allows.
+	ErrTooManyRejects = errors.New("too many bad rows")
+	// ErrUncertain says that a store stopped answering during the commit, so that the new output may be in place.
+	ErrUncertain = store.ErrUncertain
+)

@@ -1,0 +1,170 @@
+package csv
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/geo/crs"
+	"github.com/geoparq/geoparq/internal/charsets"
+	"github.com/geoparq/geoparq/internal/decode"
+	"github.com/geoparq/geoparq/internal/geomcolumn"
+	"github.com/geoparq/geoparq/internal/geotext"
+	"github.com/geoparq/geoparq/internal/suggest"
+)
+
+// rowPlan says how records become rows. Workers share it and do not change it.
+type rowPlan struct {
+	*dialect
+	charset charsets.Charset
+	feed    *decode.Feed
+	names   []string
+	width   int // cells in a record: more than there are names if lines end with a delimiter
+
+	place    geomcolumn.Geometry
+	axes     []int // the columns of x, y and any z
+	geometry *geo.Geometry
+	srid     int // the first in the sample, or 0
+
+	before, after []int // the columns that are kept, on each side of the geometry
+}
+
+func newRowPlan(l *layout, charset charsets.Charset, feed *decode.Feed) (*rowPlan, error) {
+	if len(l.names) > decode.MaxColumns {
+		return nil, fmt.Errorf("it has more than %d columns, which is the limit", decode.MaxColumns)
+	}
+	if l.headerLine > 0 && !charset.Valid([]byte(strings.Join(l.names, ","))) {
+		return nil, fmt.Errorf("line %d: %w", l.headerLine, charset.Invalid())
+	}
+	p := &rowPlan{dialect: l.dialect, charset: charset, feed: feed}
+	names := l.usedNames()
+	p.width = commonest(l.sample, func(r sampled) int {
+		if r.cells > len(names) && r.cells <= len(l.names)+1 && usedWidth(r.values) <= len(names) {
+			return r.cells
+		}
+		return len(names)
+	})
+	if err := l.checkHeader(names, feed.Named); err != nil {
+		return nil, err
+	}
+	p.names, p.width = feed.UniqueNames(names...), max(p.width, len(names))
+	var err error
+	if p.place, err = geomcolumn.Find(p.names, l.holdsGeometry, feed.Named); err != nil {
+		return nil, err
+	}
+	if l.titles > 0 {
+		feed.Note("the header is on line %d; the text above it was skipped", l.headerLine)
+	}
+	p.axes = slices.DeleteFunc([]int{p.place.X, p.place.Y, p.place.Z}, func(i int) bool { return i == geomcolumn.None })
+	feed.Schema.DecimalCommas = slices.ContainsFunc(l.sample, func(r sampled) bool {
+		return len(p.axes) > 0 && r.cells == p.width && slices.Contains(r.values[p.place.X], ',')
+	})
+	p.srid, p.geometry = l.firstSRID(p.place.Column), &geo.Geometry{}
+	if p.geometry.CRS, err = feed.ChooseCRS(p.declaredCRS); err != nil {
+		return nil, err
+	}
+	p.declareColumns()
+	return p, nil
+}
+
+// usedNames returns the names without the empty ones that delimiters at the end of each line leave.
+func (l *layout) usedNames() []string {
+	used := usedWidth(l.names)
+	for _, r := range l.sample {
+		if r.cells <= len(l.names) {
+			used = max(used, usedWidth(r.values))
+		}
+	}
+	return l.names[:used]
+}
+
+// checkHeader refuses a first row of data in place of a header.
+func (l *layout) checkHeader(names []string, options geomcolumn.Named) error {
+	if l.headerLine == 0 || l.namesGeometry {
+		return nil
+	}
+	numbers := countNumbers(names)
+	isRow := slices.ContainsFunc(names, func(name string) bool { return geotext.IsGeometry([]byte(name)) })
+	if place, err := geomcolumn.Find(names, l.holdsGeometry, options); err != nil {
+		isRow = isRow || numbers >= 2
+	} else if place.Column != geomcolumn.None && names[place.Column] == "" { // a row without a geometry
+		isRow = isRow || numbers >= 1
+	}
+	if isRow {
+		return fmt.Errorf("it has no header: line %d holds %s; name its %d columns with --header", l.headerLine, suggest.List(names[:min(len(names), 6)]), len(l.names))
+	}
+	return nil
+}
+
+// holdsGeometry reports whether at least half of the first values in a column are geometries.
+func (l *layout) holdsGeometry(column int) bool {
+	values, geometries := 0, 0
+	for _, r := range l.sample {
+		if column >= len(r.values) || len(r.values[column]) == 0 {
+			continue
+		}
+		if geotext.IsGeometry(r.values[column]) {
+			geometries++
+		}
+		if values++; values == 10 {
+			break
+		}
+	}
+	return geometries > 0 && 2*geometries >= values
+}
+
+func (l *layout) firstSRID(column int) int {
+	var wkb []byte
+	for _, r := range l.sample {
+		if column == geomcolumn.None || column >= len(r.values) {
+			continue
+		}
+		var srid int
+		if wkb, srid, _ = geotext.Append(wkb[:0], r.values[column]); srid != 0 {
+			return srid
+		}
+	}
+	return 0
+}
+
+func (p *rowPlan) declaredCRS() (crs.CRS, error) {
+	switch {
+	case p.place.LonLat, p.srid == geotext.SRIDLonLat:
+		return crs.LonLat(), nil
+	case p.srid != 0:
+		return crs.FromCode("EPSG", p.srid)
+	}
+	return crs.CRS{}, nil
+}
+
+// declareColumns picks the columns that get a cell, and declares them with the geometry in its place.
+func (p *rowPlan) declareColumns() {
+	// Only in projected coordinates can 300,400 be other than a fraction.
+	mayBeThousands := !p.geometry.CRS.InDegrees() && !p.place.LonLat
+	schema := &p.feed.Schema
+	for i, name := range p.names {
+		c := geo.Column{Name: name, Type: geo.Text, Fits: geo.AnyType, Typing: geo.Inferred}
+		if slices.Contains(p.axes, i) {
+			c = geo.Column{Name: name, Type: geo.Float64, Fits: geo.TypesOf(geo.Float64, geo.Text)}
+			if mayBeThousands {
+				c.Typing = geo.Coordinate
+			}
+		}
+		switch {
+		case i == p.place.Column || !p.feed.Wants(name) && c.Typing != geo.Coordinate:
+			continue
+		case p.place.Column == geomcolumn.None || i < p.place.Column:
+			p.before = append(p.before, i)
+		default:
+			p.after = append(p.after, i)
+		}
+		schema.Columns = append(schema.Columns, c)
+	}
+	name := geo.FreeName("geometry", schema.Names())
+	if name != "geometry" && p.place.Column != geomcolumn.None {
+		name = p.names[p.place.Column]
+	}
+	schema.Primary = len(p.before)
+	schema.Columns = slices.Insert(schema.Columns, schema.Primary, geo.Column{Name: name, Type: geo.WKB, Geometry: p.geometry})
+}

@@ -1,0 +1,121 @@
+package shape
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/decode"
+)
+
+// operator checks, changes or drops the row at hand. Each decoding worker has its own, so it may keep buffers.
+type operator func(*decode.Rows) (keep bool, err error)
+
+// operators returns those that an input's rows pass through, in order. Most jobs have none.
+func (r *reading) operators(schema geo.Schema) (list []operator) {
+	if r.feed.BBox != nil {
+		list = append(list, keepInWindow(*r.feed.BBox))
+	}
+	for number, cell := range schema.GeometryColumns() {
+		c := schema.Columns[cell]
+		holdsM := r.job.Version2 || c.Geometry.DeclaresM && !r.job.DropM
+		if r.job.DropM {
+			list = append(list, dropM(number))
+		} else if c.Geometry.FixedDimensions && !holdsM {
+			list = append(list, refuseM(number, c.Name))
+		}
+		if isGeography(c.Geometry, holdsM) {
+			list = append(list, turnOntoGlobe(number))
+		}
+	}
+	if len(r.job.Types) > 0 {
+		list = append(list, r.checkCasts(schema.SparseFrom))
+	}
+	return list
+}
+
+func keepInWindow(window geo.Box) operator {
+	return func(rows *decode.Rows) (bool, error) { return rows.Box().Meets(window), nil }
+}
+
+func dropM(geometry int) operator {
+	wkb := decode.Scratch()
+	return func(rows *decode.Rows) (_ bool, err error) {
+		if !rows.Extent(geometry).Types.HasM() {
+			return true, nil
+		}
+		if wkb, _, err = geo.Canonical(wkb[:0], rows.WKB(geometry), true); err != nil {
+			return false, err
+		}
+		return true, rows.ReplaceGeometry(geometry, wkb)
+	}
+}
+
+var errUndeclaredM = errors.New("it has M values, which its type does not declare and GeoParquet 1.1 cannot hold; " +
+	"pass --geoparquet 2.0 or --drop-m")
+
+// refuseM keeps one row from changing the version of a nightly export.
+func refuseM(geometry int, name string) operator {
+	return func(rows *decode.Rows) (bool, error) {
+		if rows.Extent(geometry).Types.HasM() {
+			return false, decode.Fatal{Err: fmt.Errorf("column %q: %w", name, errUndeclaredM)}
+		}
+		return true, nil
+	}
+}
+
+// isGeography reports whether a column in degrees is sure to get Parquet's GEOGRAPHY type, which only 2.0 has.
+func isGeography(g *geo.Geometry, version2 bool) bool {
+	return g.Edges != "" && (version2 || g.Edges != "spherical") && (g.CRS.InDegrees() || !g.CRS.Known())
+}
+
+func turnOntoGlobe(geometry int) operator {
+	mender, wkb := geo.NewMender(), decode.Scratch()
+	return func(rows *decode.Rows) (_ bool, err error) {
+		if box := rows.Extent(geometry).Box; geo.Globe().Contains(box) || !box.FitsDegrees() {
+			return true, nil
+		}
+		var mends geo.Mends
+		if wkb, mends, err = mender.Mend(wkb[:0], rows.WKB(geometry), true); err != nil {
+			return false, err
+		}
+		if mends[geo.Turned] {
+			rows.Count("geometries whose coordinates were brought within ±180 and ±90, the range of GEOGRAPHY: %d")
+		}
+		return true, rows.ReplaceGeometry(geometry, wkb)
+	}
+}
+
+// checkCasts makes a bad row of one whose value cannot take the type that the user gave.
+// The cell stays as it is: [Gatherer] casts it, with those whose types are settled later.
+func (r *reading) checkCasts(sparseFrom int) operator {
+	var columns []geo.Column
+	var casts []geo.Conversion // by cell
+	result := decode.Scratch()
+	return func(rows *decode.Rows) (_ bool, err error) {
+		for cell, value := range rows.Pending().Values(0, sparseFrom) {
+			if cell >= len(casts) {
+				columns = r.feed.ColumnsFrom(0)
+				for _, c := range columns[len(casts):] {
+					casts = append(casts, r.userCast(c))
+				}
+			}
+			if casts[cell] == nil {
+				continue
+			}
+			if result, err = casts[cell](result[:0], value); err != nil {
+				return false, decode.InColumn(columns[cell].Name, err)
+			}
+		}
+		return true, nil
+	}
+}
+
+// userCast returns the conversion that the user asks of a column, or nil.
+func (r *reading) userCast(c geo.Column) geo.Conversion {
+	wanted := r.WantedType(c.Name)
+	if wanted == 0 || c.Dropped || !r.Wants(c.Name) {
+		return nil
+	}
+	return Cast{From: StorageOf(c), To: wanted}.Conversion()
+}

@@ -1,0 +1,197 @@
+package shape
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/geoparq/geoparq/convert/source"
+	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/geo/crs"
+	"github.com/geoparq/geoparq/internal/decode"
+	"github.com/geoparq/geoparq/internal/geomcolumn"
+)
+
+// reading is the [decode.Stage] of one input.
+type reading struct {
+	ctx   context.Context
+	job   *job
+	input Input
+	feed  *decode.Feed
+	turn  <-chan struct{} // closed when the inputs before it are done
+
+	held []heldBatch // decoded before its turn
+
+	mutex      sync.Mutex // guards the rest
+	notes      []string
+	overridden []crs.CRS
+	findings   []finding // by cell
+}
+
+type heldBatch struct {
+	rows geo.Batch
+	bad  []*source.BadRow
+}
+
+func newReading(ctx context.Context, j *job, number int, turn <-chan struct{}) *reading {
+	r := &reading{ctx: ctx, job: j, input: j.inputs[number], turn: turn}
+	r.feed = &decode.Feed{
+		Settings: decode.Settings{
+			Layer:     r.input.Layer,
+			Encoding:  j.Encoding,
+			Delimiter: j.Delimiter,
+			Header:    j.Header,
+			Named:     geomcolumn.Named{Geometry: j.Geometry, X: j.X, Y: j.Y, Z: j.Z},
+			CRS:       j.CRS,
+		},
+		Hints:           decode.Hints{BBox: j.BBox, DropM: j.DropM, Alone: len(j.inputs) == 1},
+		Limits:          j.Limits,
+		Stage:           r,
+		Number:          number,
+		CollectsBadRows: j.Reject != nil,
+	}
+	return r
+}
+
+// run reads the input, and in its turn makes it part of the table.
+func (r *reading) run() error {
+	if !r.input.Small {
+		if err := r.AwaitTurn(); err != nil {
+			return err
+		}
+	}
+	readErr := r.input.Read(r.ctx, r.feed)
+	if err := r.AwaitTurn(); err != nil { // an earlier input's error comes first
+		return err
+	}
+	if bad, ok := errors.AsType[*source.BadRow](readErr); ok {
+		bad.Input = r.input.Name
+	}
+	if err := cmp.Or(r.release(), readErr); err != nil {
+		return err
+	}
+	return r.join()
+}
+
+func (r *reading) join() error {
+	j := r.job
+	schema, err := r.settle()
+	if err != nil {
+		return err
+	}
+	relabelled, err := j.labels.settle(r.input.Name, r.overridden, schema.Geometry())
+	if err != nil {
+		return err
+	}
+	for _, note := range slices.Concat(r.notes, relabelled) {
+		j.note(r.input.Name, note)
+	}
+	j.selection.found(r.feed.Names(), schema)
+	j.sink.EndInput(schema)
+	return j.merger.add(schema)
+}
+
+func (r *reading) Wants(name string) bool          { return r.job.selection.wants(name) }
+func (r *reading) WantedType(name string) geo.Type { return r.job.selection.typeOf(name) }
+
+func (r *reading) Note(format string, args ...any) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.notes = append(r.notes, fmt.Sprintf(format, args...))
+}
+
+func (r *reading) Overridden(declared crs.CRS) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if !slices.ContainsFunc(r.overridden, declared.Equal) {
+		r.overridden = append(r.overridden, declared)
+	}
+}
+
+func (r *reading) Progress(done, total int64) {
+	switch {
+	case !r.hasTurn():
+	case total <= 0:
+		r.job.Progress(-1)
+	default:
+		share := min(float64(done)/float64(total), 1)
+		r.job.Progress((float64(r.feed.Number) + share) / float64(len(r.job.inputs)))
+	}
+}
+
+// Begin refuses what need not wait for the last row.
+func (r *reading) Begin() error {
+	schema := r.feed.Schema
+	if r.feed.Alone && schema.SparseFrom == 0 { // else more columns may come
+		r.job.selection.found(r.feed.Names(), schema)
+		if err := r.job.selection.checkFound(); err != nil {
+			return err
+		}
+	}
+	for _, c := range schema.Columns {
+		if err := checkCastable(c, r.WantedType(c.Name)); err != nil {
+			return err
+		}
+	}
+	if r.feed.BBox == nil {
+		return nil
+	}
+	return geo.CheckWindow(*r.feed.BBox, schema.Geometry().CRS)
+}
+
+func (r *reading) hasTurn() bool {
+	select {
+	case <-r.turn:
+		return true
+	default:
+		return false
+	}
+}
+
+func (r *reading) AwaitTurn() error {
+	<-r.turn // the input before ends soon after any cancellation
+	return context.Cause(r.ctx)
+}
+
+func (r *reading) MakeRoom(size int64) error { return r.job.sink.MakeRoom(size) }
+
+func (r *reading) Accept(batch geo.Batch, bad []*source.BadRow) (finish func(), err error) {
+	if !r.hasTurn() {
+		r.held = append(r.held, heldBatch{slices.Clone(batch), bad})
+		return func() {}, nil
+	}
+	if err := r.AwaitTurn(); err != nil {
+		return nil, err
+	}
+	if err := r.release(); err != nil {
+		return nil, err
+	}
+	return r.passOn(batch, bad)
+}
+
+// release passes on what was decoded before the input's turn.
+func (r *reading) release() error {
+	all := r.held
+	r.held = nil
+	for _, held := range all {
+		finish, err := r.passOn(held.rows, held.bad)
+		if err != nil {
+			return err
+		}
+		finish()
+	}
+	return nil
+}
+
+func (r *reading) passOn(batch geo.Batch, bad []*source.BadRow) (finish func(), err error) {
+	for _, row := range bad {
+		row.Input = r.input.Name
+		if err := r.job.Reject(row); err != nil {
+			return nil, err
+		}
+	}
+	return r.job.sink.Add(batch)
+}

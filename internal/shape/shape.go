@@ -1,0 +1,120 @@
+// Package shape is the one owner of the table. It reads the inputs through their formats, passes each row through
+// the row operators into a [Sink], and settles which cell of which input is which column, and of what type.
+//
+// Rows reach the sink as they were decoded, because a column's type may not be known until the last of them.
+// The [Table] that [Read] returns says how they become typed columns.
+package shape
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/geoparq/geoparq/convert/source"
+	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/decode"
+	"github.com/geoparq/geoparq/internal/locate"
+	"github.com/geoparq/geoparq/internal/suggest"
+)
+
+// Input is one split of the job. It holds nothing open before Read, or after.
+type Input struct {
+	// Name is the input as messages show it.
+	Name string
+	// Layer is what is left of source.Options.Layer for the format to pick.
+	Layer string
+	// Small says that it takes so little memory to open that it can be read beside others.
+	Small bool
+	Read  func(context.Context, *decode.Feed) error
+}
+
+// FileInput returns the input for a file that has been located.
+func FileInput(in locate.Input, format *decode.Format) Input {
+	file := in.File
+	return Input{Name: file.Name, Layer: in.Layer, Small: file.IsSmall(), Read: func(ctx context.Context, feed *decode.Feed) error {
+		defer file.Hold()()
+		return format.Read(ctx, file, feed)
+	}}
+}
+
+// Sink takes the rows, in the order of the inputs and of the rows in them. Calls never overlap.
+type Sink interface {
+	// Add takes a batch. The function that it returns is called next, beside other work; then the batch is reused.
+	Add(geo.Batch) (finish func(), err error)
+	// MakeRoom frees the memory that a huge row will take on its way.
+	MakeRoom(size int64) error
+	// EndInput follows the last batch of an input, with the schema of its cells.
+	EndInput(geo.Schema)
+}
+
+// Options say what is read, and what is made of it.
+type Options struct {
+	source.Options
+	decode.Limits
+	// Version2 says that the rows are to be GeoParquet 2.0, whatever they hold.
+	Version2 bool
+	// Reject takes each bad row, in order. If it is nil, a bad row is an error.
+	Reject func(*source.BadRow) error
+	// Note tells the user of something that was done to the input, or that it lacks.
+	Note func(text string)
+	// Progress tells how much has been read: from 0 to 1, or -1 if that is not known.
+	Progress func(fraction float64)
+}
+
+// job is one call to [Read]. Only the input whose turn it is may change it.
+type job struct {
+	Options
+	sink      Sink
+	inputs    []Input
+	selection selection
+	merger    merger
+	labels    relabelling
+}
+
+// Read sends the rows of the inputs to a sink, and returns the table that they make together.
+func Read(ctx context.Context, inputs []Input, options Options, sink Sink) (*Table, error) {
+	if len(inputs) == 0 {
+		return nil, errors.New("there is no input")
+	}
+	j := &job{Options: options, sink: sink, inputs: inputs, selection: newSelection(options.Options)}
+	j.merger.inputName = func(number int) string { return inputs[number].Name }
+	if err := j.readAll(ctx); err != nil {
+		return nil, err
+	}
+	if err := j.selection.checkFound(); err != nil {
+		return nil, err
+	}
+	table, err := j.merger.finish(&j.selection)
+	if err == nil {
+		j.merger.tell(&j.selection, j.Note)
+	}
+	return table, err
+}
+
+// readAll reads a few inputs at a time. Each passes its rows on only in its turn, so timing changes nothing.
+func (j *job) readAll(ctx context.Context) error {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	var running sync.WaitGroup
+	places := make(chan struct{}, 2*j.Threads-1)
+	turn := make(chan struct{})
+	close(turn)
+	for number := 0; number < len(j.inputs) && ctx.Err() == nil; number++ {
+		places <- struct{}{}
+		r := newReading(ctx, j, number, turn)
+		next := make(chan struct{})
+		turn = next
+		running.Go(func() {
+			if err := r.run(); err != nil {
+				fail(fmt.Errorf("%s: %w", r.input.Name, err))
+			}
+			close(next)
+			<-places
+		})
+	}
+	running.Wait()
+	return context.Cause(ctx)
+}
+
+func (j *job) note(input, text string) { j.Note(suggest.Line(input + ": " + text)) }

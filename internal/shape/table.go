@@ -1,0 +1,99 @@
+package shape
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/geoparq/geoparq/geo"
+)
+
+// Table is the columns that the inputs make together, and how the rows of each fill them. It is plain data.
+type Table struct {
+	Schema geo.Schema
+	// Layouts are the ways in which inputs lay out their rows, and LayoutOf gives each input's by its number.
+	Layouts  []Layout
+	LayoutOf []int32
+}
+
+// Layout says what becomes of the cells of some rows.
+type Layout struct {
+	// SparseFrom is as in [geo.Schema].
+	SparseFrom int
+	Cells      []Destination
+}
+
+// Destination is the column that a cell fills.
+type Destination struct {
+	// Column is its index, or Nowhere.
+	Column int
+	Cast   Cast
+}
+
+// Nowhere is the destination of a cell that is left out.
+const Nowhere = -1
+
+// Remove takes a column other than the primary geometry out of the table.
+func (t *Table) Remove(column int) {
+	t.Schema.Columns = slices.Delete(t.Schema.Columns, column, column+1)
+	if column < t.Schema.Primary {
+		t.Schema.Primary--
+	}
+	for _, layout := range t.Layouts {
+		for i := range layout.Cells {
+			if d := &layout.Cells[i]; d.Column == column {
+				*d = Destination{Column: Nowhere}
+			} else if d.Column > column {
+				d.Column--
+			}
+		}
+	}
+}
+
+// Picker reads one column of a table from any row. It is safe for concurrent use, and outlasts [Table.Remove].
+type Picker struct {
+	name     string
+	layoutOf []int32
+	sources  []pickedCell // by layout
+}
+
+type pickedCell struct {
+	cell, sparseFrom int
+	convert          geo.Conversion
+}
+
+// Picker returns the picker of a column.
+func (t *Table) Picker(column int) *Picker {
+	p := &Picker{name: t.Schema.Columns[column].Name, layoutOf: t.LayoutOf}
+	for _, layout := range t.Layouts {
+		from := pickedCell{sparseFrom: layout.SparseFrom}
+		from.cell = slices.IndexFunc(layout.Cells, func(d Destination) bool { return d.Column == column })
+		if from.cell >= 0 {
+			from.convert = layout.Cells[from.cell].Cast.Conversion()
+		}
+		p.sources = append(p.sources, from)
+	}
+	return p
+}
+
+// Append appends the column's value in a row, and reports whether it has one.
+func (p *Picker) Append(dst []byte, row geo.Row) (_ []byte, present bool, err error) {
+	from := p.sources[p.layoutOf[row.Input()]]
+	for cell, value := range row.Cells().Values(0, from.sparseFrom) {
+		switch {
+		case cell != from.cell:
+		case from.convert == nil:
+			return append(dst, value...), true, nil
+		default:
+			dst, err = from.convert(dst, value)
+			return dst, true, columnError(p.name, err)
+		}
+	}
+	return dst, false, nil
+}
+
+func columnError(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("column %q: %w", name, err)
+}
