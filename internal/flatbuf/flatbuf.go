@@ -7,7 +7,8 @@ import flatbuffers "github.com/google/flatbuffers/go"
 // Tables can be shared, so a small buffer can describe a vast tree.
 const maxRereading = 16
 
-// Table is the position of a table. Position 0 holds none, and stands for an absent one, all of whose members are absent.
+// Table is the position of a table, which is what flatbuffers call a record.
+// Position 0 holds none, and stands for an absent one, all of whose members are absent.
 type Table int64
 
 // Tables is a vector of tables.
@@ -16,7 +17,8 @@ type Tables struct {
 	first int64
 }
 
-// Reader reads one buffer without allocating. After a fault every member is absent, so one check of Failed at the end is enough.
+// Reader reads one buffer without allocating.
+// After a fault every member is absent, so one check of Failed at the end is enough.
 type Reader struct {
 	// Failed says that the buffer is malformed. The caller may set it too.
 	Failed bool
@@ -61,17 +63,21 @@ func (r *Reader) Text(t Table, slot int) string { return string(r.Vector(t, slot
 
 // Tables returns a vector of tables, whose length has been checked against the buffer's.
 func (r *Reader) Tables(t Table, slot int) Tables {
-	if at := r.pointer(t, slot); at != 0 {
-		return Tables{len(r.bytes(at+4, 4*r.uint32(at))) / 4, at + 4}
+	at := r.pointer(t, slot)
+	if at == 0 {
+		return Tables{}
 	}
-	return Tables{}
+	pointers := r.bytes(at+4, 4*r.uint32(at))
+	return Tables{Len: len(pointers) / 4, first: at + 4}
 }
 
 // At returns one table of a vector.
 func (r *Reader) At(list Tables, i int) Table { return Table(r.follow(list.first + 4*int64(i))) }
 
 func (r *Reader) bytes(at, size int64) []byte {
-	if r.budget -= size; r.Failed || r.budget < 0 || at < 0 || at+size > int64(len(r.data)) {
+	r.budget -= size
+	outside := at < 0 || at+size > int64(len(r.data))
+	if r.Failed || r.budget < 0 || outside {
 		r.Failed = true
 		return nil
 	}
@@ -106,13 +112,19 @@ func (r *Reader) member(t Table, slot int) int64 {
 	if t == 0 {
 		return 0
 	}
-	vtable, entry := int64(t)-int64(int32(r.uint32(int64(t)))), int64(4+2*slot)
-	if size := r.uint16(vtable); size < 4 {
+	// A table starts with the distance back to its vtable: two sizes, and then the offset of each member.
+	vtable := int64(t) - int64(int32(r.uint32(int64(t))))
+	size := r.uint16(vtable)
+	if size < 4 {
 		r.Failed = true
-	} else if entry < size {
-		if offset := r.uint16(vtable + entry); offset != 0 {
-			return int64(t) + offset
-		}
+		return 0
+	}
+	entry := int64(4 + 2*slot)
+	if entry >= size {
+		return 0
+	}
+	if offset := r.uint16(vtable + entry); offset != 0 {
+		return int64(t) + offset
 	}
 	return 0
 }

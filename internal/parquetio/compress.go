@@ -66,34 +66,67 @@ type compressor struct {
 }
 
 // compress returns a page's compressed form in dst's memory.
-func (c *compressor) compress(dst []byte, page content, m method) (_ []byte, err error) {
+func (c *compressor) compress(dst []byte, page content, m method) ([]byte, error) {
 	if c.codec != format.Zstd {
 		return parquet.LookupCompressionCodec(c.codec).Encode(dst[:0], page.data)
 	}
 	if m >= methodShaped {
 		var ok bool
-		switch {
-		case m == methodThorough && len(page.data) <= LargestThoroughPage:
-			dst, ok = c.shaped.Thorough(dst, page.data)
-		case !page.isShaped() || len(page.data) > largestShapedPage:
-		case page.wkb:
-			dst, ok = c.shaped.Geometries(dst, page.data, page.valuesAt)
-		default:
-			dst, ok = c.shaped.Numbers(dst, page.data, page.valuesAt, page.width)
-		}
-		if ok {
+		if dst, ok = c.search(dst, page, m); ok {
 			return dst, nil
 		}
 		m = methodFast
 	}
-	if c.levels[m] == nil {
-		c.levels[m], err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.EncoderLevel(m)), zstd.WithEncoderConcurrency(1),
-			zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true), zstd.WithZeroFrames(true), zstd.WithWindowSize(2<<20))
-		if err != nil {
-			return nil, err
-		}
+	encoder, err := c.level(m)
+	if err != nil {
+		return nil, err
 	}
-	return c.levels[m].EncodeAll(page.data, dst[:0]), nil
+	return encoder.EncodeAll(page.data, dst[:0]), nil
+}
+
+// search compresses a page with wkbzstd, if that has a search for it.
+func (c *compressor) search(dst []byte, page content, m method) (frame []byte, ok bool) {
+	switch {
+	case m == methodThorough && len(page.data) <= LargestThoroughPage:
+		return c.shaped.Thorough(dst, page.data)
+	case !page.isShaped() || len(page.data) > largestShapedPage:
+		return dst, false
+	case page.wkb:
+		return c.shaped.Geometries(dst, page.data, page.valuesAt)
+	}
+	return c.shaped.Numbers(dst, page.data, page.valuesAt, page.width)
+}
+
+// level returns the library's encoder for one of its levels.
+func (c *compressor) level(m method) (_ *zstd.Encoder, err error) {
+	if c.levels[m] == nil {
+		c.levels[m], err = zstd.NewWriter(nil,
+			zstd.WithEncoderLevel(zstd.EncoderLevel(m)),
+			zstd.WithEncoderConcurrency(1),
+			zstd.WithEncoderCRC(false), // the page has its own
+			zstd.WithAllLitEntropyCompression(true),
+			zstd.WithZeroFrames(true),
+			zstd.WithWindowSize(2<<20))
+	}
+	return c.levels[m], err
+}
+
+// candidate is a method that wins if its size is below a share of the least so far.
+type candidate struct {
+	method method
+	share  float64
+}
+
+// candidates returns the methods to try on a page, from the quickest to the slowest.
+func (c *compressor) candidates(page content) []candidate {
+	if !c.best {
+		return []candidate{{methodFast, 1}, {methodShaped, 0.97}, {methodDefault, 0.92}}
+	}
+	thorough := candidate{methodThorough, 0.99}
+	if page.wkb { // most of a file, so a few percent would cost most of the time
+		thorough.share = 0.94
+	}
+	return []candidate{{methodFast, 1}, {methodShaped, 1}, {methodDefault, 1}, thorough}
 }
 
 // choose tries each method on the start of a page. A slower one must win by a margin.
@@ -103,23 +136,16 @@ func (c *compressor) choose(scratch []byte, page content) (chosen method, err er
 		return methodFast, nil
 	}
 	page.data = page.data[:min(len(page.data), page.valuesAt+sample)]
-	methods, margin := []method{methodFast, methodShaped, methodDefault}, [...]float64{methodShaped: 0.97, methodDefault: 0.92, methodThorough: 0.99}
-	if c.best {
-		methods, margin[methodShaped], margin[methodDefault] = append(methods, methodThorough), 1, 1
-		if page.wkb { // most of a file, so a few percent would cost most of the time
-			margin[methodThorough] = 0.94
-		}
-	}
 	least := 0
-	for _, m := range methods {
-		if m == methodShaped && !page.isShaped() {
+	for _, tried := range c.candidates(page) {
+		if tried.method == methodShaped && !page.isShaped() {
 			continue
 		}
-		if scratch, err = c.compress(scratch, page, m); err != nil {
+		if scratch, err = c.compress(scratch, page, tried.method); err != nil {
 			return methodFast, err
 		}
-		if chosen == 0 || float64(len(scratch)) < margin[m]*float64(least) {
-			chosen, least = m, len(scratch)
+		if chosen == 0 || float64(len(scratch)) < tried.share*float64(least) {
+			chosen, least = tried.method, len(scratch)
 		}
 	}
 	return chosen, nil

@@ -7,7 +7,8 @@ const trialEvery = 64
 // them tries the methods, and the others wait for its choice, so no result depends on timing.
 type Trial struct {
 	choices []choice
-	leads   bool
+	// leads says that this group is the first, which tries the methods.
+	leads bool
 }
 
 type choice struct {
@@ -26,7 +27,8 @@ type Trials struct {
 // Next returns the Trial for the next row group.
 func (t *Trials) Next() Trial {
 	leads := t.count%trialEvery == 0
-	if t.count++; leads {
+	t.count++
+	if leads {
 		t.current = make([]choice, len(t.Table.leaves))
 		for i := range t.current {
 			t.current[i].made = make(chan struct{})
@@ -48,9 +50,10 @@ func (t Trial) method(leaf int, try func() (method, error)) (_ method, err error
 
 // end lets the other groups go on if the first one failed.
 func (t Trial) end() {
+	if !t.leads {
+		return
+	}
 	for leaf := range t.choices {
-		if t.leads {
-			_, _ = t.method(leaf, func() (method, error) { return methodFast, nil })
-		}
+		_, _ = t.method(leaf, func() (method, error) { return methodFast, nil })
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/compress/zstd"
 	"github.com/twpayne/go-geom/encoding/wkb"
 
@@ -67,10 +68,10 @@ func parcelRows(count int) (geo.Schema, []geo.Row) {
 }
 
 // writeWithParquetGo writes parcelRows a column at a time, which spares the library from taking rows apart.
-func writeWithParquetGo(out io.Writer, groups iter.Seq[[]geo.Row], level zstd.Level) error {
+func writeWithParquetGo(out io.Writer, groups iter.Seq[[]geo.Row], codec compress.Codec) error {
 	writer := parquet.NewWriter(out,
 		parquet.SchemaOf(parcelRecord{}),
-		parquet.Compression(&zstd.Codec{Level: level}),
+		parquet.Compression(codec),
 		parquet.DataPageVersion(1),
 		parquet.PageBufferSize(GeometryPageBytes),
 		parquet.SkipPageBounds("geometry"))
@@ -113,7 +114,7 @@ func appendValues(values [][]parquet.Value, row geo.Row, kinds []parquet.Kind) {
 	}
 }
 
-// BenchmarkWrite races parquet-go's own writer on the same rows, with zstd and on one core.
+// BenchmarkWrite races parquet-go's own writer on the same rows, on one core.
 func BenchmarkWrite(b *testing.B) {
 	schema, rows := parcelRows(400_000)
 	groups := slices.Chunk(rows, 20_000)
@@ -129,9 +130,18 @@ func BenchmarkWrite(b *testing.B) {
 			b.ReportMetric(float64(out.size)/float64(len(rows)), "B/row")
 		})
 	}
-	run("geoparq", func(out io.Writer) error { return encodeFile(out, schema, groups, fileOptions{pageRows: 2000}) })
-	run("parquet-go-fastest", func(out io.Writer) error { return writeWithParquetGo(out, groups, zstd.SpeedFastest) })
-	run("parquet-go-default", func(out io.Writer) error { return writeWithParquetGo(out, groups, zstd.SpeedDefault) })
+	for _, compression := range []Compression{"zstd", "none"} {
+		options := fileOptions{compression: compression, pageRows: 2000}
+		run("geoparq-"+string(compression), func(out io.Writer) error {
+			return encodeFile(out, schema, groups, options)
+		})
+	}
+	library := func(name string, codec compress.Codec) {
+		run("library-"+name, func(out io.Writer) error { return writeWithParquetGo(out, groups, codec) })
+	}
+	library("zstd-fastest", &zstd.Codec{Level: zstd.SpeedFastest})
+	library("zstd-default", &zstd.Codec{Level: zstd.SpeedDefault})
+	library("none", &parquet.Uncompressed)
 }
 
 // BenchmarkFooter writes files that are mostly metadata.

@@ -14,7 +14,8 @@ type finder struct {
 	matches []match
 	// searched is where the search has come to, and lastVertex where the latest vertex starts.
 	searched, lastVertex int
-	// seen holds, by hash, the latest position of an ordinate's low five bytes. gaps does so for what lies between runs of vertices.
+	// seen holds, by hash, the latest position of an ordinate's low five bytes.
+	// gaps does so for what lies between runs of vertices.
 	seen  []int32
 	shift uint32
 	gaps  [1 << 10]int32
@@ -29,8 +30,10 @@ const (
 func (f *finder) start(dst, page []byte) {
 	f.frame.start(dst, page)
 	size := min(max(bits.Len(uint(len(page)/8)), 8), 18)
-	f.seen, f.shift = append(f.seen[:0], make([]int32, 1<<size)...), uint32(32-size)
-	f.matches, f.searched, f.lastVertex = f.matches[:0], 0, 0
+	f.seen = append(f.seen[:0], make([]int32, 1<<size)...)
+	f.shift = uint32(32 - size)
+	f.matches = f.matches[:0]
+	f.searched, f.lastVertex = 0, 0
 	clear(f.gaps[:])
 }
 
@@ -57,7 +60,9 @@ func (f *finder) room(at int) int {
 func (f *finder) vertices(at, size, stride, header int) {
 	end, period := at+size, stride+header
 	if at < 8 && size > 0 { // the search looks at the eight bytes before an ordinate
-		f.lastVertex, f.searched, at = at, at+stride, at+period
+		f.lastVertex = at
+		f.searched = at + stride
+		at += period
 	}
 	for at < end {
 		f.gap(at)
@@ -66,7 +71,9 @@ func (f *finder) vertices(at, size, stride, header int) {
 			stop = at + room/period*period - header
 		}
 		f.ordinates(at, stop, stride, header)
-		at, f.searched, f.lastVertex = stop+header, stop, stop-stride
+		f.lastVertex = stop - stride
+		f.searched = stop
+		at = stop + header
 	}
 }
 
@@ -88,10 +95,10 @@ func (f *finder) gap(end int) {
 // cover says how many low and top bytes of an ordinate to take from matches, given how many
 // low bytes it shares with an earlier ordinate, and how many top bytes with its neighbour.
 // The earlier one is far away, and its offset costs about as much as two or three literals.
-var cover = func() (table [16][16]struct{ low, top uint8 }) {
+var cover = func() (covers [16][16]struct{ low, top uint8 }) {
 	for far := range uint8(9) {
 		for near := range uint8(9) {
-			switch c := &table[far][near]; {
+			switch c := &covers[far][near]; {
 			case near > 5 || near == 5 && far < 8:
 				c.top = near
 			case far == 8 || far >= 4 && near < minMatch:
@@ -104,7 +111,7 @@ var cover = func() (table [16][16]struct{ low, top uint8 }) {
 			}
 		}
 	}
-	return table
+	return covers
 }()
 
 // ordinates tries two matches for each ordinate: its top bytes against the previous
@@ -120,13 +127,19 @@ func (f *finder) ordinates(at, end, stride, header int) {
 		f.matches = append(make([]match, 0, 2*need), f.matches...)
 	}
 	matches := f.matches[:cap(f.matches)]
-	back, secondVertex := min(at-f.lastVertex, window-1), at+stride
+	back := min(at-f.lastVertex, window-1) // how far it is to the previous vertex
+	secondVertex := at + stride
+	// The previous ordinate, how many of its bytes its low match left free, and how many its top match took.
 	previous, free, previousTop := uint64(0), 0, 0
 	for ; at < end; at += 8 {
 		if at == secondVertex {
-			if back = stride + header; header > 0 {
+			back = stride + header
+			if header > 0 {
 				matches[n] = match{int32(at), int32(header), int32(back)}
-				n, at, secondVertex, free, previousTop = n+1, at+header, at+back, 0, 0
+				n++
+				secondVertex = at + back
+				at += header
+				free, previousTop = 0, 0
 			}
 		}
 		v := load64(page, at)
@@ -139,12 +152,13 @@ func (f *finder) ordinates(at, end, stride, header int) {
 		if uint(offset-1) >= window-1 {
 			far = 0
 		}
-		c := cover[far&15][bits.LeadingZeros64(v^load64(page, at-back))>>3&15]
+		near := bits.LeadingZeros64(v^load64(page, at-back)) >> 3
+		c := cover[far&15][near&15]
 		low, top := int(c.low), int(c.top)
 
 		// The low match may reach back over the top of the previous ordinate, and then replaces that one's match.
 		reach := min(bits.LeadingZeros64(previous^binary.LittleEndian.Uint64(pair))>>3, free)
-		reach &= (previousTop - reach - 1) >> 63 & (-low >> 63)
+		reach &= (previousTop - reach - 1) >> 63 & (-low >> 63) // 0 unless reach >= previousTop and low > 0
 		n -= isPositive(min(reach, previousTop))
 		matches[n] = match{int32(at - reach), int32(low + reach), int32(offset)}
 		n += isPositive(low)

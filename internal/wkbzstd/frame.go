@@ -32,7 +32,8 @@ type frame struct {
 
 func (f *frame) start(dst, page []byte) {
 	const magic, singleSegment = 0xFD2FB528, 1 << 5
-	f.page, f.written, f.recent = page, 0, [3]int32{1, 4, 8}
+	f.page, f.written = page, 0
+	f.recent = [3]int32{1, 4, 8}
 	f.out = binary.LittleEndian.AppendUint32(dst, magic)
 	switch size := len(page); {
 	case size < 256:
@@ -50,22 +51,31 @@ func (f *frame) start(dst, page []byte) {
 // write adds the page up to end. The matches, which are in order, all lie in the first block of it.
 func (f *frame) write(end int, matches []match) {
 	for ; f.written < end; matches = nil {
-		stop, header, recent := min(end, f.written+maxBlock), len(f.out), f.recent
-		f.out = append(f.out, 0, 0, 0)
-		f.split(stop, matches)
-		f.appendLiterals()
-		f.out = f.sequences.appendTo(f.out)
-		kind := typeCompressed
-		if len(f.out)-header-3 >= stop-f.written {
-			kind, f.out, f.recent = typeRaw, append(f.out[:header+3], f.page[f.written:stop]...), recent
-		}
-		fields := (len(f.out)-header-3)<<3 | kind<<1
-		if stop == len(f.page) {
-			fields |= 1 // the last block
-		}
-		f.out[header], f.out[header+1], f.out[header+2] = byte(fields), byte(fields>>8), byte(fields>>16)
-		f.written = stop
+		f.writeBlock(min(end, f.written+maxBlock), matches)
 	}
+}
+
+func (f *frame) writeBlock(end int, matches []match) {
+	const headerSize = 3
+	recent := f.recent
+	f.out = append(f.out, make([]byte, headerSize)...)
+	start := len(f.out)
+	f.split(end, matches)
+	f.appendLiterals()
+	f.out = f.sequences.appendTo(f.out)
+	kind := typeCompressed
+	if len(f.out)-start >= end-f.written {
+		kind = typeRaw
+		f.out = append(f.out[:start], f.page[f.written:end]...)
+		f.recent = recent // a decoder sees none of the matches
+	}
+	fields := (len(f.out)-start)<<3 | kind<<1
+	if end == len(f.page) {
+		fields |= 1 // the last block
+	}
+	header := f.out[start-headerSize:]
+	header[0], header[1], header[2] = byte(fields), byte(fields>>8), byte(fields>>16)
+	f.written = end
 }
 
 // split turns a block into its literals and sequences.
@@ -79,8 +89,11 @@ func (f *frame) split(end int, matches []match) {
 // In the matches that it returns, at is the number of literals before each.
 func (f *frame) takeLiterals(end int, matches []match) []match {
 	const stride = 16
-	page, at, kept, offset := f.page, f.written, 0, int32(0)
-	literals, n := slices.Grow(f.literals[:0], end-at+stride)[:end-at+stride], 0
+	page, at := f.page, f.written
+	kept := 0
+	offset := int32(0) // of the latest match that was kept
+	literals := slices.Grow(f.literals[:0], end-at+stride)[:end-at+stride]
+	n := 0 // how many literals there are
 	for _, m := range matches {
 		run := m.at - int32(at)
 		if run|(m.offset^offset) == 0 {
@@ -94,7 +107,10 @@ func (f *frame) takeLiterals(end int, matches []match) []match {
 			copy(literals[n:], page[at:m.at])
 		}
 		matches[kept] = match{run, m.length, m.offset}
-		n, at, kept, offset = n+int(run), int(m.at+m.length), kept+1, m.offset
+		kept++
+		n += int(run)
+		at = int(m.at + m.length)
+		offset = m.offset
 	}
 	f.literals = append(literals[:n], page[at:end]...)
 	return matches[:kept]
@@ -119,7 +135,8 @@ func shortenOffsets(matches []match, recent *[3]int32) {
 		if offset == first&-hasLiterals {
 			value, nextSecond, nextThird = 1, second, third
 		}
-		m.offset, first, second, third = value, offset, nextSecond, nextThird
+		m.offset = value
+		first, second, third = offset, nextSecond, nextThird
 	}
 	*recent = [3]int32{first, second, third}
 }
@@ -127,7 +144,8 @@ func shortenOffsets(matches []match, recent *[3]int32) {
 func (f *frame) appendLiterals() {
 	size := uint64(len(f.literals))
 	if size >= 64 {
-		f.huffman.Reuse, f.huffman.WantLogLess = huff0.ReusePolicyNone, 6
+		f.huffman.Reuse = huff0.ReusePolicyNone
+		f.huffman.WantLogLess = 6 // it must save a 64th
 		if packed, _, err := huff0.Compress4X(f.literals, &f.huffman); err == nil {
 			// The size format says whether each of the two sizes takes 10, 14 or 18 bits.
 			format := uint64(1 + isPositive(int(size>>10)) + isPositive(int(size>>14)))

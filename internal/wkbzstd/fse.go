@@ -45,7 +45,10 @@ func (t *fseTable) build(out []byte, total int) (_ []byte, mode byte) {
 		}
 	}
 	if used == 1 {
-		t.log, t.shares[last], t.moves[last], t.states[0] = 0, 1, move{first: ^uint32(0)}, 1
+		t.log = 0
+		t.shares[last] = 1
+		t.moves[last] = move{first: ^uint32(0)}
+		t.states[0] = 1
 		return append(out, byte(last)), modeSingleSymbol
 	}
 	t.log = uint32(min(max(bits.Len(uint(total))-3, bits.Len(uint(used))+1, minTableLog), maxTableLog))
@@ -79,7 +82,8 @@ func (t *fseTable) spread(last int) {
 		owners [1 << maxTableLog]uint8
 		next   [symbols]uint32
 	)
-	size, slot, start := uint32(1)<<t.log, uint32(0), uint32(0)
+	size := uint32(1) << t.log
+	var slot, start uint32
 	for symbol, share := range t.shares[:last+1] {
 		for range share {
 			owners[slot] = uint8(symbol)
@@ -88,7 +92,8 @@ func (t *fseTable) spread(last int) {
 		// A state must be shifted until it lies in [share, 2·share): by this many bits, or by one fewer.
 		most := t.log + 1 - uint32(bits.Len32(share))
 		t.moves[symbol] = move{most<<16 - share<<most, start - share}
-		next[symbol], start = start, start+share
+		next[symbol] = start
+		start += share
 	}
 	for slot, symbol := range owners[:size] {
 		t.states[next[symbol]] = uint16(size) + uint16(slot)
@@ -99,9 +104,12 @@ func (t *fseTable) spread(last int) {
 // describe appends the shares, each in as few bits as the slots still left allow.
 func (t *fseTable) describe(out []byte, last int) []byte {
 	var room [2*symbols + 8]byte
-	w, at, left := bitWriter{}.add(uint64(t.log-minTableLog), 4), 0, uint32(1)<<t.log
+	at := 0
+	w := bitWriter{}.add(uint64(t.log-minTableLog), 4)
+	left := uint32(1) << t.log
 	for symbol := 0; symbol <= last; symbol++ {
-		value, width := t.shares[symbol]+1, uint32(bits.Len32(left+1))
+		value := t.shares[symbol] + 1
+		width := uint32(bits.Len32(left + 1))
 		switch unused := uint32(1)<<width - left - 2; {
 		case value < unused:
 			width--
@@ -109,7 +117,8 @@ func (t *fseTable) describe(out []byte, last int) []byte {
 			value += unused
 		}
 		w = w.add(uint64(value), width)
-		if left -= t.shares[symbol]; t.shares[symbol] == 0 {
+		left -= t.shares[symbol]
+		if t.shares[symbol] == 0 {
 			zeros := 0
 			for ; t.shares[symbol+1] == 0; symbol++ {
 				zeros++

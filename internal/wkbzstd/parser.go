@@ -38,7 +38,8 @@ func (p *parser) parse(f *frame) {
 	if len(f.page) < 16 {
 		return
 	}
-	p.short, p.long = p.link(p.short, f.page, 3), p.link(p.long, f.page, 6)
+	p.short = p.link(p.short, f.page, 3)
+	p.long = p.link(p.long, f.page, 6)
 	p.prices.guess(f.page[:min(len(f.page), warmUp)])
 	for range 2 {
 		recent := f.recent
@@ -57,10 +58,12 @@ func (p *parser) parse(f *frame) {
 // link chains each position to the latest before it whose first bytes have the same hash, or to -1.
 func (p *parser) link(chain []int32, page []byte, bytes int) []int32 {
 	size := min(bits.Len(uint(len(page))), 17)
-	p.heads, chain = append(p.heads[:0], make([]int32, 1<<size)...), slices.Grow(chain[:0], len(page))[:len(page)]
+	p.heads = append(p.heads[:0], make([]int32, 1<<size)...)
+	chain = slices.Grow(chain[:0], len(page))[:len(page)]
 	for at := range len(page) - 7 {
 		head := &p.heads[load64(page, at)<<(64-8*bytes&63)*wideGoldenMix>>(64-size&63)]
-		chain[at], *head = *head-1, int32(at+1)
+		chain[at] = *head - 1
+		*head = int32(at + 1)
 	}
 	return chain
 }
@@ -79,9 +82,12 @@ func (p *parser) block(f *frame, end int) []match {
 			here.recent = remember(nodes[at-start-int(here.length)].recent, here.offset)
 		}
 		run := here.literals
-		if cost := here.cost + p.prices.literal[page[at]] + p.prices.run(run+1) - p.prices.run(run); cost <= nodes[at-start+1].cost {
-			next := &nodes[at-start+1]
-			next.cost, next.length, next.literals, next.recent = cost, 0, run+1, here.recent
+		cost := here.cost + p.prices.literal[page[at]] + p.prices.run(run+1) - p.prices.run(run)
+		if next := &nodes[at-start+1]; cost <= next.cost {
+			next.cost = cost
+			next.length = 0
+			next.literals = run + 1
+			next.recent = here.recent
 		}
 		if at+8 <= len(page) && at+minMatch <= end {
 			if longest := p.tryMatches(page, at, end, nodes[at-start:]); longest >= longEnough {
@@ -89,6 +95,12 @@ func (p *parser) block(f *frame, end int) []match {
 			}
 		}
 	}
+	return p.traceBack(start)
+}
+
+// traceBack returns the matches on the cheapest way through a block that starts at a position.
+func (p *parser) traceBack(start int) []match {
+	nodes := p.nodes
 	p.matches = p.matches[:0]
 	for i := len(nodes) - 1; i > 0; i -= max(int(nodes[i].length), 1) {
 		if n := &nodes[i]; n.length > 0 {
@@ -99,8 +111,9 @@ func (p *parser) block(f *frame, end int) []match {
 	return p.matches
 }
 
-// tryMatches improves the nodes that matches from a position reach, and returns the longest. ahead starts at that position.
-// Offsets come from the cheapest to the dearest, so each is worth only the lengths that no earlier one had.
+// tryMatches improves the nodes that matches from a position reach, and returns the longest.
+// ahead starts at that position. Offsets come from the cheapest to the dearest,
+// so each is worth only the lengths that no earlier one had.
 func (p *parser) tryMatches(page []byte, at, end int, ahead []node) (longest int) {
 	here, first := &ahead[0], load64(page, at)
 	base := here.cost + p.prices.run(0)
@@ -110,7 +123,8 @@ func (p *parser) tryMatches(page []byte, at, end int, ahead []node) (longest int
 		for same := length; same == 8 && at+length+8 <= len(page) && at+length < end; length += same {
 			same = bits.TrailingZeros64(load64(page, at+length)^load64(page, at+length-int(offset))) >> 3
 		}
-		if length = min(length, end-at); length <= longest {
+		length = min(length, end-at)
+		if length <= longest {
 			return
 		}
 		cost := base + p.prices.offset[bits.Len32(uint32(value))&31]
@@ -119,7 +133,9 @@ func (p *parser) tryMatches(page []byte, at, end int, ahead []node) (longest int
 		}
 		for l := longest + 1; l <= length; l++ {
 			if n, cost := &ahead[l], cost+p.prices.match(l); cost < n.cost {
-				n.cost, n.length, n.offset, n.literals = cost, int32(l), offset, 0
+				n.cost = cost
+				n.length, n.offset = int32(l), offset
+				n.literals = 0
 			}
 		}
 		longest = length
@@ -130,12 +146,19 @@ func (p *parser) tryMatches(page []byte, at, end int, ahead []node) (longest int
 			try(offset, i+hasLiterals)
 		}
 	}
-	for earlier, n := p.short[at], 0; earlier >= 0 && n < shortDepth && at-int(earlier) < window && longest < longEnough; earlier, n = p.short[earlier], n+1 {
-		try(int32(at)-earlier, int32(at)-earlier+3)
+	follow := func(chain []int32, depth int) {
+		earlier := chain[at]
+		for ; depth > 0 && earlier >= 0 && longest < longEnough; depth-- {
+			offset := int32(at) - earlier
+			if offset >= window {
+				return
+			}
+			try(offset, offset+3)
+			earlier = chain[earlier]
+		}
 	}
-	for earlier, n := p.long[at], 0; earlier >= 0 && n < longDepth && at-int(earlier) < window && longest < longEnough; earlier, n = p.long[earlier], n+1 {
-		try(int32(at)-earlier, int32(at)-earlier+3)
-	}
+	follow(p.short, shortDepth)
+	follow(p.long, longDepth)
 	return longest
 }
 

@@ -36,8 +36,10 @@ func (p *prices) set(literals []byte, s *sequences) {
 		p.offset[code+1] = offsets[code] + int32(code)*perBit
 	}
 	for length := range p.runs {
-		r, m := literalCodes.of(uint32(length)), matchCodes.of(uint32(length))
-		p.runs[length], p.matches[length] = runs[r.code]+int32(r.bits)*perBit, matches[m.code]+int32(m.bits)*perBit
+		run := literalCodes.of(uint32(length))
+		p.runs[length] = runs[run.code] + int32(run.bits)*perBit
+		matched := matchCodes.of(uint32(length))
+		p.matches[length] = matches[matched.code] + int32(matched.bits)*perBit
 	}
 }
 

@@ -38,17 +38,17 @@ type lengthCodes struct {
 
 // newLengthCodes builds the table for codes that have no extra bits at first, and then those given.
 func newLengthCodes(exact int, extraBits ...uint8) *lengthCodes {
-	var table lengthCodes
+	var codes lengthCodes
 	base := uint32(0)
 	for code, n := range append(make([]uint8, exact), extraBits...) {
 		c := lengthCode{base, uint8(code), n}
-		table.long[bits.Len32(base)] = c
+		codes.long[bits.Len32(base)] = c
 		for length := base; length < min(base+1<<n, 128); length++ {
-			table.short[length] = c
+			codes.short[length] = c
 		}
 		base += 1 << n
 	}
-	return &table
+	return &codes
 }
 
 func (t *lengthCodes) of(length uint32) *lengthCode {
@@ -66,7 +66,9 @@ var (
 
 // set takes matches whose at is the number of literals before them, and whose offset is as the format has it.
 func (s *sequences) set(matches []match) {
-	s.literals.counts, s.offset.counts, s.matched.counts = [symbols]uint32{}, [symbols]uint32{}, [symbols]uint32{}
+	clear(s.literals.counts[:])
+	clear(s.offset.counts[:])
+	clear(s.matched.counts[:])
 	list := slices.Grow(s.list[:0], len(matches))[:len(matches)]
 	for i, m := range matches {
 		run, length := uint32(m.at), uint32(m.length-minMatch)
@@ -110,7 +112,9 @@ func (s *sequences) appendTo(out []byte) []byte {
 func (s *sequences) appendBits(out []byte) []byte {
 	const mostBytes = 11 // of one sequence
 	last := s.list[len(s.list)-1]
-	literals, offset, matched := s.literals.first(last.literals()), s.offset.first(last.offset()), s.matched.first(last.matched())
+	literals := s.literals.first(last.literals())
+	offset := s.offset.first(last.offset())
+	matched := s.matched.first(last.matched())
 	at := len(out)
 	out = slices.Grow(out, (len(s.list)+2)*mostBytes)
 	out = out[:cap(out)]
@@ -126,7 +130,9 @@ func (s *sequences) appendBits(out []byte) []byte {
 		}
 		w, at = w.add(q.extra, q.extraBits()).flush(out, at)
 	}
-	w = s.literals.end(s.offset.end(s.matched.end(w, matched), offset), literals)
+	w = s.matched.end(w, matched)
+	w = s.offset.end(w, offset)
+	w = s.literals.end(w, literals)
 	w, at = w.add(1, 1).flush(out, at) // marks where the bits end
 	return out[:at+isPositive(int(w.count))]
 }

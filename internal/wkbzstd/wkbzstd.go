@@ -31,31 +31,36 @@ type Encoder struct {
 // Any other bytes are compressed too, only less well. The frame is written over dst.
 // If ok is false it must not be used.
 func (e *Encoder) Geometries(dst, page []byte, at int) (frame []byte, ok bool) {
-	return e.encode(dst, page, func() {
-		var wkbAt int
-		walker := geo.Walker{Unmeasured: true, Visit: func(p geo.Path) {
-			e.finder.vertices(wkbAt+p.Offset, len(p.Coords), 8*p.Ordinates, 0)
-		}}
-		for len(page)-at >= 4 {
-			size := int(binary.LittleEndian.Uint32(page[at:]))
-			if wkbAt = at + 4; size < 0 || size > len(page)-wkbAt {
-				return
-			}
-			if run := pointRun(page[at:]); run > 1 {
-				e.finder.vertices(at+pointHeader, run*(4+size)-pointHeader, 4+size-pointHeader, pointHeader)
-				at += run * (4 + size)
-				continue
-			}
-			at = wkbAt + size
-			_ = walker.Walk(page[wkbAt:at]) // what it cannot walk stays literal
+	return e.encode(dst, page, func() { e.searchGeometries(page, at) })
+}
+
+func (e *Encoder) searchGeometries(page []byte, at int) {
+	var wkbAt int
+	walker := geo.Walker{Unmeasured: true, Visit: func(p geo.Path) {
+		e.finder.vertices(wkbAt+p.Offset, len(p.Coords), 8*p.Ordinates, 0)
+	}}
+	for len(page)-at >= 4 {
+		size := int(binary.LittleEndian.Uint32(page[at:]))
+		wkbAt = at + 4
+		if size < 0 || size > len(page)-wkbAt {
+			return
 		}
-	})
+		if points := pointRun(page[at:]); points > 1 {
+			period := 4 + size
+			e.finder.vertices(at+pointHeader, points*period-pointHeader, period-pointHeader, pointHeader)
+			at += points * period
+			continue
+		}
+		at = wkbAt + size
+		_ = walker.Walk(page[wkbAt:at]) // what it cannot walk stays literal
+	}
 }
 
 // pointHeader is a value's length, byte order and type.
 const pointHeader = 9
 
-// pointRun returns how many points of one type the values start with. They need no walk, which would cost more than the search.
+// pointRun returns how many points of one type the values start with.
+// They need no walk, which would cost more than the search.
 func pointRun(values []byte) (n int) {
 	if len(values) < pointHeader || values[4] != 1 {
 		return 0
@@ -64,7 +69,8 @@ func pointRun(values []byte) (n int) {
 	if t >= 4000 || t.Flat() != geo.TypePoint || int(load32(values, 0)) != 5+8*t.Ordinates() {
 		return 0
 	}
-	header, size := [pointHeader]byte(values), pointHeader+8*t.Ordinates()
+	header := [pointHeader]byte(values)
+	size := pointHeader + 8*t.Ordinates()
 	for ; len(values) >= size && [pointHeader]byte(values) == header; values = values[size:] {
 		n++
 	}
@@ -74,7 +80,8 @@ func pointRun(values []byte) (n int) {
 // Numbers is like [Encoder.Geometries] for values of 4 or 8 bytes each.
 func (e *Encoder) Numbers(dst, page []byte, at, width int) (frame []byte, ok bool) {
 	return e.encode(dst, page, func() {
-		if size := (len(page) - at) / width * width; width == 8 {
+		size := (len(page) - at) / width * width
+		if width == 8 {
 			e.finder.vertices(at, size, 8, 0)
 		} else {
 			e.finder.quads(at, size)
@@ -82,7 +89,8 @@ func (e *Encoder) Numbers(dst, page []byte, at, width int) (frame []byte, ok boo
 	})
 }
 
-// Thorough is like [Encoder.Geometries] for any bytes. It weighs every way to cover them with matches, and is some thirty times slower.
+// Thorough is like [Encoder.Geometries] for any bytes.
+// It weighs every way to cover them with matches, and is some thirty times slower.
 func (e *Encoder) Thorough(dst, page []byte) (frame []byte, ok bool) {
 	return e.encode(dst, page, func() { e.parser.parse(&e.finder.frame) })
 }
@@ -95,12 +103,17 @@ func (e *Encoder) encode(dst, page []byte, search func()) (frame []byte, ok bool
 	search()
 	frame = e.finder.finish()
 	e.finder.page, e.finder.out = nil, nil // they are the caller's
+	return frame, e.decodesTo(frame, page)
+}
+
+func (e *Encoder) decodesTo(frame, page []byte) bool {
 	var err error
 	if e.decoder == nil {
-		if e.decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false)); err != nil {
-			return frame, false
+		e.decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false))
+		if err != nil {
+			return false
 		}
 	}
 	e.decoded, err = e.decoder.DecodeAll(frame, e.decoded[:0])
-	return frame, err == nil && bytes.Equal(e.decoded, page)
+	return err == nil && bytes.Equal(e.decoded, page)
 }

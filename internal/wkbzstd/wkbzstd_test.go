@@ -19,11 +19,15 @@ import (
 const block, window = 128 << 10, 8 << 20
 
 // sizes lie around those at which a field of the format changes its width.
-var sizes = []int{1, 7, 8, 31, 32, 64, 255, 256, 1024, 4096, 16384, 65791, 65792, block - 1, block, block + 1, 2*block + 63}
+var sizes = []int{
+	1, 7, 8, 31, 32, 64, 255, 256, 1024, 4096, 16384, 65791, 65792,
+	block - 1, block, block + 1, 2*block + 63,
+}
 
 func check(t *testing.T, page, frame []byte, ok bool) {
 	t.Helper()
-	if decoded, err := zstd.DecodeTo(nil, frame); len(page) > 0 && (!ok || err != nil || !bytes.Equal(decoded, page)) {
+	decoded, err := zstd.DecodeTo(nil, frame)
+	if len(page) > 0 && (!ok || err != nil || !bytes.Equal(decoded, page)) {
 		t.Fatalf("a page of %d bytes did not survive: ok is %v, %v", len(page), ok, err)
 	}
 }
@@ -58,11 +62,16 @@ func TestGeometries(t *testing.T) {
 				flat = append(flat, flat[:layout.Stride()]...)
 				ends := []int{len(flat)}
 				shapes := []geom.T{
-					geom.NewPointFlat(layout, flat[:layout.Stride()]), geom.NewLineStringFlat(layout, flat), geom.NewPolygonFlat(layout, flat, ends),
-					geom.NewMultiPointFlat(layout, flat), geom.NewMultiLineStringFlat(layout, flat, ends), geom.NewMultiPolygonFlat(layout, flat, [][]int{ends}),
+					geom.NewPointFlat(layout, flat[:layout.Stride()]),
+					geom.NewLineStringFlat(layout, flat),
+					geom.NewPolygonFlat(layout, flat, ends),
+					geom.NewMultiPointFlat(layout, flat),
+					geom.NewMultiLineStringFlat(layout, flat, ends),
+					geom.NewMultiPolygonFlat(layout, flat, [][]int{ends}),
 				}
 				shapes = append(shapes, geom.NewGeometryCollection().MustPush(shapes[:3]...))
-				if page = appendValue(t, page, shapes[random.IntN(len(shapes))]); random.IntN(50) == 0 {
+				page = appendValue(t, page, shapes[random.IntN(len(shapes))])
+				if random.IntN(50) == 0 {
 					page = append(page, awkward...)
 				}
 			}
@@ -78,7 +87,8 @@ func TestRepeatsBeyondTheWindow(t *testing.T) {
 	var e wkbzstd.Encoder
 	for _, gap := range []int{window - 40, window, window + 40} {
 		ends := awkwardPage(t)
-		page := append(binary.LittleEndian.AppendUint32(bytes.Clone(ends), uint32(gap-len(ends))), make([]byte, gap-len(ends))...)
+		page := binary.LittleEndian.AppendUint32(bytes.Clone(ends), uint32(gap-len(ends)))
+		page = append(page, make([]byte, gap-len(ends))...)
 		page = append(page, ends...)
 		frame, ok := e.Geometries(nil, page, 0)
 		check(t, page, frame, ok)
@@ -153,7 +163,8 @@ func FuzzNumbers(f *testing.F) {
 func TestThoroughBeatsTheLibraryOnText(t *testing.T) {
 	var page []byte
 	for place := range fixtures.Places(6000, 1) {
-		page = append(binary.LittleEndian.AppendUint32(page, uint32(len(place.AlternateNames))), place.AlternateNames...)
+		page = binary.LittleEndian.AppendUint32(page, uint32(len(place.AlternateNames)))
+		page = append(page, place.AlternateNames...)
 	}
 	var e wkbzstd.Encoder
 	for _, size := range sizes {

@@ -25,6 +25,11 @@ const severalInputs = "several inputs"
 
 func isSchemaKey(key string) bool { return key == arrowKey || key == pandasKey || key == sparkKey }
 
+// foreignKeys returns a copy of the keys without the three schemas.
+func foreignKeys(keys []format.KeyValue) []format.KeyValue {
+	return slices.DeleteFunc(slices.Clone(keys), func(kv format.KeyValue) bool { return isSchemaKey(kv.Key) })
+}
+
 func lookup(keys []format.KeyValue, key string) (value string, ok bool) {
 	if i := slices.IndexFunc(keys, func(kv format.KeyValue) bool { return kv.Key == key }); i >= 0 {
 		return keys[i].Value, true
@@ -36,7 +41,9 @@ func lookup(keys []format.KeyValue, key string) (value string, ok bool) {
 // ones as they are, never "geo", and of the three schemas only what is not about single columns, in a
 // form that is for Merge and Join alone. perColumn[i] becomes Column.Annotations. A key that cannot
 // be parsed, or an Arrow schema of other columns than the file's, is dropped and named in damaged.
-func Split(keys []format.KeyValue, names []string) (kept []format.KeyValue, perColumn []map[string]string, damaged []string) {
+func Split(
+	keys []format.KeyValue, names []string,
+) (kept []format.KeyValue, perColumn []map[string]string, damaged []string) {
 	perColumn = make([]map[string]string, len(names))
 	seen := map[string]bool{geo.MetadataKey: true}
 	for queue := slices.Clone(keys); len(queue) > 0; queue = queue[1:] {
@@ -52,7 +59,8 @@ func Split(keys []format.KeyValue, names []string) (kept []format.KeyValue, perC
 			// Some writers put a table's metadata only inside the Arrow schema.
 			var embedded []format.KeyValue
 			embedded, pieces, err = splitArrow(kv.Value, names)
-			queue, kv.Value = append(queue, embedded...), ""
+			queue = append(queue, embedded...)
+			kv.Value = ""
 		case pandasKey:
 			kv.Value, pieces, err = splitPandas(kv.Value, names)
 		case sparkKey:
@@ -84,7 +92,7 @@ func Merge(a, b []format.KeyValue) []format.KeyValue {
 	for _, kv := range b {
 		inB[kv] = true
 	}
-	merged := slices.DeleteFunc(slices.Clone(a), func(kv format.KeyValue) bool { return isSchemaKey(kv.Key) || !inB[kv] })
+	merged := slices.DeleteFunc(foreignKeys(a), func(kv format.KeyValue) bool { return !inB[kv] })
 	for _, key := range []string{arrowKey, pandasKey, sparkKey} {
 		x, hasX := lookup(a, key)
 		y, hasY := lookup(b, key)
@@ -112,7 +120,7 @@ func LosesOrder(annotations map[string]string) (ordered bool) {
 // Join returns the footer keys of an output other than "geo", in order of name. The schema's Metadata
 // holds the kept keys, covering names the column of boxes that follows its columns, and geoJSON is the new "geo".
 func Join(schema geo.Schema, covering, geoJSON string) ([]format.KeyValue, error) {
-	keys := slices.DeleteFunc(slices.Clone(schema.Metadata), func(kv format.KeyValue) bool { return isSchemaKey(kv.Key) })
+	keys := foreignKeys(schema.Metadata)
 	if len(keys) == len(schema.Metadata) {
 		return sorted(keys), nil
 	}
@@ -139,7 +147,8 @@ func sorted(keys []format.KeyValue) []format.KeyValue {
 	return keys
 }
 
-// annotation returns what a schema said of a column, if that can still be true: a geometry's encoding and CRS may have changed.
+// annotation returns what a schema said of a column, if that can still be true:
+// a geometry's encoding and CRS may have changed.
 func annotation(c geo.Column, key string) string {
 	if c.Type == geo.WKB {
 		return ""

@@ -68,10 +68,14 @@ func checkStable(t rapid.TB, schema geo.Schema) {
 }
 
 func TestSchemasFollowTheColumns(t *testing.T) {
-	schema, _ := schemaOf(pairs("geo", "old", "owner", "me", arrowKey, arrowSample(), pandasKey, pandasSample, sparkKey, sparkSample), "id", "wait")
+	footer := pairs("geo", "old", "owner", "me",
+		arrowKey, arrowSample(), pandasKey, pandasSample, sparkKey, sparkSample)
+	schema, _ := schemaOf(footer, "id", "wait")
 	id, wait := schema.Columns[0], schema.Columns[1]
-	id.Name, wait.Parquet = "key", []format.SchemaElement{{RepetitionType: thrift.New(format.Required)}}
-	shape := geo.Column{Name: "shape", Type: geo.WKB, Geometry: &geo.Geometry{Edges: "spherical"}, Annotations: wait.Annotations}
+	id.Name = "key"
+	wait.Parquet = []format.SchemaElement{{RepetitionType: thrift.New(format.Required)}}
+	shape := geo.Column{Name: "shape", Type: geo.WKB, Geometry: &geo.Geometry{Edges: "spherical"}}
+	shape.Annotations = wait.Annotations
 	schema.Columns = []geo.Column{wait, shape, id}
 	keys := join(t, schema)
 
@@ -80,8 +84,10 @@ func TestSchemasFollowTheColumns(t *testing.T) {
 		`{"metadata":{},"name":"shape","nullable":true,"type":"binary"},`+
 		`{"metadata":{"comment":"key"},"name":"key","nullable":true,"type":"long"},`+
 		`{"metadata":{},"name":"bbox","nullable":true,"type":{"fields":[`+
-		`{"metadata":{},"name":"xmin","nullable":true,"type":"float"},{"metadata":{},"name":"ymin","nullable":true,"type":"float"},`+
-		`{"metadata":{},"name":"xmax","nullable":true,"type":"float"},{"metadata":{},"name":"ymax","nullable":true,"type":"float"}`+
+		`{"metadata":{},"name":"xmin","nullable":true,"type":"float"},`+
+		`{"metadata":{},"name":"ymin","nullable":true,"type":"float"},`+
+		`{"metadata":{},"name":"xmax","nullable":true,"type":"float"},`+
+		`{"metadata":{},"name":"ymax","nullable":true,"type":"float"}`+
 		`],"type":"struct"}}],"type":"struct"}`,
 		"owner", "me", pandasKey, `{"attributes":{"a":1},"column_indexes":[],"columns":[`+
 			`{"field_name":"wait","name":"wait","numpy_type":"timedelta64[s]"},`+
@@ -98,9 +104,10 @@ func TestSchemasFollowTheColumns(t *testing.T) {
 	if diff := cmp.Diff(append(pairs("geo", "new"), want...), embedded); diff != "" {
 		t.Error(diff)
 	}
+	extension := pairs(extensionName, "geoarrow.wkb", extensionMetadata, `{"edges":"spherical"}`)
 	if diff := cmp.Diff([]field{
 		{name: "wait", arrowType: typeOf(kindDuration, 0)},
-		{name: "shape", arrowType: typeOf(kindBinary), nullable: true, metadata: pairs(extensionName, "geoarrow.wkb", extensionMetadata, `{"edges":"spherical"}`)},
+		{name: "shape", arrowType: typeOf(kindBinary), nullable: true, metadata: extension},
 		{name: "key", arrowType: plainType(geo.Int64), nullable: true},
 	}, fields[:3], cmp.AllowUnexported(field{}, arrowType{})); diff != "" {
 		t.Error(diff)
@@ -108,10 +115,17 @@ func TestSchemasFollowTheColumns(t *testing.T) {
 }
 
 func TestKeysThatCannotBeTrueAreLeftOut(t *testing.T) {
-	for _, bad := range pairs(arrowKey, "?", arrowKey, arrowSample()[:80], arrowKey, arrowValue(nil, field{name: "other", arrowType: typeOf(kindBool)}),
-		pandasKey, "null", pandasKey, `{"columns":1,"index_columns":[]}`, sparkKey, "{") {
+	for _, bad := range pairs(
+		arrowKey, "?",
+		arrowKey, arrowSample()[:80],
+		arrowKey, arrowValue(nil, field{name: "other", arrowType: typeOf(kindBool)}),
+		pandasKey, "null",
+		pandasKey, `{"columns":1,"index_columns":[]}`,
+		sparkKey, "{",
+	) {
 		schema, damaged := schemaOf(append(pairs("geo", "old", "owner", "me"), bad), "id")
-		if keys := join(t, schema); !slices.Equal(damaged, []string{bad.Key}) || !slices.Equal(keys, pairs("owner", "me")) {
+		keys := join(t, schema)
+		if !slices.Equal(damaged, []string{bad.Key}) || !slices.Equal(keys, pairs("owner", "me")) {
 			t.Errorf("%v: damaged %v, keys %v", bad, damaged, keys)
 		}
 	}
@@ -124,7 +138,8 @@ func TestKeysThatCannotBeTrueAreLeftOut(t *testing.T) {
 
 func TestMerge(t *testing.T) {
 	a, _ := schemaOf(pairs("same", "1", "differs", "1", "mine", "1", pandasKey, pandasSample), "id", "wait")
-	b, _ := schemaOf(pairs("differs", "2", "same", "1", sparkKey, sparkSample, pandasKey, strings.Replace(pandasSample, `"a":1`, `"a":2`, 1)), "id", "wait")
+	otherFrame := strings.Replace(pandasSample, `"a":1`, `"a":2`, 1)
+	b, _ := schemaOf(pairs("differs", "2", "same", "1", sparkKey, sparkSample, pandasKey, otherFrame), "id", "wait")
 	want := pairs("same", "1", pandasKey, `{"column_indexes":[],"index_columns":["id"]}`, sparkKey, "")
 	if diff := cmp.Diff(want, Merge(a.Metadata, b.Metadata)); diff != "" {
 		t.Error(diff)
@@ -194,7 +209,8 @@ func TestOrderOfCategoriesIsNotClaimed(t *testing.T) {
 
 func anyField(t *rapid.T, depth int) field {
 	f := field{name: rapid.String().Draw(t, "name"), nullable: rapid.Bool().Draw(t, "nullable")}
-	f.kind = kind(rapid.IntRange(1, int(kindLargeListView)).Filter(func(k int) bool { return kind(k) != kindUnion }).Draw(t, "kind"))
+	storable := func(k int) bool { return kind(k) != kindUnion }
+	f.kind = kind(rapid.IntRange(1, int(kindLargeListView)).Filter(storable).Draw(t, "kind"))
 	for i := range f.kind.params() {
 		f.params[i] = rapid.Int32Range(0, 128).Draw(t, "param")
 	}
@@ -252,7 +268,8 @@ func FuzzSplit(f *testing.F) {
 	f.Add(encodeSchema([]field{point, {name: "wait", arrowType: typeOf(kindBool)}}, nil),
 		`{"columns":[],"index_columns":[{"kind":"range","name":"n","start":5,"stop":1,"step":-2}]}`, "")
 	f.Fuzz(func(t *testing.T, message []byte, pandas, spark string) {
-		schema, _ := schemaOf(pairs(arrowKey, base64.StdEncoding.EncodeToString(message), pandasKey, pandas, sparkKey, spark), "id", "wait")
+		arrow := base64.StdEncoding.EncodeToString(message)
+		schema, _ := schemaOf(pairs(arrowKey, arrow, pandasKey, pandas, sparkKey, spark), "id", "wait")
 		Conflict(schema.Columns[0], schema.Columns[1])
 		Unite(schema.Columns[0], schema.Columns[1])
 		GeoArrowOf(schema.Columns[0].Annotations)

@@ -46,7 +46,7 @@ const (
 
 // Arrow's units of time.
 const (
-	milliseconds = iota + 1
+	milliseconds = iota + 1 // 0 is seconds
 	microseconds
 	nanoseconds
 )
@@ -111,13 +111,7 @@ func annotatedField(annotations map[string]string) (field, bool) {
 func joinArrow(columns []geo.Column, embedded []format.KeyValue, merged bool) string {
 	fields := make([]field, len(columns))
 	for i, c := range columns {
-		f := describe(c)
-		if c.Type == geo.WKB {
-			f.metadata = geoArrow(c.Geometry)
-		} else if old, ok := annotatedField(c.Annotations); ok && (old.kind != kindNull || f.kind == kindNull) {
-			old.name, old.nullable = f.name, f.nullable
-			f = old
-		}
+		f := fieldOf(c)
 		f.walk(func(part *field) {
 			part.ordered = false // see LosesOrder
 			if merged && part.index.kind != 0 && part.index.params[0] < 32 {
@@ -129,6 +123,22 @@ func joinArrow(columns []geo.Column, embedded []format.KeyValue, merged bool) st
 	return base64.StdEncoding.EncodeToString(encodeSchema(fields, embedded))
 }
 
+// fieldOf returns a column's field: the annotated one if that can still be true, or else the one that its type implies.
+func fieldOf(c geo.Column) field {
+	described := describe(c)
+	if c.Type == geo.WKB {
+		described.metadata = geoArrow(c.Geometry)
+		return described
+	}
+	annotated, ok := annotatedField(c.Annotations)
+	gainedType := annotated.kind == kindNull && described.kind != kindNull
+	if !ok || gainedType {
+		return described
+	}
+	annotated.name, annotated.nullable = described.name, described.nullable
+	return annotated
+}
+
 // geoArrow returns the metadata that marks a field as WKB.
 func geoArrow(g *geo.Geometry) []format.KeyValue {
 	var m struct {
@@ -137,11 +147,15 @@ func geoArrow(g *geo.Geometry) []format.KeyValue {
 		Edges   string          `json:"edges,omitempty"`
 	}
 	if g != nil {
-		if m.Edges = g.Edges; g.CRS.Known() {
+		m.Edges = g.Edges
+		if g.CRS.Known() {
 			m.CRS, m.CRSType = g.CRS.PROJJSON(), "projjson"
 		}
 	}
-	return []format.KeyValue{{Key: extensionName, Value: "geoarrow.wkb"}, {Key: extensionMetadata, Value: string(marshal(m))}}
+	return []format.KeyValue{
+		{Key: extensionName, Value: "geoarrow.wkb"},
+		{Key: extensionMetadata, Value: string(marshal(m))},
+	}
 }
 
 // walk visits a field and all its parts, depth first.

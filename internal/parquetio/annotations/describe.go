@@ -79,19 +79,22 @@ func describeNodes(nodes []format.SchemaElement) (f field, rest []format.SchemaE
 	return f, rest
 }
 
-// unwrap turns a group of one repeated node into the list or map that it stands for, by Parquet's rules for old files too.
+// unwrap turns a group of one repeated node into the list or map that it stands for,
+// by Parquet's rules for old files too.
 func (f *field) unwrap(group format.SchemaElement) {
 	_, isList := group.LogicalType.Value.(*format.ListType)
 	_, isMap := group.LogicalType.Value.(*format.MapType)
 	if c := group.ConvertedType; c.Valid {
-		isList, isMap = isList || c.V == deprecated.List, isMap || c.V == deprecated.Map || c.V == deprecated.MapKeyValue
+		isList = isList || c.V == deprecated.List
+		isMap = isMap || c.V == deprecated.Map || c.V == deprecated.MapKeyValue
 	}
 	item := f.children[0].children[0]
 	switch {
 	case isMap && len(item.children) == 2:
 		f.kind, f.children = kindMap, []field{item}
 	case isList || isMap:
-		if item.kind == kindStruct && len(item.children) == 1 && item.name != "array" && item.name != group.Name+"_tuple" {
+		namedAsElement := item.name == "array" || item.name == group.Name+"_tuple"
+		if item.kind == kindStruct && len(item.children) == 1 && !namedAsElement {
 			item = item.children[0]
 		}
 		f.kind, f.children = kindList, []field{item}
@@ -138,15 +141,27 @@ func leafType(n format.SchemaElement) arrowType {
 			return typeOf(kindInt, 8<<(c-deprecated.Int8), 1)
 		}
 	}
+	return physicalType(n)
+}
+
+func physicalType(n format.SchemaElement) arrowType {
 	switch n.Type.V {
+	case format.Boolean:
+		return plainType(geo.Bool)
+	case format.Int32:
+		return plainType(geo.Int32)
+	case format.Int64:
+		return plainType(geo.Int64)
 	case format.Int96:
 		return timestamp(nanoseconds, false)
+	case format.Float:
+		return plainType(geo.Float32)
+	case format.Double:
+		return plainType(geo.Float64)
 	case format.FixedLenByteArray:
 		return typeOf(kindFixedBinary, n.TypeLength.V)
 	}
-	return plainType(map[format.Type]geo.Type{
-		format.Boolean: geo.Bool, format.Int32: geo.Int32, format.Int64: geo.Int64, format.Float: geo.Float32, format.Double: geo.Float64,
-	}[n.Type.V])
+	return typeOf(kindBinary)
 }
 
 func decimal(precision, scale int32) arrowType {

@@ -13,13 +13,29 @@ import (
 
 // The slots of the tables in Arrow's Message.fbs and Schema.fbs.
 const (
-	messageVersion, messageHeaderType, messageHeader = 0, 1, 2
-	schemaFields, schemaMetadata                     = 1, 2
-	fieldName, fieldNullable, fieldKind, fieldType   = 0, 1, 2, 3
-	fieldDictionary, fieldChildren, fieldMetadata    = 4, 5, 6
-	dictionaryID, dictionaryIndex, dictionaryOrdered = 0, 1, 2
-	pairKey, pairValue                               = 0, 1
-	timestampZone                                    = 1
+	messageVersion    = 0
+	messageHeaderType = 1
+	messageHeader     = 2
+
+	schemaFields   = 1
+	schemaMetadata = 2
+
+	fieldName       = 0
+	fieldNullable   = 1
+	fieldKind       = 2
+	fieldType       = 3
+	fieldDictionary = 4
+	fieldChildren   = 5
+	fieldMetadata   = 6
+
+	dictionaryID      = 0
+	dictionaryIndex   = 1
+	dictionaryOrdered = 2
+
+	pairKey   = 0
+	pairValue = 1
+
+	timestampZone = 1
 
 	mostSlots = 7
 )
@@ -57,7 +73,11 @@ func (k kind) params() []param {
 	return nil
 }
 
+// decoder reads a schema that cannot be trusted. arrow-go's reader believes its counts and follows
+// shared tables without limit, so a kilobyte can make it run out of memory.
 type decoder struct{ flatbuf.Reader }
+
+var errNotASchema = errors.New("it is not an Arrow schema")
 
 // decodeSchema reads an Arrow IPC message that holds a schema.
 func decodeSchema(message []byte) ([]field, []format.KeyValue, error) {
@@ -65,12 +85,15 @@ func decodeSchema(message []byte) ([]field, []format.KeyValue, error) {
 	var d decoder
 	root := d.Open(message[min(4, len(message)):])
 	schema := d.Table(root, messageHeader)
-	if schema != 0 && d.scalar(root, messageHeaderType, param{size: 1}) == headerIsSchema {
-		if fields, metadata := d.fields(schema, schemaFields, 0), d.pairs(schema, schemaMetadata); !d.Failed {
-			return fields, metadata, nil
-		}
+	if schema == 0 || d.scalar(root, messageHeaderType, param{size: 1}) != headerIsSchema {
+		return nil, nil, errNotASchema
 	}
-	return nil, nil, errors.New("it is not an Arrow schema")
+	fields := d.fields(schema, schemaFields, 0)
+	metadata := d.pairs(schema, schemaMetadata)
+	if d.Failed {
+		return nil, nil, errNotASchema
+	}
+	return fields, metadata, nil
 }
 
 func (d *decoder) scalar(table flatbuf.Table, slot int, p param) int32 {
@@ -87,8 +110,9 @@ func (d *decoder) pairs(table flatbuf.Table, slot int) (pairs []format.KeyValue)
 }
 
 func (d *decoder) arrowType(table flatbuf.Table, k kind) arrowType {
-	// Parquet cannot store a union.
-	d.Failed = d.Failed || k < kindNull || k > kindLargeListView || k == kindUnion
+	if k < kindNull || k > kindLargeListView || k == kindUnion { // Parquet cannot store a union
+		d.Failed = true
+	}
 	t := arrowType{kind: k}
 	for i, p := range k.params() {
 		t.params[i] = d.scalar(table, i, p)
@@ -103,7 +127,8 @@ func (d *decoder) fields(table flatbuf.Table, slot, depth int) (fields []field) 
 	list := d.Tables(table, slot)
 	for i := 0; i < list.Len && !d.Failed; i++ {
 		at := d.At(list, i)
-		if d.Failed = d.Failed || depth == maxDepth; d.Failed {
+		if d.Failed || depth == maxDepth {
+			d.Failed = true
 			return nil
 		}
 		f := field{
@@ -114,7 +139,8 @@ func (d *decoder) fields(table flatbuf.Table, slot, depth int) (fields []field) 
 			metadata:  d.pairs(at, fieldMetadata),
 		}
 		if dictionary := d.Table(at, fieldDictionary); dictionary != 0 {
-			f.index, f.ordered = typeOf(kindInt, 32, 1), d.Bool(dictionary, dictionaryOrdered)
+			f.ordered = d.Bool(dictionary, dictionaryOrdered)
+			f.index = typeOf(kindInt, 32, 1)
 			if index := d.Table(dictionary, dictionaryIndex); index != 0 {
 				f.index = d.arrowType(index, kindInt)
 			}
@@ -142,7 +168,8 @@ func newEncoder() *encoder { return &encoder{Builder: flatbuffers.NewBuilder(256
 
 func (e *encoder) message(fields, metadata offset) []byte {
 	e.start(pointers{schemaFields: fields, schemaMetadata: metadata})
-	e.start(pointers{messageHeader: e.EndObject()})
+	schema := e.EndObject()
+	e.start(pointers{messageHeader: schema})
 	e.PrependInt16Slot(messageVersion, version5, 0)
 	e.PrependByteSlot(messageHeaderType, headerIsSchema, 0)
 	e.Finish(e.EndObject())
@@ -197,8 +224,10 @@ func (e *encoder) fields(fields []field) offset {
 	tables := make([]offset, len(fields))
 	for i, f := range fields {
 		p := pointers{
-			fieldName: e.CreateString(f.name), fieldType: e.arrowType(f.arrowType),
-			fieldChildren: e.fields(f.children), fieldMetadata: e.pairs(f.metadata),
+			fieldName:     e.CreateString(f.name),
+			fieldType:     e.arrowType(f.arrowType),
+			fieldChildren: e.fields(f.children),
+			fieldMetadata: e.pairs(f.metadata),
 		}
 		if f.index.kind != 0 {
 			e.start(pointers{dictionaryIndex: e.arrowType(f.index)})

@@ -40,7 +40,8 @@ func GeoArrowOf(annotations map[string]string) (g GeoArrow, ok bool) {
 		g.Fault = fmt.Errorf("its GeoArrow metadata cannot be read: %w", err)
 		return g, true
 	}
-	switch g.Edges = metadata.Edges; string(metadata.CRS) {
+	g.Edges = metadata.Edges
+	switch string(metadata.CRS) {
 	case "null", `""`, "{}", "0", `"0"`:
 	default:
 		g.CRS = metadata.CRS

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -15,7 +14,10 @@ func splitPandas(value string, names []string) (rest string, pieces []string, er
 	frame := parseObject(value)
 	var entries []object
 	var levels []json.RawMessage
-	if err := errors.Join(json.Unmarshal(frame["columns"], &entries), json.Unmarshal(frame["index_columns"], &levels)); err != nil {
+	if err := json.Unmarshal(frame["columns"], &entries); err != nil {
+		return "", nil, err
+	}
+	if err := json.Unmarshal(frame["index_columns"], &levels); err != nil {
 		return "", nil, err
 	}
 	for _, entry := range entries {
@@ -24,12 +26,20 @@ func splitPandas(value string, names []string) (rest string, pieces []string, er
 		}
 	}
 	// Labels that are numbers or tuples are parsed from the columns' names, which fails on the covering's.
-	var labels []object
-	if json.Unmarshal(frame["column_indexes"], &labels) != nil || len(labels) != 1 || !slices.Contains([]string{"unicode", "object", "string"}, labels[0].text("pandas_type")) {
+	if !hasTextLabels(frame) {
 		frame["column_indexes"] = json.RawMessage("[]")
 	}
 	delete(frame, "columns")
 	return string(marshal(frame)), piecesByName(entries, "field_name", names), nil
+}
+
+// hasTextLabels reports whether a frame's columns are labelled by plain strings.
+func hasTextLabels(frame object) bool {
+	var levels []object
+	if json.Unmarshal(frame["column_indexes"], &levels) != nil || len(levels) != 1 {
+		return false
+	}
+	return slices.Contains([]string{"unicode", "object", "string"}, levels[0].text("pandas_type"))
 }
 
 // indexColumns returns the levels of a frame's index that are columns. Any other is a range that
@@ -71,7 +81,8 @@ func joinPandas(rest string, columns []geo.Column) string {
 	for _, name := range levels {
 		inIndex[name] = true
 	}
-	entries, newNames := make([]object, len(columns)), map[string]string{}
+	entries := make([]object, len(columns))
+	newNames := map[string]string{}
 	for i, c := range columns {
 		entry := parseObject(annotation(c, pandasKey))
 		if entry == nil {
@@ -97,18 +108,21 @@ func joinPandas(rest string, columns []geo.Column) string {
 			index = append(index, name)
 		}
 	}
-	frame["columns"], frame["index_columns"] = marshal(entries), marshal(index)
+	frame["columns"] = marshal(entries)
+	frame["index_columns"] = marshal(index)
 	return string(marshal(frame))
 }
 
 // pandasEntry describes a column that pandas has not.
 func pandasEntry(c geo.Column) object {
-	logical, stored, detail := "object", "object", json.RawMessage("null")
+	logical, stored := "object", "object"
+	detail := json.RawMessage("null")
 	switch t := describe(c).arrowType; t.kind {
 	case kindBool:
 		logical, stored = "bool", "bool"
 	case kindInt:
-		if stored = fmt.Sprint("int", t.params[0]); t.params[1] == 0 {
+		stored = fmt.Sprint("int", t.params[0])
+		if signed := t.params[1] != 0; !signed {
 			stored = "u" + stored
 		}
 		logical = stored
@@ -116,9 +130,11 @@ func pandasEntry(c geo.Column) object {
 		stored = fmt.Sprint("float", 16<<t.params[0])
 		logical = stored
 	case kindTimestamp:
-		logical, stored = "datetime", "datetime64["+[]string{"s", "ms", "us", "ns"}[t.params[0]]+"]"
+		unit := []string{"s", "ms", "us", "ns"}[t.params[0]]
+		logical, stored = "datetime", "datetime64["+unit+"]"
 		if t.zone != "" {
-			logical, detail = "datetimetz", marshal(object{"timezone": marshal(t.zone)})
+			logical = "datetimetz"
+			detail = marshal(object{"timezone": marshal(t.zone)})
 		}
 	case kindDate:
 		logical = "date"
@@ -129,5 +145,11 @@ func pandasEntry(c geo.Column) object {
 	case kindBinary, kindFixedBinary:
 		logical = "bytes"
 	}
-	return object{"name": marshal(c.Name), "field_name": marshal(c.Name), "pandas_type": marshal(logical), "numpy_type": marshal(stored), "metadata": detail}
+	return object{
+		"name":        marshal(c.Name),
+		"field_name":  marshal(c.Name),
+		"pandas_type": marshal(logical),
+		"numpy_type":  marshal(stored),
+		"metadata":    detail,
+	}
 }

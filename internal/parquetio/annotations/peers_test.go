@@ -38,9 +38,12 @@ func TestPeersReadTheSameTypes(t *testing.T) {
 		}
 		return data
 	}
-	for _, from := range []string{"frame.parquet", "geoarrow.parquet", "range.parquet", "table.parquet", "hive", "bare"} {
+	inputs := []string{"frame.parquet", "geoarrow.parquet", "range.parquet", "table.parquet", "hive", "bare"}
+	for _, from := range inputs {
 		name := strings.TrimSuffix(from, ".parquet")
-		if once := run(from, name, convert.Options{}); !bytes.Equal(once, run("out/"+name+".parquet", name+"-again", convert.Options{})) {
+		once := run(from, name, convert.Options{})
+		again := run("out/"+name+".parquet", name+"-again", convert.Options{})
+		if !bytes.Equal(once, again) {
 			t.Errorf("%s changes when it is converted again", from)
 		}
 	}
@@ -56,7 +59,8 @@ func TestPeersReadTheSameTypes(t *testing.T) {
 	run("frame.parquet", "version2", convert.Options{Version: "2.0"})
 	testenv.Python(t, modules, peersScript, "check", out)
 
-	_, err := convert.Run(t.Context(), convert.From(filepath.Join(in, "units")), filepath.Join(out, "units.parquet"), convert.Options{})
+	units := convert.From(filepath.Join(in, "units"))
+	_, err := convert.Run(t.Context(), units, filepath.Join(out, "units.parquet"), convert.Options{})
 	if err == nil || !strings.Contains(err.Error(), `"wait"`) {
 		t.Errorf("seconds merged with milliseconds: %v", err)
 	}

@@ -57,7 +57,8 @@ func joinSpark(columns []geo.Column) (value string, ok bool) {
 				return "", false
 			}
 		}
-		entry["name"], entry["nullable"] = marshal(c.Name), marshal(nullable(c))
+		entry["name"] = marshal(c.Name)
+		entry["nullable"] = marshal(nullable(c))
 		entries[i] = entry
 	}
 	return string(sparkStruct(entries)), true
@@ -72,7 +73,12 @@ func sparkEntry(f field) object {
 	if t == nil {
 		return nil
 	}
-	return object{"name": marshal(f.name), "type": t, "nullable": marshal(f.nullable), "metadata": json.RawMessage("{}")}
+	return object{
+		"name":     marshal(f.name),
+		"type":     t,
+		"nullable": marshal(f.nullable),
+		"metadata": json.RawMessage("{}"),
+	}
 }
 
 // sparkType returns the type of a field that describe made, or nil if Spark has none.
@@ -88,12 +94,21 @@ func sparkType(f field) json.RawMessage {
 		return sparkStruct(entries)
 	case kindList:
 		if item := sparkType(f.children[0]); item != nil {
-			return marshal(object{"type": marshal("array"), "elementType": item, "containsNull": marshal(f.children[0].nullable)})
+			return marshal(object{
+				"type":         marshal("array"),
+				"elementType":  item,
+				"containsNull": marshal(f.children[0].nullable),
+			})
 		}
 	case kindMap:
 		pair := f.children[0].children
 		if key, value := sparkType(pair[0]), sparkType(pair[1]); key != nil && value != nil {
-			return marshal(object{"type": marshal("map"), "keyType": key, "valueType": value, "valueContainsNull": marshal(pair[1].nullable)})
+			return marshal(object{
+				"type":              marshal("map"),
+				"keyType":           key,
+				"valueType":         value,
+				"valueContainsNull": marshal(pair[1].nullable),
+			})
 		}
 	default:
 		if name := sparkName(f.arrowType); name != "" {
@@ -112,9 +127,18 @@ func sparkName(t arrowType) string {
 	case t.kind == kindTimestamp && t.params[0] != nanoseconds:
 		return "timestamp_ntz"
 	}
-	return map[arrowType]string{
-		plainType(geo.Bool): "boolean", typeOf(kindInt, 8, 1): "byte", plainType(geo.Int16): "short", plainType(geo.Int32): "integer",
-		plainType(geo.Int64): "long", plainType(geo.Float32): "float", plainType(geo.Float64): "double",
-		plainType(geo.Date): "date", plainType(geo.Text): "string", plainType(geo.Binary): "binary",
-	}[t]
+	return sparkNames[t]
+}
+
+var sparkNames = map[arrowType]string{
+	plainType(geo.Bool):    "boolean",
+	typeOf(kindInt, 8, 1):  "byte",
+	plainType(geo.Int16):   "short",
+	plainType(geo.Int32):   "integer",
+	plainType(geo.Int64):   "long",
+	plainType(geo.Float32): "float",
+	plainType(geo.Float64): "double",
+	plainType(geo.Date):    "date",
+	plainType(geo.Text):    "string",
+	plainType(geo.Binary):  "binary",
 }

@@ -11,7 +11,7 @@ import (
 // Conflict reports whether two inputs give the same stored values different meanings, as duration[s]
 // and duration[ms] do, or a duration and a plain int64. Time zones and layouts in memory are no conflict.
 func Conflict(a, b geo.Column) bool {
-	if x, y := a.Annotations[arrowKey], b.Annotations[arrowKey]; x != y && !maps.Equal(meanings(a), meanings(b)) {
+	if a.Annotations[arrowKey] != b.Annotations[arrowKey] && !maps.Equal(meanings(a), meanings(b)) {
 		return true
 	}
 	x, y := a.Annotations[sparkKey], b.Annotations[sparkKey]
@@ -68,12 +68,14 @@ func Unite(c, other geo.Column) map[string]string {
 		if part.arrowType == their.arrowType || plain.kind == kindInt {
 			continue
 		}
-		switch zone := part.zone; part.kind {
+		switch part.kind {
 		case kindFixedList, kindMap, kindTime, kindDate:
 			part.arrowType = plain.arrowType
 		case kindTimestamp:
-			if part.arrowType = plain.arrowType; zone == their.zone {
-				part.zone = zone
+			sameZone := part.zone == their.zone
+			part.arrowType = plain.arrowType
+			if sameZone {
+				part.zone = their.zone
 			}
 			delete(annotations, pandasKey) // which has the unit and the zone too
 		}
@@ -91,7 +93,8 @@ func AllowNulls(annotations map[string]string) map[string]string {
 	}
 	f.walk(func(part *field) {
 		if part.kind == kindFixedList {
-			part.arrowType, part.metadata = typeOf(kindList), nil // an extension type would need the length
+			part.arrowType = typeOf(kindList)
+			part.metadata = nil // an extension type would need the length
 		}
 	})
 	annotations = maps.Clone(annotations)
