@@ -137,8 +137,7 @@ func (f *finder) ordinates(at, end, stride, header int) {
 			if header > 0 {
 				matches[n] = match{int32(at), int32(header), int32(back)}
 				n++
-				secondVertex = at + back
-				at += header
+				at, secondVertex = at+header, at+back
 				free, previousTop = 0, 0
 			}
 		}

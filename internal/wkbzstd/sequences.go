@@ -66,9 +66,9 @@ var (
 
 // set takes matches whose at is the number of literals before them, and whose offset is as the format has it.
 func (s *sequences) set(matches []match) {
-	clear(s.literals.counts[:])
-	clear(s.offset.counts[:])
-	clear(s.matched.counts[:])
+	s.literals.counts = [symbols]uint32{}
+	s.offset.counts = [symbols]uint32{}
+	s.matched.counts = [symbols]uint32{}
 	list := slices.Grow(s.list[:0], len(matches))[:len(matches)]
 	for i, m := range matches {
 		run, length := uint32(m.at), uint32(m.length-minMatch)
