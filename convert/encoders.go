@@ -33,12 +33,18 @@ type encodingCost struct {
 }
 
 func costOfEncoding(table outputTable, census *sort.Census) encodingCost {
-	const compressors, perLeaf, pagesAndResult = 7 << 20, 200, 1.5
-	return encodingCost{
+	const compressors, perLeaf = 7 << 20, 200
+	cost := encodingCost{
 		fixed:   compressors + perLeaf*int64(table.Leaves()),
-		perByte: pagesAndResult + table.gathering.Expansion(census.Bytes/max(census.Rows, 1)),
+		perByte: 3.5,
 		best:    table.Compression == "best",
 	}
+	if table.gathering.IsBanded() { // little but the result is held whole
+		cost.perByte = 1.5
+	} else if table.gathering.ListsMostCells(census.Bytes / max(census.Rows, 1)) {
+		cost.perByte = 6.5
+	}
+	return cost
 }
 
 func (c encodingCost) of(groupBytes int64) int64 {

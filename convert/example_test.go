@@ -2,15 +2,18 @@ package convert_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/twpayne/go-geom"
 
 	"github.com/geoparq/geoparq/convert"
+	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/convert/source/features"
 	"github.com/geoparq/geoparq/fixtures"
 	"github.com/geoparq/geoparq/geo/crs"
@@ -62,4 +65,20 @@ func ExampleFromFeatures() {
 	}
 	fmt.Println(report.Rows, report.GeometryTypes)
 	// Output: 2 [Point]
+}
+
+func ExampleFromReader() {
+	dir, err := os.MkdirTemp("", "example")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+
+	upload := strings.NewReader("name,lon,lat\nLisbon,-9.14,38.72\nNowhere,east,north\n")
+	from := convert.FromReader("upload.csv", upload)
+	_, err = convert.Run(context.Background(), from, filepath.Join(dir, "cities.parquet"), convert.Options{})
+	if bad, ok := errors.AsType[*source.BadRow](err); ok {
+		fmt.Println(bad.Input, bad.Unit, bad.Position, bad.Column)
+	}
+	// Output: upload.csv line 3 lon
 }

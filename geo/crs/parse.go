@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 )
 
 const (
@@ -25,6 +26,25 @@ const (
 // Empty text, "none", "undefined" and a local CRS named as undefined give the unknown CRS.
 // A TOWGS84 clause is kept only when the CRS has no code. Text over 1 MiB is refused.
 func Parse(text string) (CRS, error) {
+	if last := lastParsed.Load(); last != nil && last.text == text {
+		return last.CRS, nil
+	}
+	c, err := parse(text)
+	if err == nil {
+		lastParsed.Store(&parsed{text, c})
+	}
+	return c, err
+}
+
+// lastParsed spares the files of a folder, which nearly always have one CRS, a search of the table each.
+var lastParsed atomic.Pointer[parsed]
+
+type parsed struct {
+	text string
+	CRS
+}
+
+func parse(text string) (CRS, error) {
 	if len(text) > maxText {
 		return CRS{}, fmt.Errorf("the CRS text has %d bytes, and the limit is %d", len(text), maxText)
 	}

@@ -189,7 +189,7 @@ func (a axisNames) affix(name, axis []string) ([]string, bool) {
 	for _, word := range axis {
 		for i, w := range name {
 			rest, ok := "", w == word
-			if !ok && a.degrees { // INTPTLAT, londd
+			if !ok && a.degrees && w != "late" { // INTPTLAT, londd
 				if rest, ok = strings.CutSuffix(w, word); !ok {
 					rest, ok = strings.CutPrefix(w, word)
 				}

@@ -101,6 +101,15 @@ func (j Job) Groups(c Choice) int64 {
 
 func (j Job) largestGroup() int64 { return min(cmp.Or(j.RoomForTwo, byteCap), byteCap) }
 
+// roomFor returns the most that a group may hold. Two are encoded at a time, unless that would
+// leave them well short of the size that is wanted: a slow run is over sooner than a bad layout.
+func (j Job) roomFor(wantedBytes float64) int64 {
+	if float64(j.largestGroup()) < 0.75*min(wantedBytes, byteCap) {
+		return min(cmp.Or(j.RoomForOne, byteCap), byteCap)
+	}
+	return j.largestGroup()
+}
+
 func (j Job) fitsOneGroup() bool {
 	return j.Rows < 2*FewestRows && j.Bytes <= min(j.largestGroup(), heavyBytes)
 }
@@ -129,18 +138,23 @@ func (j Job) cheapest(costs Costs) Choice {
 	}
 	best := int64(min(math.Sqrt(fileRows*costs.FooterBytes/rowBytes), math.MaxInt32))
 	accepted := min(max(best, FewestRows), MostRows)
+	isHeavy := rawRowBytes*FewestRows > byteCap
+	wanted := accepted
+	if isHeavy {
+		wanted = best
+	}
 
 	c := Choice{
 		MinRows:   int(accepted),
 		MaxRows:   MostRows,
-		MaxBytes:  j.largestGroup(),
+		MaxBytes:  j.roomFor(float64(wanted) * rawRowBytes),
 		GroupCost: int64(costs.FooterBytes/costs.Ratio) + 1,
 		Reason: fmt.Sprintf("at about %.0f bytes a row and %.0f of footer a group, small queries are cheapest at %s rows",
 			rowBytes, costs.FooterBytes, humanize.Comma(best)),
 	}
 	capped := float64(min(accepted, j.Rows))*rawRowBytes > float64(c.MaxBytes)
 	switch {
-	case rawRowBytes*FewestRows > byteCap:
+	case isHeavy:
 		c.MaxBytes = min(max(heavyBytes, int64(float64(best)*rawRowBytes)), c.MaxBytes)
 		c.Reason = fmt.Sprintf("rows are heavy, so a group holds at most %s before compression", size(c.MaxBytes))
 	case capped && c.MaxBytes < byteCap:

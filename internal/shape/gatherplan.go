@@ -125,13 +125,10 @@ func (p *GatherPlan) planBands(shared []Destination) {
 	p.scatters = slices.ContainsFunc(p.columns, func(c plannedColumn) bool { return c.vector < 0 })
 }
 
-// Expansion returns about how many bytes a gatherer holds for each byte of the rows, which have a mean size.
-func (p *GatherPlan) Expansion(rowBytes int64) float64 {
-	switch {
-	case len(p.bandEnds) > 4:
-		return 0.5
-	case p.scatters && p.leaves > bandLeaves && rowBytes > int64(p.leaves): // many short values, each with its place
-		return 5
-	}
-	return 2
+// IsBanded reports whether a gatherer holds only a small part of the columns at a time.
+func (p *GatherPlan) IsBanded() bool { return len(p.bandEnds) > 4 }
+
+// ListsMostCells reports whether rows of a mean size have many values that are each kept with their place.
+func (p *GatherPlan) ListsMostCells(rowBytes int64) bool {
+	return p.scatters && p.leaves > bandLeaves && rowBytes > int64(p.leaves)
 }

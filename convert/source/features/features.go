@@ -2,6 +2,7 @@
 package features
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -121,7 +122,7 @@ func (c *chunk) fault(position int64, fault error) {
 	if c.faults == nil {
 		c.faults = map[int64]error{}
 	}
-	c.faults[position] = fault
+	c.faults[position] = cmp.Or(c.faults[position], fault)
 }
 
 func (c *chunk) decode(rows *decode.Rows, geometryName string) error {
