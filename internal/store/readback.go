@@ -1,27 +1,48 @@
 package store
 
 import (
+	"bytes"
 	"errors"
-	"io"
 
 	"github.com/geoparq/geoparq/internal/scratch"
 )
 
-// readBack is what can be read back of an upload: all of it from a scratch file, or else its tail.
+// readBack is what can be read back of an upload: all of it, or its tail.
 type readBack struct {
+	tempDir string
 	size    int64
-	scratch *scratch.File
-	inTail  bool
-	tail    []byte
+
+	keeping bool
+	start   int64         // of what is kept
+	memory  []byte        // holds it while it is short
+	scratch *scratch.File // and then this
+}
+
+// keepFromHere keeps what is added from now on, unless more is being kept already.
+func (r *readBack) keepFromHere() {
+	if !r.keeping {
+		r.keeping, r.start = true, r.size
+	}
 }
 
 func (r *readBack) add(p []byte) (err error) {
-	if r.scratch != nil {
-		_, err = r.scratch.WriteAt(p, r.size)
-	} else if r.inTail {
-		r.tail = append(r.tail, p...)
-	}
+	const mostInMemory = 1 << 20
+	at := r.size - r.start
 	r.size += int64(len(p))
+	if !r.keeping {
+		return nil
+	}
+	if r.scratch == nil {
+		r.memory = append(r.memory, p...)
+		if len(r.memory) <= mostInMemory {
+			return nil
+		}
+		if r.scratch, err = scratch.New(r.tempDir); err != nil {
+			return err
+		}
+		p, at, r.memory = r.memory, 0, nil
+	}
+	_, err = r.scratch.WriteAt(p, at)
 	return err
 }
 
@@ -29,15 +50,11 @@ func (r *readBack) Size() int64  { return r.size }
 func (r *readBack) Close() error { return nil }
 
 func (r *readBack) ReadAt(p []byte, offset int64) (int, error) {
-	if r.scratch != nil {
-		return r.scratch.ReadAt(p, offset)
-	}
-	start := r.size - int64(len(r.tail))
-	if offset < start {
+	switch {
+	case !r.keeping || offset < r.start:
 		return 0, errors.New("only the end of an upload can be read back")
+	case r.scratch != nil:
+		return r.scratch.ReadAt(p, offset-r.start)
 	}
-	if n := copy(p, r.tail[min(offset, r.size)-start:]); n < len(p) {
-		return n, io.EOF
-	}
-	return len(p), nil
+	return bytes.NewReader(r.memory).ReadAt(p, offset-r.start)
 }

@@ -107,7 +107,8 @@ func createUpload(ctx context.Context, a address, o CreateOptions) (*upload, err
 		Parts:       planParts(o.Buffer),
 		Condition:   driver.Condition{Absent: !o.Overwrite},
 	}}
-	if o.ReadBack {
+	u.readBack = readBack{tempDir: o.TempDir, keeping: o.ReadBack}
+	if o.ReadBack { // now, so that a folder that cannot take it fails at once
 		if u.readBack.scratch, err = scratch.New(o.TempDir); err != nil {
 			return nil, err
 		}
@@ -137,7 +138,7 @@ func checkKey(key, reserved string) error {
 	return nil
 }
 
-func (u *upload) KeepTail() { u.readBack.inTail = true }
+func (u *upload) KeepTail() { u.readBack.keepFromHere() }
 
 func (u *upload) Write(p []byte) (int, error) {
 	if u.err == nil {

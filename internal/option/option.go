@@ -1,0 +1,73 @@
+// Package option turns the names of the library's options, as messages give them, into the command line's flags.
+package option
+
+import (
+	"context"
+	"regexp"
+)
+
+// flags holds the flag for each option, by its path below Options.
+var flags = map[string]string{
+	"Compression":         "compression",
+	"Input.BBox":          "bbox",
+	"Input.CRS":           "crs",
+	"Input.Columns":       "columns",
+	"Input.Delimiter":     "delimiter",
+	"Input.DropM":         "drop-m",
+	"Input.Encoding":      "encoding",
+	"Input.Geometry":      "geometry",
+	"Input.Header":        "header",
+	"Input.Layer":         "layer",
+	"Input.Types":         "type",
+	"Input.X":             "x",
+	"Input.Y":             "y",
+	"Input.Z":             "z",
+	"Keep":                "keep",
+	"MaxFileBytes":        "max-file-size",
+	"MaxRejects":          "max-rejects",
+	"Memory":              "memory",
+	"MinRows":             "min-rows",
+	"Overwrite":           "overwrite",
+	"PartitionBy":         "partition-by",
+	"PostGIS.Connections": "connections",
+	"PostGIS.Linearize":   "linearize",
+	"PostGIS.Numeric":     "numeric",
+	"PostGIS.Query":       "query",
+	"PostGIS.RowSecurity": "row-security",
+	"PostGIS.Table":       "table",
+	"PostGIS.ToCRS":       "to-crs",
+	"PostGIS.Where":       "where",
+	"Rejects":             "rejects",
+	"Release":             "release",
+	"RowGroupBytes":       "row-group-size",
+	"RowGroupRows":        "row-group-rows",
+	"TempDir":             "tmp-dir",
+	"Threads":             "threads",
+	"Verify":              "verify",
+	"Version":             "geoparquet",
+}
+
+var mention = regexp.MustCompile(`\bOptions\.((?:Input\.|PostGIS\.)?[A-Z]\w*)`)
+
+// AsFlags returns a message with flags in place of options.
+func AsFlags(message string) string {
+	return mention.ReplaceAllStringFunc(message, func(name string) string {
+		if flag, ok := flags[name[len("Options."):]]; ok {
+			return "--" + flag
+		}
+		return name
+	})
+}
+
+type flagsKey struct{}
+
+// WithFlags returns a context under which the messages that a job stores, in reports and files, name flags.
+func WithFlags(ctx context.Context) context.Context { return context.WithValue(ctx, flagsKey{}, true) }
+
+// Speller returns the function that words a job's stored messages.
+func Speller(ctx context.Context) func(message string) string {
+	if ctx.Value(flagsKey{}) != nil {
+		return AsFlags
+	}
+	return func(message string) string { return message }
+}
