@@ -14,7 +14,8 @@ type Options struct {
 	Where string
 	// Query is a SELECT, in place of Table.
 	Query string
-	// Connections is the most connections over which a large table is read. The default is one for each thread, up to 4.
+	// Connections is the most connections over which a large table is read.
+	// The default is one for each thread, up to 4.
 	Connections int
 	// Numeric is "double" to round the values of numeric columns without a precision, or "text" to keep every digit.
 	// By default they are doubles, and a value that does not fit one is a bad row.

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 )
@@ -27,7 +26,7 @@ func isURL(address string) bool {
 type Database struct {
 	// Name is the database as messages show it, with no password.
 	Name   string
-	config *pgx.ConnConfig
+	config *pgconn.Config
 	// passwordMayGoOn says that what the address gives as settings for the server may be the rest of a password.
 	passwordMayGoOn bool
 }
@@ -46,12 +45,11 @@ func Locate(location string) (*Database, error) {
 		return nil, err
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, time.Minute)
-	if err := applyClientSettings(&config.Config); err != nil {
+	if err := applyClientSettings(config); err != nil {
 		return nil, fmt.Errorf("the database's settings: %w", err)
 	}
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "geoparq")
 	config.RuntimeParams["client_encoding"] = "UTF8"
-	config.DefaultQueryExecMode = pgx.QueryExecModeExec // no named statements, which poolers lose
 	config.BuildContextWatcherHandler = func(c *pgconn.PgConn) ctxwatch.Handler {
 		return &pgconn.CancelRequestContextWatcherHandler{Conn: c, DeadlineDelay: patience}
 	}
@@ -70,16 +68,16 @@ func holdsPassword(value string) bool {
 }
 
 // parseAddress refuses an address that would put a password where messages, ours or the server's, show it.
-func parseAddress(address string) (*pgx.ConnConfig, error) {
+func parseAddress(address string) (*pgconn.Config, error) {
 	if isURL(address) && hasStrayAt(address) {
 		return nil, errSyntax
 	}
-	config, err := pgx.ParseConfig(address)
+	config, err := pgconn.ParseConfig(address)
 	if err != nil {
 		return nil, withoutAddress(err)
 	}
 	shown := []string{config.User, config.Database}
-	for _, attempt := range attempts(&config.Config) {
+	for _, attempt := range attempts(config) {
 		shown = append(shown, attempt.Host)
 	}
 	for name, value := range config.RuntimeParams {
@@ -104,7 +102,7 @@ func hasStrayAt(url string) bool {
 	return last > end && (rest[end] != '/' || strings.Contains(rest[:last], ":"))
 }
 
-// withoutAddress keeps the reason of an error from pgx, which quotes the whole address before it.
+// withoutAddress keeps the reason of an error from pgconn, which quotes the whole address before it.
 func withoutAddress(err error) error {
 	parseErr, ok := errors.AsType[*pgconn.ParseConfigError](err)
 	if !ok {
@@ -127,7 +125,7 @@ func (d *Database) explainRefusal(refusal *pgconn.PgError) error {
 	return fmt.Errorf("logging in as %s: %w", d.config.User, refusal)
 }
 
-// attempts lists the ways in which pgx tries to connect: each host, with TLS or without.
+// attempts lists the ways in which pgconn tries to connect: each host, with TLS or without.
 func attempts(config *pgconn.Config) []*pgconn.FallbackConfig {
 	first := &pgconn.FallbackConfig{Host: config.Host, Port: config.Port, TLSConfig: config.TLSConfig}
 	return append([]*pgconn.FallbackConfig{first}, config.Fallbacks...)

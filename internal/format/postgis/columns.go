@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/parquetio"
@@ -23,100 +20,99 @@ type column struct {
 	geometry   *geometryColumn
 }
 
-// pgType is a row of pg_type.
-type pgType struct {
-	OID          uint32
-	Name, Schema string
-	Enum         bool
-	Base         uint32 // of a domain, with its Modifier
-	Modifier     int32
-	Element      uint32 // of an array
+// field is a column of the table or query, as the server describes it.
+type field struct {
+	pgconn.FieldDescription
+	outputName string
+	base       pgType // with domains followed down
+	modifier   int32
 }
 
-type catalogue map[uint32]pgType
-
-// readTypes returns the given types and all that they are built on.
-func (s *session) readTypes(ctx context.Context, oids []uint32) (catalogue, error) {
-	rows, _ := s.Query(ctx, `
-		WITH RECURSIVE needed(oid) AS (
-			SELECT unnest($1::oid[]) UNION
-			SELECT unnest(ARRAY[t.typbasetype, t.typelem]) FROM needed JOIN pg_type t USING (oid))
-		SELECT t.oid, t.typname::text, t.typnamespace::regnamespace::text, t.typtype = 'e', t.typbasetype, t.typtypmod,
-			CASE WHEN t.typinput = 'array_in'::regproc THEN t.typelem ELSE 0 END
-		FROM needed JOIN pg_type t USING (oid)`, oids)
-	list, err := pgx.CollectRows(rows, pgx.RowToStructByPos[pgType])
-	types := catalogue{}
-	for _, t := range list {
-		types[t.OID] = t
-	}
-	return types, err
+// attribute returns the parameters that name the field in the catalogue: its table, and its number there.
+func (f field) attribute() []string {
+	return []string{fmt.Sprint(f.TableOID), fmt.Sprint(f.TableAttributeNumber)}
 }
 
-// base follows domains down to the type that they restrict.
-func (c catalogue) base(oid uint32, modifier int32) (pgType, int32) {
-	t := c[oid]
-	for ; t.Base != 0; t = c[t.Base] {
-		if modifier < 0 {
-			modifier = t.Modifier
-		}
-	}
-	return t, modifier
-}
-
-func (t pgType) isSpatial() bool { return t.Name == "geometry" || t.Name == "geography" }
-
-func (e *export) planColumns(ctx context.Context, fields []pgconn.FieldDescription) error {
-	var (
-		names   []string
-		oids    []uint32
-		spatial []string
-	)
-	for i, f := range fields {
-		name, err := e.text.decode(f.Name)
-		if err != nil {
-			return fmt.Errorf("the name of column %d: %w", i+1, err)
-		}
-		names, oids = append(names, name), append(oids, f.DataTypeOID)
-	}
-	types, err := e.leader.readTypes(ctx, oids)
+func (e *export) planColumns(ctx context.Context, descriptions []pgconn.FieldDescription) error {
+	fields, types, err := e.resolveFields(ctx, descriptions)
 	if err != nil {
 		return err
 	}
-	names = e.feed.UniqueNames(names...)
-	for i, f := range fields {
-		if t, _ := types.base(f.DataTypeOID, 0); t.isSpatial() {
-			spatial, e.postgis = append(spatial, names[i]), t.Schema
-		}
-	}
-	if len(spatial) == 0 || e.feed.X != "" {
-		return errors.New("it needs a geometry or geography column; --query can make one, as in SELECT *, ST_Point(lon, lat, 4326) AS geometry FROM …")
-	}
-	primary := 0
-	if e.feed.Geometry != "" {
-		if primary, err = suggest.Find("geometry column", "--geometry", e.feed.Geometry, spatial); err != nil {
-			return err
-		}
+	primary, err := e.choosePrimary(fields)
+	if err != nil {
+		return err
 	}
 	for i, f := range fields {
-		isPrimary := names[i] == spatial[primary]
+		isPrimary := f.outputName == primary
 		if isPrimary {
 			e.feed.Schema.Primary = len(e.columns)
-		} else if !e.feed.Wants(names[i]) {
+		} else if !e.feed.Wants(f.outputName) {
 			continue
 		}
-		c, described := column{expression: e.reference(i, f.Name)}, geo.Column{Name: names[i]}
-		if t, modifier := types.base(f.DataTypeOID, f.TypeModifier); t.isSpatial() {
-			err = e.planGeometry(ctx, &c, &described, f, t.Name == "geography", modifier, isPrimary)
+		c := column{expression: e.reference(i, f.Name)}
+		described := geo.Column{Name: f.outputName}
+		if f.base.isSpatial() {
+			err = e.planGeometry(ctx, &c, &described, f, isPrimary)
 		} else {
 			err = e.planValue(ctx, &c, &described, f, types)
 		}
 		if err != nil {
-			return fmt.Errorf("column %q: %w", names[i], err)
+			return fmt.Errorf("column %q: %w", f.outputName, err)
 		}
 		e.columns = append(e.columns, c)
 		e.feed.AddColumn(described)
 	}
 	return nil
+}
+
+// resolveFields gives each field a name of its own, and looks up its type.
+func (e *export) resolveFields(ctx context.Context, described []pgconn.FieldDescription) ([]field, catalogue, error) {
+	var (
+		names []string
+		oids  []uint32
+	)
+	for i, d := range described {
+		name, err := e.text.decode(d.Name)
+		if err != nil {
+			return nil, nil, fmt.Errorf("the name of column %d: %w", i+1, err)
+		}
+		names = append(names, name)
+		oids = append(oids, d.DataTypeOID)
+	}
+	types, err := e.leader.readTypes(ctx, oids)
+	if err != nil {
+		return nil, nil, err
+	}
+	names = e.feed.UniqueNames(names...)
+	fields := make([]field, len(described))
+	for i, d := range described {
+		base, modifier := types.base(d.DataTypeOID, d.TypeModifier)
+		fields[i] = field{FieldDescription: d, outputName: names[i], base: base, modifier: modifier}
+	}
+	return fields, types, nil
+}
+
+// choosePrimary returns the name of the primary geometry column, and notes the schema that PostGIS is in.
+func (e *export) choosePrimary(fields []field) (string, error) {
+	var spatial []string
+	for _, f := range fields {
+		if f.base.isSpatial() {
+			spatial = append(spatial, f.outputName)
+			e.postgis = f.base.Schema
+		}
+	}
+	if len(spatial) == 0 || e.feed.X != "" {
+		return "", errors.New("it needs a geometry or geography column; " +
+			"--query can make one, as in SELECT *, ST_Point(lon, lat, 4326) AS geometry FROM …")
+	}
+	if e.feed.Geometry == "" {
+		return spatial[0], nil
+	}
+	chosen, err := suggest.Find("geometry column", "--geometry", e.feed.Geometry, spatial)
+	if err != nil {
+		return "", err
+	}
+	return spatial[chosen], nil
 }
 
 // reference names a column in SQL. A query's go by position, because it may repeat a name.
@@ -127,39 +123,53 @@ func (e *export) reference(position int, name string) string {
 	return identifier(name)
 }
 
-func (e *export) planValue(ctx context.Context, c *column, described *geo.Column, f pgconn.FieldDescription, types catalogue) error {
-	t, modifier := types.base(f.DataTypeOID, f.TypeModifier)
+func (e *export) planValue(ctx context.Context, c *column, described *geo.Column, f field, types catalogue) error {
 	asText := e.feed.WantedType(described.Name) == geo.Text
-	if t.Element != 0 && !asText {
-		var dimensions int
-		err := e.leader.QueryRow(ctx, "SELECT coalesce(max(attndims), 0) FROM pg_attribute WHERE attrelid = $1 AND attnum = $2", f.TableOID, int(f.TableAttributeNumber)).Scan(&dimensions)
+	if f.base.Element != 0 && !asText {
+		const sql = "SELECT coalesce(max(attndims), 0) FROM pg_attribute WHERE attrelid = $1 AND attnum = $2"
+		dimensions, err := queryOne(ctx, e.leader, (*textRow).integer, sql, f.attribute()...)
 		if err != nil {
 			return err
 		}
 		if dimensions <= 1 {
-			element, modifier := types.base(t.Element, modifier)
-			node, convert, known := e.valueType(element, modifier, "")
-			if !known {
-				c.expression += "::text[]"
-			}
-			described.Type, described.Parquet, c.convert = geo.Other, parquetio.ListNodes(described.Name, node), arrayOf(convert)
-			c.display = displayArray(displayOf(element.OID, parquetio.TypeOf([]parquetio.Node{node}), convert))
+			element, modifier := types.base(f.base.Element, f.modifier)
+			e.planList(c, described, element, modifier)
 			return nil
 		}
 	}
-	node, convert, known := e.valueType(t, modifier, described.Name)
+	node, convert, known := e.valueType(f.base, f.modifier, described.Name)
 	if asText || !known {
-		// Unlike a cast, format gives exactly what psql shows. Unlike IS NULL, num_nulls does not look inside a row.
-		described.Type, c.expression = geo.Text, fmt.Sprintf("CASE WHEN num_nulls(%s) = 0 THEN format('%%s', %[1]s) END", c.expression)
-		c.convert = e.text.conversion()
-		c.display = displayOf(pgtype.TextOID, geo.Text, c.convert)
+		e.planText(c, described)
 		return nil
 	}
-	if described.Type, c.convert = parquetio.TypeOf([]parquetio.Node{node}), convert; described.Type == geo.Other {
+	described.Type = parquetio.TypeOf([]parquetio.Node{node})
+	if described.Type == geo.Other {
 		described.Parquet = []parquetio.Node{node}
 	}
-	c.display = displayOf(t.OID, described.Type, convert)
+	c.convert = convert
+	c.display = displayOf(f.base.OID, described.Type, convert)
 	return nil
+}
+
+func (e *export) planList(c *column, described *geo.Column, element pgType, modifier int32) {
+	node, convert, known := e.valueType(element, modifier, "")
+	if !known {
+		c.expression += "::text[]"
+	}
+	described.Type = geo.Other
+	described.Parquet = parquetio.ListNodes(described.Name, node)
+	elementType := parquetio.TypeOf([]parquetio.Node{node})
+	c.convert = arrayOf(convert)
+	c.display = displayArray(displayOf(element.OID, elementType, convert))
+}
+
+// planText has the server turn a value into text.
+func (e *export) planText(c *column, described *geo.Column) {
+	described.Type = geo.Text
+	// Unlike a cast, format gives exactly what psql shows. Unlike IS NULL, num_nulls does not look inside a row.
+	c.expression = fmt.Sprintf("CASE WHEN num_nulls(%s) = 0 THEN format('%%s', %[1]s) END", c.expression)
+	c.convert = e.text.conversion()
+	c.display = displayOf(textOID, geo.Text, c.convert)
 }
 
 // valueType returns how a type is stored. One that is not known is stored as text, which the server must make.
@@ -169,40 +179,41 @@ func (e *export) valueType(t pgType, modifier int32, name string) (_ parquetio.N
 		convert geo.Conversion
 	)
 	switch t.OID {
-	case pgtype.BoolOID:
+	case boolOID:
 		typ = geo.Bool
-	case pgtype.Int2OID:
+	case int2OID:
 		typ, convert = geo.Int16, appendInt16
-	case pgtype.Int4OID:
+	case int4OID:
 		typ, convert = geo.Int32, appendSwapped
-	case pgtype.Int8OID:
+	case int8OID:
 		typ, convert = geo.Int64, appendSwapped
-	case pgtype.Float4OID:
+	case float4OID:
 		typ, convert = geo.Float32, appendSwapped
-	case pgtype.Float8OID:
+	case float8OID:
 		typ, convert = geo.Float64, appendSwapped
-	case pgtype.ByteaOID:
+	case byteaOID:
 		typ = geo.Binary
-	case pgtype.UUIDOID:
+	case uuidOID:
 		typ = geo.UUID
-	case pgtype.DateOID:
+	case dateOID:
 		typ, convert = geo.Date, appendDate
-	case pgtype.TimeOID:
+	case timeOID:
 		typ, convert = geo.Time, appendSwapped
-	case pgtype.TimestampOID:
+	case timestampOID:
 		typ, convert = geo.Timestamp, appendTimestamp
-	case pgtype.TimestamptzOID:
+	case timestamptzOID:
 		typ, convert = geo.TimestampUTC, appendTimestamp
-	case pgtype.JSONOID:
+	case jsonOID:
 		typ, convert = geo.JSON, e.text.conversion()
-	case pgtype.JSONBOID:
+	case jsonbOID:
 		typ, convert = geo.JSON, jsonbOf(e.text.conversion())
-	case pgtype.NumericOID:
+	case numericOID:
 		node, convert := numericType(modifier, e.Numeric, e.feed.WantedType(name) == geo.Float64)
 		return node, convert, true
+	case textOID, varcharOID, bpcharOID, nameOID:
+		typ, convert = geo.Text, e.text.conversion()
 	default:
-		known = t.Enum || slices.Contains([]uint32{pgtype.TextOID, pgtype.VarcharOID, pgtype.BPCharOID, pgtype.NameOID}, t.OID)
-		return parquetio.NodeOf(name, geo.Text), e.text.conversion(), known
+		return parquetio.NodeOf(name, geo.Text), e.text.conversion(), t.Enum
 	}
 	return parquetio.NodeOf(name, typ), convert, true
 }

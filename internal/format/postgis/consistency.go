@@ -3,8 +3,6 @@ package postgis
 import (
 	"context"
 	"fmt"
-
-	"github.com/jackc/pgx/v5"
 )
 
 // A snapshot fixes the rows, but each statement is planned with the newest storage and partitions of its tables.
@@ -15,11 +13,11 @@ const lockedRelations = "SELECT relation FROM pg_locks WHERE pid = pg_backend_pi
 
 // checkNotRewritten fails if a table got new storage, and so may have looked empty.
 func (s *session) checkNotRewritten(ctx context.Context) error {
-	var names string
-	err := s.QueryRow(ctx, `
+	const sql = `
 		SELECT coalesce(string_agg(oid::regclass::text, ', '), '') FROM pg_class
-		WHERE oid IN (`+lockedRelations+`)
-			AND relkind = 'r' AND relfilenode NOT IN (0, pg_relation_filenode(oid))`).Scan(&names)
+		WHERE oid IN (` + lockedRelations + `)
+			AND relkind = 'r' AND relfilenode NOT IN (0, pg_relation_filenode(oid))`
+	names, err := queryOne(ctx, s, (*textRow).text, sql)
 	if err == nil && names != "" {
 		return fmt.Errorf("%s was truncated or rewritten as the export began, so rows may be missing; "+
 			"run it again", names)
@@ -37,26 +35,31 @@ type linkState struct {
 }
 
 func (s *session) readLinks(ctx context.Context, parents []uint32) (map[link]linkState, error) {
-	var (
-		links = map[link]linkState{}
-		l     link
-		state linkState
-	)
-	rows, _ := s.Query(ctx, `
+	const sql = `
 		SELECT inhparent, inhrelid, inhparent::regclass::text, xmax::text <> '0'
-		FROM pg_inherits WHERE inhparent = ANY ($1::oid[])`, parents)
-	_, err := pgx.ForEachRow(rows, []any{&l.parent, &l.child, &state.parentName, &state.touched}, func() error {
-		links[l] = state
-		return nil
-	})
+		FROM pg_inherits WHERE inhparent = ANY ($1::oid[])`
+	type entry struct {
+		link  link
+		state linkState
+	}
+	read := func(row *textRow) entry {
+		return entry{
+			link:  link{parent: row.oid(), child: row.oid()},
+			state: linkState{parentName: row.text(), touched: row.boolean()},
+		}
+	}
+	entries, err := queryAll(ctx, s, read, sql, oidArray(parents))
+	links := map[link]linkState{}
+	for _, e := range entries {
+		links[e.link] = e.state
+	}
 	return links, err
 }
 
 // checkSamePartitions fails if the export read a partition that its snapshot lacks, or missed one that it has.
 // It ends the transaction, because only a new snapshot shows the partitions as they are now.
 func (e *export) checkSamePartitions(ctx context.Context) error {
-	rows, _ := e.leader.Query(ctx, lockedRelations)
-	relations, err := pgx.CollectRows(rows, pgx.RowTo[uint32])
+	relations, err := queryAll(ctx, e.leader, (*textRow).oid, lockedRelations)
 	if err != nil {
 		return err
 	}

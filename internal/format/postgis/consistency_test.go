@@ -11,19 +11,24 @@ import (
 
 func TestRowSecurity(t *testing.T) {
 	db := server.Database(t, parcels+`
-		CREATE ROLE tenant LOGIN PASSWORD 'pw'; CREATE ROLE auditor LOGIN PASSWORD 'pw' BYPASSRLS;
-		ALTER TABLE parcels ENABLE ROW LEVEL SECURITY; CREATE POLICY few ON parcels USING (id % 100 = 0);
-		CREATE VIEW seen AS TABLE parcels; ALTER VIEW seen OWNER TO tenant;
-		CREATE TABLE copied AS TABLE parcels; GRANT SELECT ON parcels, seen, copied TO tenant, auditor;
+		CREATE ROLE tenant LOGIN PASSWORD 'pw';
+		CREATE ROLE auditor LOGIN PASSWORD 'pw' BYPASSRLS;
+		ALTER TABLE parcels ENABLE ROW LEVEL SECURITY;
+		CREATE POLICY few ON parcels USING (id % 100 = 0);
+		CREATE VIEW seen AS TABLE parcels;
+		ALTER VIEW seen OWNER TO tenant;
+		CREATE TABLE copied AS TABLE parcels;
+		GRANT SELECT ON parcels, seen, copied TO tenant, auditor;
 		CREATE FUNCTION fetched() RETURNS SETOF parcels LANGUAGE plpgsql AS 'BEGIN RETURN QUERY TABLE parcels; END';
-		ALTER TABLE spatial_ref_sys ENABLE ROW LEVEL SECURITY; CREATE POLICY everyone ON spatial_ref_sys USING (true)`)
+		ALTER TABLE spatial_ref_sys ENABLE ROW LEVEL SECURITY;
+		CREATE POLICY everyone ON spatial_ref_sys USING (true)`)
 	tenant := db.Server.URLFor("tenant", "pw", db.Name)
 	for _, j := range []job{
-		table("parcels").with(func(j *job) { j.Connections = 3 }),
+		table("parcels").over(3),
 		table("seen"),
 		query("TABLE parcels"),
 		query("SELECT * FROM fetched()"),
-		table("copied").with(func(j *job) { j.Where = "id IN (SELECT id FROM parcels)" }),
+		table("copied").where("id IN (SELECT id FROM parcels)"),
 	} {
 		j.fails(t, tenant, "pass --row-security")
 		j.RowSecurity = true
@@ -40,13 +45,17 @@ func TestRowSecurity(t *testing.T) {
 // table, late, that may join it.
 var families = []struct{ name, setup, attach, detach string }{
 	{
-		"partitions", `CREATE TABLE family (LIKE parcels) PARTITION BY LIST (amount);
+		name: "partitions",
+		setup: `CREATE TABLE family (LIKE parcels) PARTITION BY LIST (amount);
 			ALTER TABLE family ATTACH PARTITION parcels FOR VALUES IN (100);`,
-		"ALTER TABLE family ATTACH PARTITION late FOR VALUES IN (5)", "ALTER TABLE family DETACH PARTITION late",
+		attach: "ALTER TABLE family ATTACH PARTITION late FOR VALUES IN (5)",
+		detach: "ALTER TABLE family DETACH PARTITION late",
 	},
 	{
-		"inheritance", "CREATE TABLE family (LIKE parcels); ALTER TABLE parcels INHERIT family;",
-		"ALTER TABLE late INHERIT family", "ALTER TABLE late NO INHERIT family",
+		name:   "inheritance",
+		setup:  "CREATE TABLE family (LIKE parcels); ALTER TABLE parcels INHERIT family;",
+		attach: "ALTER TABLE late INHERIT family",
+		detach: "ALTER TABLE late NO INHERIT family",
 	},
 }
 
@@ -105,19 +114,21 @@ func TestPartitionsChangeWhileRowsAreRead(t *testing.T) {
 				detaches[1] += " CONCURRENTLY"
 			}
 			for i, j := range []job{
-				table("family").with(func(j *job) { j.Connections = 1 }),
-				table("family").with(func(j *job) { j.Connections = 2 }),
+				table("family").over(1),
+				table("family").over(2),
 				query("TABLE family"),
 			} {
 				export(j, 20000, func() { db.Exec(f.attach) })
 
-				detacher, detached := db.Session(), make(chan error, 1)
+				detacher := db.Session()
+				detached := make(chan error, 1)
 				export(j, 40000, func() {
 					go func() {
 						_, err := detacher.Conn.Exec(t.Context(), detaches[i])
 						detached <- err
 					}()
-					db.Await("EXISTS (SELECT FROM pg_stat_activity WHERE query LIKE 'ALTER%' AND wait_event_type = 'Lock')")
+					db.Await("EXISTS (SELECT FROM pg_stat_activity " +
+						"WHERE query LIKE 'ALTER%' AND wait_event_type = 'Lock')")
 				})
 				if err := <-detached; err != nil {
 					t.Fatal(err)
@@ -132,7 +143,7 @@ func TestPartitionsChangeBetweenSnapshotAndPlan(t *testing.T) {
 	for _, f := range families {
 		db := server.Database(t, parcels+late+f.setup+"CREATE TABLE chosen AS TABLE late")
 		changer := db.Session()
-		j := table("chosen").with(func(j *job) { j.Where = "id IN (SELECT id FROM family)" })
+		j := table("chosen").where("id IN (SELECT id FROM family)")
 		for _, c := range []struct{ change, want string }{{f.attach, "family gained"}, {f.detach, "family lost"}} {
 			changer.Exec("BEGIN; LOCK TABLE family; " + c.change)
 			_, err := j.whileStalled(t, db, db.URL, func() { changer.Exec("COMMIT") })
@@ -145,10 +156,11 @@ func TestPartitionsChangeBetweenSnapshotAndPlan(t *testing.T) {
 
 // An operator that fails as it is planned stands in for an extension that rejects ctid.
 func TestTableThatRejectsCtid(t *testing.T) {
-	db := server.Database(t, parcels+`CREATE SCHEMA strict;
+	db := server.Database(t, parcels+`
+		CREATE SCHEMA strict;
 		CREATE FUNCTION strict.reject(tid, tid) RETURNS bool LANGUAGE sql IMMUTABLE AS 'SELECT 1 / 0 = 0';
 		CREATE OPERATOR strict.< (LEFTARG = tid, RIGHTARG = tid, FUNCTION = strict.reject)`)
 	url := db.URL + "?search_path=strict,pg_catalog,public"
-	table("parcels").with(func(j *job) { j.Where = "ctid < '(1,0)'" }).fails(t, url, "division by zero")
-	wantEachParcelOnce(t, table("parcels").with(func(j *job) { j.Connections = 3 }).read(t, url))
+	table("parcels").where("ctid < '(1,0)'").fails(t, url, "division by zero")
+	wantEachParcelOnce(t, table("parcels").over(3).read(t, url))
 }

@@ -43,7 +43,8 @@ func (e *export) copyRows(ctx context.Context, sessions []*session) error {
 			}
 		})
 	}
-	piece, position := 0, int64(1)
+	piece := 0
+	position := int64(1)
 	fill := func(c *chunk) error {
 		if piece == e.pieces {
 			return io.EOF
@@ -64,7 +65,7 @@ func (e *export) copyRows(ctx context.Context, sessions []*session) error {
 		}
 		return nil
 	}
-	return decode.Run(ctx, e.feed, fill, func() func(*chunk, *decode.Rows) error { return newDecoder(e).decode })
+	return decode.Run(ctx, e.feed, fill, e.newDecoder)
 }
 
 // receiver gathers one COPY into chunks. The protocol sends each row as one message, and so as one Write.
@@ -80,7 +81,7 @@ type receiver struct {
 
 func (r *receiver) copy(s *session, selection string) error {
 	r.renew()
-	tag, err := s.PgConn().CopyTo(r.ctx, r, "COPY ("+selection+") TO STDOUT (FORMAT binary)")
+	tag, err := s.conn.CopyTo(r.ctx, r, "COPY ("+selection+") TO STDOUT (FORMAT binary)")
 	if err != nil {
 		return err
 	}
@@ -114,7 +115,8 @@ func (r *receiver) Write(message []byte) (int, error) {
 		if !ok || len(rest) < 8 || binary.BigEndian.Uint64(rest) != 0 {
 			return 0, errProtocol
 		}
-		row, r.started = rest[8:], true
+		row = rest[8:]
+		r.started = true
 	}
 	if len(row) == 0 || string(row) == trailer {
 		return len(message), nil
@@ -128,7 +130,8 @@ func (r *receiver) Write(message []byte) (int, error) {
 	r.rows++
 	if len(r.chunk.Data) >= decode.ChunkSize {
 		// A huge row takes all the places in the queue, so that no second one waits behind it.
-		for places := min(len(r.chunk.Data)/decode.ChunkSize, chunksAhead+1); places > 0; places-- {
+		places := min(len(r.chunk.Data)/decode.ChunkSize, chunksAhead+1)
+		for range places {
 			if err := r.send(); err != nil {
 				return 0, err
 			}

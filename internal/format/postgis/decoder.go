@@ -17,10 +17,10 @@ type decoder struct {
 	value []byte
 }
 
-func newDecoder(e *export) *decoder {
+func (e *export) newDecoder() func(*chunk, *decode.Rows) error {
 	d := &parallel.Private[decoder](1, 1)[0]
 	*d = decoder{export: e, value: decode.Scratch()}
-	return d
+	return d.decode
 }
 
 // nextField splits off a value that follows its 32-bit length. A null is nil.
@@ -36,7 +36,8 @@ func nextField(data []byte) (value, rest []byte, ok bool) {
 }
 
 func (d *decoder) decode(c *chunk, rows *decode.Rows) error {
-	for data, position := c.Data, c.first; len(data) > 0; position++ {
+	data := c.Data
+	for position := c.first; len(data) > 0; position++ {
 		if len(data) < 2 || int(binary.BigEndian.Uint16(data)) != len(d.columns) {
 			return errProtocol
 		}
@@ -45,9 +46,10 @@ func (d *decoder) decode(c *chunk, rows *decode.Rows) error {
 		fields := data
 		for i := range d.columns {
 			value, rest, ok := nextField(data)
-			if data = rest; !ok {
+			if !ok {
 				return errProtocol
 			}
+			data = rest
 			fault, err := d.add(&d.columns[i], value, rows)
 			if err != nil {
 				return err
@@ -56,7 +58,9 @@ func (d *decoder) decode(c *chunk, rows *decode.Rows) error {
 				firstFault = decode.InColumn(d.feed.Schema.Columns[i].Name, fault)
 			}
 		}
-		describe := func() source.BadRow { return source.BadRow{Unit: "row", Position: position, Raw: d.describe(fields)} }
+		describe := func() source.BadRow {
+			return source.BadRow{Unit: "row", Position: position, Raw: d.describe(fields)}
+		}
 		if err := rows.End(firstFault, describe); err != nil {
 			return err
 		}
@@ -73,7 +77,8 @@ func (d *decoder) describe(fields []byte) []byte {
 	)
 	for i, c := range d.columns {
 		columns = append(columns, geo.Column{Name: d.feed.Schema.Columns[i].Name, Type: geo.Text})
-		if value, fields, _ = nextField(fields); value == nil {
+		value, fields, _ = nextField(fields)
+		if value == nil {
 			cells = geo.AppendNull(cells)
 		} else {
 			cells = geo.AppendCell(cells, []byte(c.display(value)))
@@ -96,7 +101,8 @@ func (d *decoder) add(c *column, value []byte, rows *decode.Rows) (fault, err er
 	case c.convert == nil:
 		rows.Bytes(value)
 	default:
-		if d.value, fault = c.convert(d.value[:0], value); fault == nil {
+		d.value, fault = c.convert(d.value[:0], value)
+		if fault == nil {
 			rows.Bytes(d.value)
 		}
 	}

@@ -8,8 +8,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/jackc/pgx/v5/pgtype"
-
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/celltext"
 )
@@ -21,21 +19,21 @@ type display func(value []byte) string
 // displayOf returns the display for a type of the server's that is stored as typ.
 func displayOf(oid uint32, typ geo.Type, convert geo.Conversion) display {
 	switch oid {
-	case pgtype.NumericOID:
+	case numericOID:
 		return displayNumeric
-	case pgtype.ByteaOID:
+	case byteaOID:
 		return displayBytes
-	case pgtype.BoolOID:
+	case boolOID:
 		return sized(1, func(value []byte) string { return fmt.Sprint(value[0] != 0) })
-	case pgtype.UUIDOID:
+	case uuidOID:
 		return sized(16, func(value []byte) string { return string(celltext.AppendText(nil, typ, value)) })
-	case pgtype.DateOID:
+	case dateOID:
 		return sized(4, displayDate)
-	case pgtype.TimeOID:
+	case timeOID:
 		return sized(8, displayTime)
-	case pgtype.TimestampOID:
+	case timestampOID:
 		return sized(8, displayTimestamp(""))
-	case pgtype.TimestamptzOID:
+	case timestamptzOID:
 		return sized(8, displayTimestamp("+00"))
 	}
 	return func(value []byte) string {
@@ -43,7 +41,7 @@ func displayOf(oid uint32, typ geo.Type, convert geo.Conversion) display {
 			return string(value)
 		}
 		converted, err := convert(nil, value)
-		if err != nil && oid == pgtype.JSONBOID {
+		if err != nil && oid == jsonbOID {
 			return escapeNonASCII(value[min(len(value), 1):]) // without the version of the format
 		} else if err != nil {
 			return escapeNonASCII(value)
@@ -97,7 +95,8 @@ func displayDate(value []byte) string {
 
 func displayTime(value []byte) string {
 	micros := int64(be.Uint64(value))
-	return fmt.Sprintf("%02d", micros/3600e6) + time.UnixMicro(micros).UTC().Format(":04:05.999999") // up to 24:00:00
+	hours := micros / 3600e6 // up to 24, which a time.Time cannot show
+	return fmt.Sprintf("%02d", hours) + time.UnixMicro(micros).UTC().Format(":04:05.999999")
 }
 
 func displayTimestamp(zone string) display {
@@ -118,7 +117,8 @@ func displayMoment(moment time.Time, clock string) string {
 	year, month, day := moment.UTC().Date()
 	era := ""
 	if year <= 0 {
-		year, era = 1-year, " BC"
+		year = 1 - year
+		era = " BC"
 	}
 	return fmt.Sprintf("%04d-%02d-%02d%s%s", year, month, day, clock, era)
 }
@@ -170,7 +170,8 @@ type arrayWriter struct {
 func (w *arrayWriter) write(lengths []uint32) (ok bool) {
 	if len(lengths) == 0 {
 		var item []byte
-		if item, w.items, ok = nextField(w.items); item == nil {
+		item, w.items, ok = nextField(w.items)
+		if item == nil {
 			w.text.WriteString("NULL")
 		} else {
 			w.text.WriteString(quoteItem(w.element(item)))

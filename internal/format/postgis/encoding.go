@@ -15,7 +15,7 @@ import (
 // undeclaredEncoding is that of a database which stores any bytes as text. The server cannot convert them.
 const undeclaredEncoding = "SQL_ASCII"
 
-func (s *session) encoding() string { return s.PgConn().ParameterStatus("server_encoding") }
+func (s *session) encoding() string { return s.conn.ParameterStatus("server_encoding") }
 
 // transcoder reads the text of a database that declares no encoding. It is nil for any other, which sends UTF-8.
 type transcoder struct {

@@ -12,7 +12,8 @@ import (
 // displayGeometry turns extended WKB into extended WKT. It knows curves, which are a common reason for a bad row.
 func displayGeometry(value []byte) string {
 	w := ewktWriter{data: value}
-	if w.geometry("", 0); w.malformed {
+	w.geometry("", 0)
+	if w.malformed {
 		return displayBytes(value)
 	}
 	return string(w.text)
@@ -73,8 +74,14 @@ func (w *ewktWriter) take(size int) (taken []byte) {
 func (w *ewktWriter) integer() uint32 { return w.order.Uint32(w.take(4)) }
 
 func (w *ewktWriter) geometry(implied string, depth int) {
-	const hasZ, hasM, hasSRID, maxDepth = 1 << 31, 1 << 30, 1 << 29, 200
-	if w.order = le; w.take(1)[0] == 0 {
+	const (
+		hasZ     = 1 << 31
+		hasM     = 1 << 30
+		hasSRID  = 1 << 29
+		maxDepth = 200
+	)
+	w.order = le
+	if w.take(1)[0] == 0 {
 		w.order = be
 	}
 	code := w.integer()
@@ -141,6 +148,7 @@ func (w *ewktWriter) vertex(ordinates int) {
 		if i > 0 {
 			w.text = append(w.text, ' ')
 		}
-		w.text = celltext.AppendText(w.text, geo.Float64, le.AppendUint64(nil, w.order.Uint64(w.take(8))))
+		ordinate := le.AppendUint64(nil, w.order.Uint64(w.take(8)))
+		w.text = celltext.AppendText(w.text, geo.Float64, ordinate)
 	}
 }

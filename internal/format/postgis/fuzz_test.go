@@ -6,8 +6,6 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/jackc/pgx/v5/pgtype"
-
 	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/decode"
@@ -27,7 +25,9 @@ func FuzzCopy(f *testing.F) {
 	const (
 		start   = "PGCOPY\n\xff\r\n\x00\x00\x00\x00\x00\x00\x00\x00\x00" + "\x00\x02\xff\xff\xff\xff"
 		numeric = "\x00\x00\x00\x0c" + "\x00\x02\x00\x00\x40\x00\x00\x02\x00\x0c\x0d\x48"
-		array   = "\x00\x00\x00\x28" + "\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x06\xa4\x00\x00\x00\x02\x00\x00\x00\x01\xff\xff\xff\xff" + numeric
+		header  = "\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x06\xa4" // one dimension of numerics, with nulls
+		bounds  = "\x00\x00\x00\x02\x00\x00\x00\x01"
+		array   = "\x00\x00\x00\x28" + header + bounds + "\xff\xff\xff\xff" + numeric
 	)
 	for i := range conversions {
 		f.Add(uint8(i), []byte(start+numeric))
@@ -52,10 +52,11 @@ func FuzzCopy(f *testing.F) {
 				if r.chunk == nil {
 					return io.EOF
 				}
-				*c, r.chunk = *r.chunk, nil
+				*c = *r.chunk
+				r.chunk = nil
 				return nil
 			}
-			return decode.Run(ctx, feed, fill, func() func(*chunk, *decode.Rows) error { return newDecoder(e).decode })
+			return decode.Run(ctx, feed, fill, e.newDecoder)
 		}
 		got, err := formattest.Run(t.Context(), read, source.Options{}, true)
 		if err == nil && len(got.Rows)+len(got.Rejected) < received {
@@ -67,9 +68,7 @@ func FuzzCopy(f *testing.F) {
 // FuzzDisplay checks that any bytes are shown as valid text, and in a space that they account for.
 func FuzzDisplay(f *testing.F) {
 	displays := []display{displayGeometry}
-	for _, oid := range []uint32{
-		pgtype.NumericOID, pgtype.BoolOID, pgtype.UUIDOID, pgtype.DateOID, pgtype.TimeOID, pgtype.TimestampOID,
-	} {
+	for _, oid := range []uint32{numericOID, boolOID, uuidOID, dateOID, timeOID, timestampOID} {
 		scalar := displayOf(oid, geo.UUID, nil)
 		displays = append(displays, scalar, displayArray(scalar))
 	}

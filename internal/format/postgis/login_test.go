@@ -75,7 +75,9 @@ func TestBadAddressHidesThePassword(t *testing.T) {
 }
 
 func TestFailedLoginHidesThePassword(t *testing.T) {
-	db := server.Database(t, `CREATE ROLE half LOGIN PASSWORD 'hush'; CREATE ROLE odd LOGIN PASSWORD 'hush ''@mum'`)
+	db := server.Database(t, `
+		CREATE ROLE half LOGIN PASSWORD 'hush';
+		CREATE ROLE odd LOGIN PASSWORD 'hush ''@mum'`)
 	keywords := fmt.Sprintf("PG:host=127.0.0.1 port=%d dbname=%s ", db.Server.Port, db.Name)
 	for _, right := range []string{
 		keywords + `user=odd password='hush \'@mum'`,
@@ -92,9 +94,11 @@ func TestFailedLoginHidesThePassword(t *testing.T) {
 	wantNoPassword(t, "a password that looks like two settings", err)
 }
 
-// eachWayToSet calls check with a location that has a setting from each place where libpq looks.
-// name is what a message calls the setting.
-func eachWayToSet(t *testing.T, url, keyword, variable, value string, check func(t *testing.T, location, name string)) {
+// settingCheck tries a location that has a setting. name is what a message calls the setting.
+type settingCheck func(t *testing.T, location, name string)
+
+// eachWayToSet calls check with a setting from each place where libpq looks.
+func eachWayToSet(t *testing.T, url, keyword, variable, value string, check settingCheck) {
 	t.Run(keyword, func(t *testing.T) {
 		check(t, url+"&"+keyword+"="+value, keyword)
 		services := writeFile(t, filepath.Join(t.TempDir(), "services"), "[gis]\n"+keyword+"="+value+"\n")
@@ -132,8 +136,9 @@ func TestSettingsAreRefusedByName(t *testing.T) {
 
 func TestHarmlessSettingsLogIn(t *testing.T) {
 	url := server.Database(t, "").URL + "?gssencmode=prefer&requirepeer=postgres&load_balance_hosts=disable" +
-		"&sslcompression=0&keepalives_idle=30&keepalives_count=3&tcp_user_timeout=9000&fallback_application_name=night" +
-		"&options=-c%20app.password%3Dx"
+		"&sslcompression=0&keepalives_idle=30&keepalives_count=3&tcp_user_timeout=9000" +
+		"&statement_cache_capacity=0&description_cache_capacity=0" +
+		"&fallback_application_name=night&options=-c%20app.password%3Dx"
 	t.Setenv("PGGSSENCMODE", "require") // the address outranks it
 	values("current_setting('application_name')").gives(t, url, "night|<null>")
 }
@@ -152,12 +157,15 @@ func inPEM(kind string, der []byte) string {
 func (a authority) issue(serial int64) authority {
 	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	template := &x509.Certificate{
-		SerialNumber: big.NewInt(serial), Subject: pkix.Name{CommonName: fmt.Sprint("number ", serial)},
-		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour),
-		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
+		SerialNumber: big.NewInt(serial),
+		Subject:      pkix.Name{CommonName: fmt.Sprint("number ", serial)},
+		NotBefore:    time.Now().Add(-time.Hour),
+		NotAfter:     time.Now().Add(time.Hour),
+		IPAddresses:  []net.IP{net.IPv4(127, 0, 0, 1)},
 	}
 	if a.key == nil {
-		template.IsCA, template.BasicConstraintsValid = true, true
+		template.IsCA = true
+		template.BasicConstraintsValid = true
 		template.KeyUsage = x509.KeyUsageCertSign | x509.KeyUsageCRLSign
 		a = authority{template, key}
 	}
@@ -167,27 +175,32 @@ func (a authority) issue(serial int64) authority {
 
 func (a authority) revoke(serial int64, validFor time.Duration) string {
 	list := &x509.RevocationList{
-		Number: big.NewInt(1), ThisUpdate: time.Now().Add(-2 * time.Hour), NextUpdate: time.Now().Add(validFor),
-		RevokedCertificateEntries: []x509.RevocationListEntry{{SerialNumber: big.NewInt(serial), RevocationTime: time.Now()}},
+		Number:     big.NewInt(1),
+		ThisUpdate: time.Now().Add(-2 * time.Hour),
+		NextUpdate: time.Now().Add(validFor),
+		RevokedCertificateEntries: []x509.RevocationListEntry{
+			{SerialNumber: big.NewInt(serial), RevocationTime: time.Now()},
+		},
 	}
 	return inPEM("X509 CRL", must(x509.CreateRevocationList(rand.Reader, list, a.certificate, a.key)))
 }
 
 func TestTLSSettings(t *testing.T) {
-	db, home := server.Database(t, ""), t.TempDir()
+	db := server.Database(t, "")
+	home := t.TempDir()
 	t.Setenv("HOME", home)
 	root := authority{}.issue(1)
 	own := root.issue(2)
-	secure := must(db.Server.StandbyWithTLS(t.Context(),
-		inPEM("CERTIFICATE", own.certificate.Raw)+inPEM("EC PRIVATE KEY", must(x509.MarshalECPrivateKey(own.key)))))
+	key := inPEM("EC PRIVATE KEY", must(x509.MarshalECPrivateKey(own.key)))
+	secure := must(db.Server.StandbyWithTLS(t.Context(), inPEM("CERTIFICATE", own.certificate.Raw)+key))
 	defer secure.Stop()
 	file := func(name, text string) string { return writeFile(t, filepath.Join(home, name), text) }
 	file(".postgresql/root.crt", inPEM("CERTIFICATE", root.certificate.Raw))
 	version := values("(SELECT version FROM pg_stat_ssl WHERE pid = pg_backend_pid())")
-	gives := func(want string) func(*testing.T, string, string) {
+	gives := func(want string) settingCheck {
 		return func(t *testing.T, location, _ string) { version.gives(t, location, want+"|<null>") }
 	}
-	fails := func(want string) func(*testing.T, string, string) {
+	fails := func(want string) settingCheck {
 		return func(t *testing.T, location, _ string) { version.fails(t, location, want) }
 	}
 

@@ -19,13 +19,18 @@ const maxPrecision = 76
 
 // numericType returns how a numeric with a type modifier is stored. mode is Options.Numeric.
 func numericType(modifier int32, mode string, asDouble bool) (parquetio.Node, geo.Conversion) {
-	precision, scale := int(modifier-4)>>16, int((modifier-4)<<21>>21) // since PostgreSQL 15 the scale has a sign
-	precision, scale = max(precision-min(scale, 0), scale), max(scale, 0)
+	precision := int(modifier-4) >> 16
+	scale := int((modifier - 4) << 21 >> 21) // since PostgreSQL 15 it has a sign
+	if scale < 0 {                           // the zeros before the point need digits too
+		precision -= scale
+		scale = 0
+	}
+	precision = max(precision, scale)
 	switch bare := modifier < 0; {
 	case asDouble || bare && mode != "text":
 		return parquetio.NodeOf("", geo.Float64), numericToDouble(asDouble || mode == "double")
 	case bare || precision > maxPrecision:
-		return parquetio.NodeOf("", geo.Text), func(dst, value []byte) ([]byte, error) { return appendNumeric(dst, value, -1) }
+		return parquetio.NodeOf("", geo.Text), numericToText
 	}
 	node := parquetio.DecimalNode(precision, scale)
 	if precision > 38 { // DuckDB misreads such a decimal unless it fills whole 64-bit words
@@ -35,12 +40,14 @@ func numericType(modifier int32, mode string, asDouble bool) (parquetio.Node, ge
 }
 
 // appendNumeric appends a numeric as psql shows it or, given a scale, as the whole number of that unit.
-// The binary form is a count of base-10,000 digits, the weight of the first, a sign, the scale to show, and the digits.
+// The binary form is a count of base-10,000 digits, the weight of the first, a sign,
+// the scale to show, and the digits.
 func appendNumeric(dst, value []byte, scale int) ([]byte, error) {
 	if len(value) < 8 || len(value) != 8+2*int(be.Uint16(value)) {
 		return dst, errProtocol
 	}
-	weight, digits, point := int(int16(be.Uint16(value[2:]))), value[8:], scale < 0
+	weight := int(int16(be.Uint16(value[2:])))
+	digits := value[8:]
 	switch be.Uint16(value[4:]) {
 	case 0:
 	case 0x4000:
@@ -60,16 +67,18 @@ func appendNumeric(dst, value []byte, scale int) ([]byte, error) {
 		dst = append(dst, byte('0'+d/1000%10), byte('0'+d/100%10), byte('0'+d/10%10), byte('0'+d%10))
 	}
 	start := len(dst)
-	for i := min(weight, 0); i <= weight; i++ {
-		if weight < 0 {
-			i = -1
-		}
+	if weight < 0 {
+		dst = append(dst, '0')
+	}
+	for i := 0; i <= weight; i++ {
 		appendGroup(i)
 	}
-	zeros := len(dst) - start - max(len(bytes.TrimLeft(dst[start:], "0")), 1)
+	significant := max(len(bytes.TrimLeft(dst[start:], "0")), 1)
+	zeros := len(dst) - start - significant
 	dst = append(dst[:start], dst[start+zeros:]...)
-	if point {
-		if scale = int(be.Uint16(value[6:])); scale > 0 {
+	if scale < 0 {
+		scale = int(be.Uint16(value[6:]))
+		if scale > 0 {
 			dst = append(dst, '.')
 		}
 	}
@@ -80,6 +89,8 @@ func appendNumeric(dst, value []byte, scale int) ([]byte, error) {
 	return dst[:end], nil
 }
 
+func numericToText(dst, value []byte) ([]byte, error) { return appendNumeric(dst, value, -1) }
+
 func numericToDouble(round bool) geo.Conversion {
 	parse := celltext.Parser(geo.Float64)
 	return func(dst, value []byte) ([]byte, error) {
@@ -88,8 +99,10 @@ func numericToDouble(round bool) geo.Conversion {
 			return dst, err
 		}
 		text := scratch[len(dst)+8:]
-		if last := text[len(text)-1]; !round && last <= '9' && !celltext.FitsDouble(text) {
-			return dst, fmt.Errorf("%s does not fit a double; --numeric double rounds such values, and --numeric text keeps every digit", suggest.Quote(text))
+		finite := text[len(text)-1] <= '9'
+		if !round && finite && !celltext.FitsDouble(text) {
+			return dst, fmt.Errorf("%s does not fit a double; "+
+				"--numeric double rounds such values, and --numeric text keeps every digit", suggest.Quote(text))
 		}
 		if scratch, err = parse(scratch[:len(dst)], text); err != nil {
 			return dst, fmt.Errorf("%w; --numeric text keeps it", err)
@@ -110,7 +123,8 @@ func numericToDecimal(node parquetio.Node, scale int) geo.Conversion {
 			return dst, errors.New("a decimal cannot hold NaN; keep it with --type NAME=double or --type NAME=text")
 		}
 		n := parseWide(text)
-		if dst = scratch[:len(dst)]; node.Type.V != format.FixedLenByteArray {
+		dst = scratch[:len(dst)]
+		if node.Type.V != format.FixedLenByteArray {
 			return le.AppendUint64(dst, n[0])[:len(dst)+width], nil
 		}
 		var whole [8 * len(n)]byte
@@ -125,19 +139,26 @@ func numericToDecimal(node parquetio.Node, scale int) geo.Conversion {
 func parseWide(text []byte) (n [4]uint64) {
 	digits, negative := bytes.CutPrefix(text, []byte("-"))
 	for len(digits) > 0 {
-		count, factor, carry := min(len(digits), 19), uint64(1), uint64(0)
+		count := min(len(digits), 19) // as many as fit a word
+		factor := uint64(1)
+		carry := uint64(0)
 		for _, digit := range digits[:count] {
-			factor, carry = 10*factor, 10*carry+uint64(digit-'0')
+			factor *= 10
+			carry = 10*carry + uint64(digit-'0')
 		}
 		for i := range n {
 			high, low := bits.Mul64(n[i], factor)
 			low, overflow := bits.Add64(low, carry, 0)
-			n[i], carry = low, high+overflow
+			n[i] = low
+			carry = high + overflow
 		}
 		digits = digits[count:]
 	}
-	for i, borrow := 0, uint64(0); negative && i < len(n); i++ {
-		n[i], borrow = bits.Sub64(0, n[i], borrow)
+	if negative {
+		var borrow uint64
+		for i := range n {
+			n[i], borrow = bits.Sub64(0, n[i], borrow)
+		}
 	}
 	return n
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
@@ -15,36 +14,52 @@ import (
 // Partitions share them, since a piece takes the same range of each.
 const piecePages = 512
 
-// planPieces divides a table that is scanned whole into ranges of pages.
-func (e *export) planPieces(ctx context.Context) error {
-	if e.pieces = 1; e.table == nil || !e.table.divisible {
-		return nil
-	}
-	var (
-		pages, parts int
-		foreign      bool
-	)
-	err := e.leader.QueryRow(ctx, `
+// storage describes a table together with its descendants.
+type storage struct {
+	pages    int // of the largest part
+	parts    int
+	partOIDs string // with commas between
+	foreign  bool   // some part is not an ordinary heap
+}
+
+func (s *session) readStorage(ctx context.Context, table string) (storage, error) {
+	const sql = `
 		WITH RECURSIVE tree(oid) AS (
 			SELECT $1::text::regclass::oid UNION SELECT inhrelid FROM pg_inherits JOIN tree ON inhparent = tree.oid)
 		SELECT max(pg_relation_size(oid)) / current_setting('block_size')::int, count(*), string_agg(oid::text, ', '),
 			bool_or(relkind = 'f' OR relkind IN ('r', 'm') AND relam <> 2)
-		FROM tree JOIN pg_class USING (oid)`, e.table.name).Scan(&pages, &parts, &e.partOIDs, &foreign)
-	if err != nil || foreign {
+		FROM tree JOIN pg_class USING (oid)`
+	read := func(row *textRow) storage {
+		return storage{pages: row.integer(), parts: row.integer(), partOIDs: row.text(), foreign: row.boolean()}
+	}
+	return queryOne(ctx, s, read, sql, table)
+}
+
+// planPieces divides a table that is scanned whole into ranges of pages.
+func (e *export) planPieces(ctx context.Context) error {
+	e.pieces = 1
+	if e.table == nil || !e.table.divisible {
+		return nil
+	}
+	stored, err := e.leader.readStorage(ctx, e.table.name)
+	if err != nil || stored.foreign {
 		return err
 	}
+	e.partOIDs = stored.partOIDs
 	if !strings.HasSuffix(e.selection, " WHERE true") {
-		// An index would be searched again for each piece. A bitmap scan of it keeps the stored order, as the pieces do.
+		// An index would be searched again for each piece.
+		// A bitmap scan of it keeps the stored order, as the pieces do.
 		plan, err := e.leader.explain(ctx, e.selection)
 		if err != nil {
 			return err
 		}
-		if parts > 1 || len(plan) > 2 || !strings.HasPrefix(plan[0], "Seq Scan") {
+		if stored.parts > 1 || len(plan) > 2 || !strings.HasPrefix(plan[0], "Seq Scan") {
 			return e.leader.run(ctx, "SET LOCAL enable_indexscan = off")
 		}
 	}
-	e.piecePages = max(piecePages/parts, 32)
-	if e.pieces = max((pages+e.piecePages-1)/e.piecePages, 1); e.pieces == 1 {
+	e.piecePages = max(piecePages/stored.parts, 32)
+	e.pieces = max((stored.pages+e.piecePages-1)/e.piecePages, 1)
+	if e.pieces == 1 {
 		return nil
 	}
 	ok, err := e.readsByPage(ctx)
@@ -71,8 +86,7 @@ func (e *export) readsByPage(ctx context.Context) (bool, error) {
 }
 
 func (s *session) explain(ctx context.Context, sql string) ([]string, error) {
-	rows, _ := s.Query(ctx, "EXPLAIN (COSTS OFF) "+sql)
-	return pgx.CollectRows(rows, pgx.RowTo[string])
+	return queryAll(ctx, s, (*textRow).text, "EXPLAIN (COSTS OFF) "+sql)
 }
 
 // pieceSelection returns the SELECT for a piece. Each is planned anew and no lock keeps a partition

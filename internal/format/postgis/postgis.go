@@ -29,7 +29,8 @@ func (d *Database) Read(ctx context.Context, options Options, feed *decode.Feed)
 		if err != nil {
 			return err
 		}
-		return fmt.Errorf("name what to export with --table or --query\n%s", strings.TrimSuffix(tables.String(), "\n"))
+		list := strings.TrimSuffix(tables.String(), "\n")
+		return fmt.Errorf("name what to export with --table or --query\n%s", list)
 	}
 	e := &export{Options: options, feed: feed, leader: leader}
 	if err := e.run(ctx, d); err != nil {
@@ -46,9 +47,9 @@ type export struct {
 
 	text *transcoder
 
-	table    *table // nil for a query
-	snapshot string // "" if it cannot be shared
-	postgis  string // the quoted schema of the extension
+	table    *exportedTable // nil for a query
+	snapshot string         // "" if it cannot be shared
+	postgis  string         // the quoted schema of the extension
 
 	columns    []column
 	geometries []*geometryColumn // the primary one first

@@ -42,6 +42,18 @@ func (j job) with(change func(*job)) job {
 	return j
 }
 
+func (j job) where(sql string) job       { return j.with(func(j *job) { j.Where = sql }) }
+func (j job) over(connections int) job   { return j.with(func(j *job) { j.Connections = connections }) }
+func (j job) toCRS(name string) job      { return j.with(func(j *job) { j.ToCRS = name }) }
+func (j job) numeric(mode string) job    { return j.with(func(j *job) { j.Numeric = mode }) }
+func (j job) within(box *geo.Box) job    { return j.with(func(j *job) { j.input.BBox = box }) }
+func (j job) only(columns ...string) job { return j.with(func(j *job) { j.input.Columns = columns }) }
+
+func (j job) export(t testing.TB, database *postgis.Database, collectRejects bool) (*formattest.Table, error) {
+	read := func(ctx context.Context, feed *decode.Feed) error { return database.Read(ctx, j.Options, feed) }
+	return formattest.Run(t.Context(), read, j.input, collectRejects)
+}
+
 func (j job) try(t *testing.T, url string) (*formattest.Table, error) {
 	database, err := postgis.Locate(url)
 	if err != nil {
@@ -79,7 +91,8 @@ func (j job) fails(t *testing.T, url, want string) {
 func (j job) write(t *testing.T, url string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "out.parquet")
-	if _, err := convert.Run(t.Context(), convert.From(url), path, convert.Options{PostGIS: j.Options, Input: j.input, Verify: true}); err != nil {
+	options := convert.Options{PostGIS: j.Options, Input: j.input, Verify: true}
+	if _, err := convert.Run(t.Context(), convert.From(url), path, options); err != nil {
 		t.Fatalf("%+v: %v", j.Options, err)
 	}
 	return path
@@ -94,36 +107,53 @@ func column(got *formattest.Table, i int) (values []string) {
 	return values
 }
 
-// parcels has few rows a page, so that it is read in several pieces. Rows share places, so that their order shows in a file.
+// parcels has few rows a page, so that it is read in several pieces.
+// Rows share places, so that their order shows in a file.
 const parcels = `CREATE TABLE parcels (id int, amount int, geom geometry(Point, 4326)) WITH (fillfactor = 10);
 	INSERT INTO parcels SELECT i, 100, ST_Point(i % 7, i % 11, 4326) FROM generate_series(1, 20000) i;`
 
 func TestRelations(t *testing.T) {
 	db := server.Database(t, `
-		CREATE SCHEMA "My Schema"; CREATE TABLE "My Schema"."a.b""c" (id int, gone int, "select" text, geom geometry);
-		ALTER TABLE "My Schema"."a.b""c" DROP gone; INSERT INTO "My Schema"."a.b""c" VALUES (1, 'x', 'POINT(1 2)'), (2, NULL, NULL);
-		CREATE VIEW seen AS TABLE "My Schema"."a.b""c"; CREATE MATERIALIZED VIEW kept AS TABLE seen;
-		CREATE TABLE split (LIKE seen) PARTITION BY LIST (id); CREATE TABLE hollow (LIKE seen) PARTITION BY LIST (id);
-		CREATE TABLE one PARTITION OF split FOR VALUES IN (1); CREATE TABLE two PARTITION OF split DEFAULT; INSERT INTO split TABLE seen;
-		CREATE TABLE parent AS TABLE one; CREATE TABLE child (extra int) INHERITS (parent); INSERT INTO child TABLE two;
+		CREATE SCHEMA "My Schema";
+		CREATE TABLE "My Schema"."a.b""c" (id int, gone int, "select" text, geom geometry);
+		ALTER TABLE "My Schema"."a.b""c" DROP gone;
+		INSERT INTO "My Schema"."a.b""c" VALUES (1, 'x', 'POINT(1 2)'), (2, NULL, NULL);
+		CREATE VIEW seen AS TABLE "My Schema"."a.b""c";
+		CREATE MATERIALIZED VIEW kept AS TABLE seen;
+		CREATE TABLE split (LIKE seen) PARTITION BY LIST (id);
+		CREATE TABLE hollow (LIKE seen) PARTITION BY LIST (id);
+		CREATE TABLE one PARTITION OF split FOR VALUES IN (1);
+		CREATE TABLE two PARTITION OF split DEFAULT;
+		INSERT INTO split TABLE seen;
+		CREATE TABLE parent AS TABLE one;
+		CREATE TABLE child (extra int) INHERITS (parent);
+		INSERT INTO child TABLE two;
 		CREATE TABLE plain (id int)`)
 	for _, name := range []string{`"My Schema"."a.b""c"`, "SEEN", "public.kept", "split", "parent"} {
 		table(name).gives(t, db.URL, "1|x|POINT (1 2)", "2|<null>|<null>")
-		table(name).with(func(j *job) { j.Where, j.input.Columns = "id = 1 -- the first", []string{"select"} }).gives(t, db.URL, "x|POINT (1 2)")
+		table(name).where("id = 1 -- the first").only("select").gives(t, db.URL, "x|POINT (1 2)")
 	}
 	table("hollow").gives(t, db.URL)
 	table("hollow").write(t, db.URL)
 	table("splot").fails(t, db.URL, "split")
 	table("plain").fails(t, db.URL, "needs a geometry")
 	job{}.fails(t, db.URL, `"My Schema"."a.b""c"`)
-	if got := query("SELECT id, id, geom FROM one;\n").gives(t, db.URL, "1|1|POINT (1 2)").Types(); got != "id:int32 id_2:int32 geom:geometry" {
+	repeated := query("SELECT id, id, geom FROM one;\n").gives(t, db.URL, "1|1|POINT (1 2)")
+	if got := repeated.Types(); got != "id:int32 id_2:int32 geom:geometry" {
 		t.Error(got)
 	}
-	query("TABLE seen -- all").with(func(j *job) { j.Where = "id = 2" }).gives(t, db.URL, "2|<null>|<null>")
+	query("TABLE seen -- all").where("id = 2").gives(t, db.URL, "2|<null>|<null>")
+}
+
+func TestNoStatementIsNamed(t *testing.T) {
+	url := server.Database(t, "").URL + "?default_query_exec_mode=cache_statement"
+	values("(SELECT count(*) FROM pg_prepared_statements)").gives(t, url, "0|<null>")
 }
 
 func TestSQLCannotWriteOrChain(t *testing.T) {
-	db := server.Database(t, `CREATE TABLE t AS SELECT 1 AS id, 'POINT(1 2)'::geometry AS geom; CREATE SEQUENCE counter;
+	db := server.Database(t, `
+		CREATE TABLE t AS SELECT 1 AS id, 'POINT(1 2)'::geometry AS geom;
+		CREATE SEQUENCE counter;
 		CREATE FUNCTION wipe() RETURNS bool LANGUAGE sql AS 'DELETE FROM t; SELECT true'`)
 	for sql, want := range map[string]string{
 		"DELETE FROM t RETURNING *":                                 "syntax error",
@@ -135,18 +165,35 @@ func TestSQLCannotWriteOrChain(t *testing.T) {
 	} {
 		query(sql).fails(t, db.URL, want)
 	}
-	for where, want := range map[string]string{"wipe()": "read-only", "true; DELETE FROM t": "multiple commands", "true) OR (true": "syntax error"} {
-		table("t").with(func(j *job) { j.Where = where }).fails(t, db.URL, want)
+	for where, want := range map[string]string{
+		"wipe()":              "read-only",
+		"true; DELETE FROM t": "multiple commands",
+		"true) OR (true":      "syntax error",
+	} {
+		table("t").where(where).fails(t, db.URL, want)
 	}
 	table("t; DELETE FROM t").fails(t, db.URL, "--table")
 	table("t").gives(t, db.URL, "1|POINT (1 2)")
 }
 
+func TestNamesAndCodesStayText(t *testing.T) {
+	db := server.Database(t, `
+		CREATE TABLE "it's $1 \" ("a""b" int, geom geometry(Point, 4326));
+		INSERT INTO "it's $1 \" VALUES (1, 'POINT(1 2)')`)
+	odd := table(`"it's $1 \"`)
+	if got := odd.gives(t, db.URL, "1|POINT (1 2)").Types(); got != `a"b:int32 geom:geometry` {
+		t.Error(got)
+	}
+	odd.toCRS("1' OR 'a' = 'a").fails(t, db.URL, "spatial_ref_sys has no")
+}
+
 func TestSameBytesOverAnyConnections(t *testing.T) {
-	db := server.Database(t, parcels+`CREATE TABLE split (LIKE parcels) PARTITION BY HASH (id);
+	db := server.Database(t, parcels+`
+		CREATE TABLE split (LIKE parcels) PARTITION BY HASH (id);
 		CREATE TABLE even PARTITION OF split FOR VALUES WITH (MODULUS 2, REMAINDER 0) WITH (fillfactor = 10);
-		CREATE TABLE odd PARTITION OF split FOR VALUES WITH (MODULUS 2, REMAINDER 1); INSERT INTO split TABLE parcels`)
-	for _, j := range []job{table("parcels"), table("split"), table("parcels").with(func(j *job) { j.Where = "id < 0 OR amount = 100" })} {
+		CREATE TABLE odd PARTITION OF split FOR VALUES WITH (MODULUS 2, REMAINDER 1);
+		INSERT INTO split TABLE parcels`)
+	for _, j := range []job{table("parcels"), table("split"), table("parcels").where("id < 0 OR amount = 100")} {
 		var first []byte
 		for _, j.Connections = range []int{1, 2, 3} {
 			data, _ := os.ReadFile(j.write(t, db.URL))
@@ -159,8 +206,9 @@ func TestSameBytesOverAnyConnections(t *testing.T) {
 		wantEachParcelOnce(t, j.read(t, db.URL))
 	}
 	// Only the rows that the first connection reads meet the condition. The planner calls an immutable function once.
-	db.Exec("CREATE FUNCTION leader() RETURNS int IMMUTABLE LANGUAGE sql AS $$SELECT pid" + postgres.Exports + "ORDER BY backend_start LIMIT 1$$")
-	readers := table("parcels").with(func(j *job) { j.Connections, j.Where = 3, "0 * id + pg_backend_pid() = leader()" })
+	db.Exec("CREATE FUNCTION leader() RETURNS int IMMUTABLE LANGUAGE sql AS " +
+		"$$SELECT pid" + postgres.Exports + "ORDER BY backend_start LIMIT 1$$")
+	readers := table("parcels").over(3).where("0 * id + pg_backend_pid() = leader()")
 	db.Await("NOT EXISTS (SELECT" + postgres.Exports + ")")
 	if rows := len(readers.read(t, db.URL).Rows); rows == 0 || rows > 10000 {
 		t.Errorf("one of three connections read %d rows", rows)
@@ -175,20 +223,25 @@ func wantEachParcelOnce(t *testing.T, got *formattest.Table) {
 		_, _ = fmt.Sscan(text, &amount)
 		total += amount
 	}
-	if distinct := len(slices.Compact(column(got, 0))); len(got.Rows) != 20000 || distinct != 20000 || total != 100*20000 || len(got.Notes) > 0 {
+	distinct := len(slices.Compact(column(got, 0)))
+	if len(got.Rows) != 20000 || distinct != 20000 || total != 100*20000 || len(got.Notes) > 0 {
 		t.Errorf("%d rows, %d distinct, with a total of %d; notes %q", len(got.Rows), distinct, total, got.Notes)
 	}
 }
 
 func TestConcurrentWriter(t *testing.T) {
 	db := server.Database(t, parcels+"CREATE INDEX ON parcels (id)")
-	done, failed := make(chan struct{}), make(chan error, 1)
+	done := make(chan struct{})
+	failed := make(chan error, 1)
 	writer := db.Session().Conn
+	// Money goes from one end of the table to the other, and the row that gave it moves.
+	const transfer = `
+		UPDATE parcels SET amount = amount + 7 WHERE id = 20000 - %d;
+		WITH moved AS (DELETE FROM parcels WHERE id = 1 + %[1]d RETURNING *)
+			INSERT INTO parcels SELECT id, amount - 7, geom FROM moved`
 	go func() {
 		for i := 0; ; i++ {
-			// Money goes from one end of the table to the other, and the row that gave it moves.
-			_, err := writer.Exec(t.Context(), fmt.Sprintf(`UPDATE parcels SET amount = amount + 7 WHERE id = 20000 - %d;
-				WITH moved AS (DELETE FROM parcels WHERE id = 1 + %[1]d RETURNING *) INSERT INTO parcels SELECT id, amount - 7, geom FROM moved`, i*613%20000))
+			_, err := writer.Exec(t.Context(), fmt.Sprintf(transfer, i*613%20000))
 			select {
 			case <-done:
 			default:
@@ -202,7 +255,7 @@ func TestConcurrentWriter(t *testing.T) {
 	}()
 	db.Await("EXISTS (SELECT FROM parcels WHERE amount <> 100)")
 	for connections := range 5 {
-		wantEachParcelOnce(t, table("parcels").with(func(j *job) { j.Connections = connections }).read(t, db.URL))
+		wantEachParcelOnce(t, table("parcels").over(connections).read(t, db.URL))
 	}
 	close(done)
 	if err := <-failed; err != nil {
@@ -211,8 +264,11 @@ func TestConcurrentWriter(t *testing.T) {
 }
 
 func TestReloadInProgressIsNeverAnEmptyExport(t *testing.T) {
-	db := server.Database(t, `CREATE TABLE split (id int, geom geometry) PARTITION BY LIST (id); CREATE TABLE part PARTITION OF split DEFAULT;
-		CREATE VIEW seen AS TABLE split; CREATE TABLE other AS SELECT 1 AS id, NULL::geometry AS geom`)
+	db := server.Database(t, `
+		CREATE TABLE split (id int, geom geometry) PARTITION BY LIST (id);
+		CREATE TABLE part PARTITION OF split DEFAULT;
+		CREATE VIEW seen AS TABLE split;
+		CREATE TABLE other AS SELECT 1 AS id, NULL::geometry AS geom`)
 	loader := db.Session()
 	during := func(reload string, check func()) {
 		loader.Exec("BEGIN; " + reload)
@@ -230,23 +286,31 @@ func TestReloadInProgressIsNeverAnEmptyExport(t *testing.T) {
 		during(reload, func() { j.gives(t, db.URL, "1|<null>") })
 	}
 	during(reload, func() {
-		table("other").with(func(j *job) { j.Where = "id IN (SELECT id FROM part)" }).fails(t, db.URL, "part was truncated")
+		table("other").where("id IN (SELECT id FROM part)").fails(t, db.URL, "part was truncated")
 	})
-	during("DROP TABLE other; CREATE TABLE other AS SELECT 2 AS id, NULL::geometry AS geom", func() { table("other").gives(t, db.URL, "2|<null>") })
+	during("DROP TABLE other; CREATE TABLE other AS SELECT 2 AS id, NULL::geometry AS geom", func() {
+		table("other").gives(t, db.URL, "2|<null>")
+	})
 }
 
 func TestRolesAndStandby(t *testing.T) {
-	db := server.Database(t, parcels+`CREATE ROLE reader LOGIN PASSWORD 'pw'; GRANT SELECT ON parcels TO reader;
-		CREATE ROLE narrow LOGIN PASSWORD 'pw'; GRANT SELECT (id, geom) ON parcels TO narrow;
-		CREATE ROLE single LOGIN PASSWORD 'pw' CONNECTION LIMIT 1; GRANT SELECT ON parcels TO single`)
+	db := server.Database(t, parcels+`
+		CREATE ROLE reader LOGIN PASSWORD 'pw';
+		GRANT SELECT ON parcels TO reader;
+		CREATE ROLE narrow LOGIN PASSWORD 'pw';
+		GRANT SELECT (id, geom) ON parcels TO narrow;
+		CREATE ROLE single LOGIN PASSWORD 'pw' CONNECTION LIMIT 1;
+		GRANT SELECT ON parcels TO single`)
 	as := func(role string) string { return db.Server.URLFor(role, "pw", db.Name) }
-	all := table("parcels").with(func(j *job) { j.Connections = 3 })
+	all := table("parcels").over(3)
 	wantEachParcelOnce(t, all.read(t, as("reader")))
-	if got := all.read(t, as("single")); len(got.Rows) != 20000 || !strings.Contains(fmt.Sprint(got.Notes), "only 1 of 3") {
+	got := all.read(t, as("single"))
+	if len(got.Rows) != 20000 || !strings.Contains(fmt.Sprint(got.Notes), "only 1 of 3") {
 		t.Errorf("%d rows, and notes %q", len(got.Rows), got.Notes)
 	}
 	all.fails(t, as("narrow"), "permission denied")
-	if got := all.with(func(j *job) { j.input.Columns, j.input.BBox = []string{"id"}, &geo.Box{XMax: 20, YMax: 20} }).read(t, as("narrow")); len(got.Rows) != 20000 {
+	got = all.only("id").within(&geo.Box{XMax: 20, YMax: 20}).read(t, as("narrow"))
+	if len(got.Rows) != 20000 {
 		t.Errorf("%d rows", len(got.Rows))
 	}
 	standby, err := db.Server.Standby(t.Context())
@@ -257,9 +321,4 @@ func TestRolesAndStandby(t *testing.T) {
 	url := standby.URLFor("reader", "pw", db.Name)
 	query("SELECT pg_is_in_recovery(), NULL::geometry").gives(t, url, "true|<null>")
 	wantEachParcelOnce(t, all.read(t, url))
-}
-
-func (j job) export(t testing.TB, database *postgis.Database, collectRejects bool) (*formattest.Table, error) {
-	read := func(ctx context.Context, feed *decode.Feed) error { return database.Read(ctx, j.Options, feed) }
-	return formattest.Run(t.Context(), read, j.input, collectRejects)
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
@@ -18,17 +17,18 @@ const patience = 5 * time.Second
 // oldestServer is the first major version of PostgreSQL that has every setting and catalogue column used here.
 const oldestServer = 12
 
-type session struct{ *pgx.Conn }
+// session is one connection to the server.
+type session struct{ conn *pgconn.PgConn }
 
 func (d *Database) connect(ctx context.Context) (*session, error) {
-	conn, err := pgx.ConnectConfig(ctx, d.config)
+	conn, err := pgconn.ConnectConfig(ctx, d.config)
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok { // without the other attempts, such as one with TLS
 		return nil, d.explainRefusal(refusal)
 	} else if err != nil {
 		return nil, err
 	}
 	s := &session{conn}
-	err = checkVersion(conn.PgConn().ParameterStatus("server_version"))
+	err = checkVersion(conn.ParameterStatus("server_version"))
 	if err == nil && s.encoding() == undeclaredEncoding { // or the server would refuse to send what is not UTF-8
 		err = s.run(ctx, "SET client_encoding = "+undeclaredEncoding)
 	}
@@ -52,9 +52,9 @@ func checkVersion(version string) error {
 func (s *session) close() {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	_ = s.Close(ctx)
+	_ = s.conn.Close(ctx)
 	select {
-	case <-s.PgConn().CleanupDone():
+	case <-s.conn.CleanupDone():
 	case <-ctx.Done():
 	}
 }
@@ -66,12 +66,12 @@ func closeAll(sessions []*session) {
 }
 
 func (s *session) run(ctx context.Context, statements ...string) error {
-	return s.PgConn().Exec(ctx, strings.Join(statements, "; ")).Close()
+	return s.conn.Exec(ctx, strings.Join(statements, "; ")).Close()
 }
 
 // describe returns a statement's columns. It also proves that the text is one statement.
 func (s *session) describe(ctx context.Context, sql string) ([]pgconn.FieldDescription, error) {
-	description, err := s.PgConn().Prepare(ctx, "", sql, nil)
+	description, err := s.conn.Prepare(ctx, "", sql, nil)
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Hint != "" {
 		return nil, fmt.Errorf("%w; %s", err, pgErr.Hint)
 	} else if err != nil {
@@ -84,8 +84,11 @@ func (s *session) describe(ctx context.Context, sql string) ([]pgconn.FieldDescr
 // The settings keep rows in their stored order and text forms exact, and leave the server's other cores alone.
 func (e *export) beginReading() string {
 	return `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
-		SET LOCAL synchronize_seqscans = off; SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL jit = off;
-		SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 3; ` + rowSecurity(e.RowSecurity)
+		SET LOCAL synchronize_seqscans = off;
+		SET LOCAL max_parallel_workers_per_gather = 0;
+		SET LOCAL jit = off;
+		SET LOCAL DateStyle = ISO;
+		SET LOCAL extra_float_digits = 3; ` + rowSecurity(e.RowSecurity)
 }
 
 // begin takes the snapshot, and returns its name if other sessions can share it.
@@ -104,24 +107,26 @@ func (e *export) begin(ctx context.Context, from string) (snapshot string, err e
 	if err := s.run(ctx, start); err != nil {
 		return "", err
 	}
-	if t == nil || !t.divisible || s.QueryRow(ctx, "SELECT pg_catalog.pg_export_snapshot()").Scan(&snapshot) == nil {
-		return snapshot, nil
+	if t == nil || !t.divisible {
+		return "", nil
 	}
-	return "", s.run(ctx, "ROLLBACK", start)
+	snapshot, err = queryOne(ctx, s, (*textRow).text, "SELECT pg_catalog.pg_export_snapshot()")
+	if err != nil { // one session can still read it all, in a transaction that has not failed
+		return "", s.run(ctx, "ROLLBACK", start)
+	}
+	return snapshot, nil
 }
 
 // join returns the leader, and as many more sessions in its snapshot as are wanted and can be had.
 func (e *export) join(ctx context.Context, d *Database) []*session {
 	sessions := []*session{e.leader}
-	for wanted := min(cmp.Or(e.Connections, min(e.feed.Threads, 4)), e.pieces); len(sessions) < wanted && e.snapshot != ""; {
-		s, err := d.connect(ctx)
-		if err == nil {
-			// Behind a waiting ALTER this lock would wait for the leader, and the leader for this session.
-			if err = s.run(ctx, e.beginReading(), "SET TRANSACTION SNAPSHOT "+literal(e.snapshot),
-				"SET LOCAL lock_timeout = '1s'", "SELECT FROM "+e.table.name+" LIMIT 0", "SET LOCAL lock_timeout = DEFAULT"); err != nil {
-				s.close()
-			}
-		}
+	if e.snapshot == "" {
+		return sessions
+	}
+	allowed := cmp.Or(e.Connections, min(e.feed.Threads, 4))
+	wanted := min(allowed, e.pieces)
+	for len(sessions) < wanted {
+		s, err := e.follow(ctx, d)
 		if err != nil {
 			if e.Connections > 0 {
 				e.feed.Note("only %d of %d connections could share the snapshot: %v", len(sessions), wanted, err)
@@ -133,8 +138,23 @@ func (e *export) join(ctx context.Context, d *Database) []*session {
 	return sessions
 }
 
-func identifier(name string) string { return pgx.Identifier{name}.Sanitize() }
-
-func literal(text string) string {
-	return "E'" + strings.NewReplacer(`\`, `\\`, "'", "''").Replace(text) + "'"
+// follow opens a session in the leader's snapshot.
+func (e *export) follow(ctx context.Context, d *Database) (*session, error) {
+	s, err := d.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	err = s.run(ctx,
+		e.beginReading(),
+		"SET TRANSACTION SNAPSHOT "+literal(e.snapshot),
+		// Behind a waiting ALTER the table's lock would wait for the leader, and the leader for this session.
+		"SET LOCAL lock_timeout = '1s'",
+		"SELECT FROM "+e.table.name+" LIMIT 0",
+		"SET LOCAL lock_timeout = DEFAULT",
+	)
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-// clientSetting is a setting of libpq's that pgx does not know.
-// pgx would overlook its variable, and pass its keyword on for the server to refuse.
+// clientSetting is a setting for the client that pgconn does not know.
+// pgconn would overlook its variable, and pass its keyword on for the server to refuse.
 type clientSetting struct {
 	keyword  string
 	variable string
@@ -41,6 +41,11 @@ var clientSettings = []clientSetting{
 	{keyword: "ssl_max_protocol_version", variable: "PGSSLMAXPROTOCOLVERSION"},
 	{keyword: "sslcompression"}, // only a wish, which libpq and servers no longer grant either
 
+	// An address that a Go program shares may tune pgx's named statements, and none is used here.
+	{keyword: "default_query_exec_mode"},
+	{keyword: "statement_cache_capacity"},
+	{keyword: "description_cache_capacity"},
+
 	{keyword: "hostaddr", variable: "PGHOSTADDR", remedy: "use host"},
 	{keyword: "gssencmode", variable: "PGGSSENCMODE", remedy: "use sslmode", harmless: []string{"disable", "prefer"}},
 	{keyword: "gssdelegation", variable: "PGGSSDELEGATION", remedy: usePassword, harmless: []string{"0"}},
@@ -55,8 +60,10 @@ var clientSettings = []clientSetting{
 	{keyword: "sslkeylogfile", remedy: "leave it out"},
 	{keyword: "replication", remedy: "leave it out", harmless: []string{"0", "off", "false", "no"}},
 	{
-		keyword: "load_balance_hosts", variable: "PGLOADBALANCEHOSTS",
-		remedy: "set it to disable, since one server holds the snapshot", harmless: []string{"disable"},
+		keyword:  "load_balance_hosts",
+		variable: "PGLOADBALANCEHOSTS",
+		remedy:   "set it to disable, since one server holds the snapshot",
+		harmless: []string{"disable"},
 	},
 }
 

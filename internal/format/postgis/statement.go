@@ -35,7 +35,9 @@ func (e *export) planStatement(ctx context.Context, from string, fields int) err
 			e.feed.BBox = nil
 		}
 	}
-	e.selection = "SELECT " + strings.Join(expressions, ", ") + " FROM " + from + " WHERE " + strings.Join(conditions, " AND ")
+	e.selection = "SELECT " + strings.Join(expressions, ", ") +
+		" FROM " + from +
+		" WHERE " + strings.Join(conditions, " AND ")
 	_, err := e.leader.describe(ctx, e.selection)
 	return err
 }

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/geoparq/geoparq/internal/suggest"
 )
 
@@ -47,62 +45,83 @@ func (d *Database) SpatialTables(ctx context.Context) (SpatialColumns, error) {
 }
 
 func (s *session) spatialTables(ctx context.Context) (SpatialColumns, error) {
-	rows, _ := s.Query(ctx, `
+	const sql = `
 		SELECT format('%I.%I', n.nspname, c.relname), a.attname::text, format_type(a.atttypid, a.atttypmod)
 		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 			JOIN pg_attribute a ON a.attrelid = c.oid AND NOT a.attisdropped
-			JOIN pg_type t ON t.oid = a.atttypid JOIN pg_type base ON base.oid = coalesce(nullif(t.typbasetype, 0), t.oid)
+			JOIN pg_type t ON t.oid = a.atttypid
+			JOIN pg_type base ON base.oid = coalesce(nullif(t.typbasetype, 0), t.oid)
 		WHERE c.relkind IN ('r', 'v', 'm', 'p', 'f') AND NOT c.relispartition AND c.relpersistence <> 't'
 			AND base.typname IN ('geometry', 'geography') AND has_column_privilege(c.oid, a.attnum, 'SELECT')
-		ORDER BY 1, a.attnum`)
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[SpatialColumn])
+		ORDER BY 1, a.attnum`
+	read := func(row *textRow) SpatialColumn {
+		return SpatialColumn{Table: row.text(), Column: row.text(), Type: row.text()}
+	}
+	return queryAll(ctx, s, read, sql)
 }
 
-// table is a relation that is exported.
-type table struct {
-	name string // qualified and quoted by the server
-	// lockable says that LOCK TABLE is allowed, and divisible that ranges of its pages can be read.
-	lockable, divisible bool
+// exportedTable is the table or view that --table names.
+type exportedTable struct {
+	name      string // qualified and quoted by the server
+	lockable  bool   // LOCK TABLE is allowed
+	divisible bool   // ranges of its pages can be read
 }
 
 // source returns what to select from.
 func (e *export) source(ctx context.Context) (from string, err error) {
 	if e.Query != "" {
-		query := strings.TrimRight(e.Query, "; \t\r\n")
-		if err := e.leader.run(ctx, e.beginReading()); err != nil { // for its setting of row security
-			return "", err
-		}
-		if _, err := e.leader.describe(ctx, query); err != nil { // it must stand alone, or it could close the bracket
-			return "", fmt.Errorf("--query: %w", err)
-		}
-		return "(\n" + query + "\n) AS q", e.leader.run(ctx, "ROLLBACK")
+		return e.subquery(ctx)
 	}
-	t := &table{}
+	found, err := e.leader.findTable(ctx, e.Table)
+	if errors.Is(err, errNoRows) {
+		return "", e.noSuchTable(ctx)
+	} else if err != nil {
+		return "", fmt.Errorf("--table: %w", err)
+	}
+	e.table = &found
+	return found.name, nil
+}
+
+// subquery puts the user's query in brackets, once it is known to stand alone. Otherwise it could close them.
+func (e *export) subquery(ctx context.Context) (string, error) {
+	query := strings.TrimRight(e.Query, "; \t\r\n")
+	if err := e.leader.run(ctx, e.beginReading()); err != nil { // for its setting of row security
+		return "", err
+	}
+	if _, err := e.leader.describe(ctx, query); err != nil {
+		return "", fmt.Errorf("--query: %w", err)
+	}
+	return "(\n" + query + "\n) AS q", e.leader.run(ctx, "ROLLBACK")
+}
+
+func (s *session) findTable(ctx context.Context, name string) (exportedTable, error) {
 	// Before PostgreSQL 13, LOCK TABLE needs privileges on each partition, which SELECT does not.
-	err = e.leader.QueryRow(ctx, `
+	const sql = `
 		SELECT format('%I.%I', n.nspname, c.relname),
 			readable AND c.relkind IN ('r', 'p') AND (version >= 130000 OR NOT c.relhassubclass),
 			readable AND c.relkind IN ('r', 'p', 'm') AND version >= 140000
 		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace,
 			has_table_privilege(c.oid, 'SELECT') AS readable,
 			CAST(current_setting('server_version_num') AS int) AS version
-		WHERE c.oid = to_regclass($1)`, e.Table).Scan(&t.name, &t.lockable, &t.divisible)
-	if errors.Is(err, pgx.ErrNoRows) {
-		columns, err := e.leader.spatialTables(ctx)
-		if err != nil {
-			return "", err
-		}
-		var names []string
-		for _, c := range columns {
-			if !strings.Contains(e.Table, ".") {
-				c.Table = strings.TrimPrefix(c.Table, "public.")
-			}
-			names = append(names, c.Table)
-		}
-		return "", suggest.NotFound("table", "--table", e.Table, names)
-	} else if err != nil {
-		return "", fmt.Errorf("--table: %w", err)
+		WHERE c.oid = to_regclass($1)`
+	read := func(row *textRow) exportedTable {
+		return exportedTable{name: row.text(), lockable: row.boolean(), divisible: row.boolean()}
 	}
-	e.table = t
-	return t.name, nil
+	return queryOne(ctx, s, read, sql, name)
+}
+
+// noSuchTable returns the error that suggests a table in place of the one named.
+func (e *export) noSuchTable(ctx context.Context) error {
+	columns, err := e.leader.spatialTables(ctx)
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, c := range columns {
+		if !strings.Contains(e.Table, ".") {
+			c.Table = strings.TrimPrefix(c.Table, "public.")
+		}
+		names = append(names, c.Table)
+	}
+	return suggest.NotFound("table", "--table", e.Table, names)
 }

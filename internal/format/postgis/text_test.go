@@ -66,31 +66,39 @@ func TestDatabaseThatDeclaresNoEncoding(t *testing.T) {
 	db := server.Database(t, "")
 	db.Exec("CREATE DATABASE legacy ENCODING SQL_ASCII TEMPLATE template0")
 	inLatin1 := strings.NewReplacer("ü", "\xfc", "ß", "\xdf").Replace
-	for _, sql := range []string{"SET client_encoding = SQL_ASCII; CREATE EXTENSION postgis", inLatin1(`
-		CREATE TYPE colour AS ENUM ('grün'); CREATE TYPE pair AS (a text, b int);
+	setup := inLatin1(`
+		CREATE TYPE colour AS ENUM ('grün');
+		CREATE TYPE pair AS (a text, b int);
 		CREATE TABLE plain (name text, c colour, j json, b jsonb, p pair, raw bytea, geom geometry);
-		INSERT INTO plain VALUES ('Zürich', 'grün', '"ü"', '"ü"', '(ü,1)', '\xfc', NULL), ('', NULL, NULL, NULL, NULL, NULL, NULL);
-		CREATE TABLE "flüsse" AS SELECT name AS "straße", geom FROM plain`)} {
+		INSERT INTO plain VALUES ('Zürich', 'grün', '"ü"', '"ü"', '(ü,1)', '\xfc', NULL),
+			('', NULL, NULL, NULL, NULL, NULL, NULL);
+		CREATE TABLE "flüsse" AS SELECT name AS "straße", geom FROM plain`)
+	for _, sql := range []string{"SET client_encoding = SQL_ASCII; CREATE EXTENSION postgis", setup} {
 		if err := db.Server.Exec(t.Context(), "legacy?client_encoding=SQL_ASCII", sql); err != nil {
 			t.Fatal(err)
 		}
 	}
 	url := db.Server.URL("legacy")
 	latin1 := func(j *job) { j.input.Encoding = "latin1" }
-	table("plain").with(latin1).gives(t, url, `Zürich|grün|"ü"|"ü"|(ü,1)|`+"\xfc|<null>", strings.Repeat("|<null>", 6))
-	named := table("flüsse").with(latin1).with(func(j *job) { j.Where = "straße = 'Zürich'" })
+	table("plain").with(latin1).gives(t, url,
+		`Zürich|grün|"ü"|"ü"|(ü,1)|`+"\xfc|<null>",
+		strings.Repeat("|<null>", 6),
+	)
+	named := table("flüsse").with(latin1).where("straße = 'Zürich'")
 	if got := named.gives(t, url, "Zürich|<null>").Types(); got != "straße:text geom:geometry" {
 		t.Error(got)
 	}
 	list := query("SELECT ARRAY[name, 'ü'], geom FROM plain").with(latin1).read(t, url)
-	if cell := string(list.Rows[0].Cells().At(0)); !strings.Contains(cell, "Zürich") || strings.Contains(cell, "\xfc") {
+	cell := string(list.Rows[0].Cells().At(0))
+	if !strings.Contains(cell, "Zürich") || strings.Contains(cell, "\xfc") {
 		t.Errorf("the list is %q", cell)
 	}
 	values("'東京'").with(latin1).fails(t, url, "--query: it has a character")
 
 	values("'東京'::text").gives(t, url, "東京|<null>")
 	table("plain").fails(t, url, `row 1, column "name": the text is not valid UTF-8`)
-	if got := table("plain").rejected(t, url); len(got) != 1 || got[0]["name"] != `Z\xfcrich` || got[0]["b"] != `"\xfc"` {
+	got := table("plain").rejected(t, url)
+	if len(got) != 1 || got[0]["name"] != `Z\xfcrich` || got[0]["b"] != `"\xfc"` {
 		t.Errorf("the bad rows are %q", got)
 	}
 	job{}.fails(t, url, "public.\"fl\uFFFDsse\"")

@@ -18,7 +18,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-// configureTLS adds the protocol versions and revocation lists to what pgx has made of sslmode.
+// configureTLS adds the protocol versions and revocation lists to what pgconn has made of sslmode.
 func configureTLS(config *pgconn.Config, settings map[string]given) error {
 	lowest, highest := settings["ssl_min_protocol_version"], settings["ssl_max_protocol_version"]
 	minVersion, minErr := tlsVersion(lowest, tls.VersionTLS12)
@@ -27,14 +27,16 @@ func configureTLS(config *pgconn.Config, settings map[string]given) error {
 		return err
 	}
 	if minVersion > maxVersion {
-		return fmt.Errorf("%s is below ssl_min_protocol_version, which is %s", highest.name, tls.VersionName(minVersion))
+		minimum := tls.VersionName(minVersion)
+		return fmt.Errorf("%s is below ssl_min_protocol_version, which is %s", highest.name, minimum)
 	}
 	for _, attempt := range attempts(config) {
 		c := attempt.TLSConfig
 		if c == nil {
 			continue
 		}
-		c.MinVersion, c.MaxVersion = minVersion, maxVersion
+		c.MinVersion = minVersion
+		c.MaxVersion = maxVersion
 		if c.InsecureSkipVerify && c.VerifyPeerCertificate == nil { // this sslmode takes any certificate
 			continue
 		}

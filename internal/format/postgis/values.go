@@ -62,7 +62,8 @@ func appendTimestamp(dst, value []byte) ([]byte, error) {
 	case micros == math.MinInt64:
 		micros = -math.MaxInt64
 	case micros >= math.MaxInt64-shift:
-		return dst, errors.New("the timestamp is later than Parquet's last, in the year 294247; keep it with --type NAME=text")
+		return dst, errors.New("the timestamp is later than Parquet's last, in the year 294247; " +
+			"keep it with --type NAME=text")
 	default:
 		micros += shift
 	}
@@ -91,7 +92,7 @@ const (
 
 // arrayOf converts a one-dimensional array to the cell of a list.
 func arrayOf(element geo.Conversion) geo.Conversion {
-	return func(dst, value []byte) (_ []byte, err error) {
+	return func(dst, value []byte) ([]byte, error) {
 		// The header holds the dimensions, flags and element type, and then each dimension's length and lower bound.
 		switch {
 		case len(value) == 12 && be.Uint32(value) == 0:
@@ -99,19 +100,24 @@ func arrayOf(element geo.Conversion) geo.Conversion {
 		case len(value) < 20 || be.Uint32(value[12:]) == 0:
 			return dst, errProtocol
 		case be.Uint32(value) > 1:
-			return dst, errors.New("the array has more dimensions than its type declares; keep it with --type NAME=text")
+			return dst, errors.New("the array has more dimensions than its type declares; " +
+				"keep it with --type NAME=text")
 		case be.Uint32(value[16:]) != 1:
-			return dst, errors.New("the array's subscripts do not start at 1, which a list cannot show; keep it with --type NAME=text")
+			return dst, errors.New("the array's subscripts do not start at 1, which a list cannot show; " +
+				"keep it with --type NAME=text")
 		}
 		count := be.Uint32(value[12:])
-		dst, value = binary.AppendUvarint(dst, uint64(count)), value[20:]
+		dst = binary.AppendUvarint(dst, uint64(count))
+		value = value[20:]
 		for i := range count {
 			item, rest, ok := nextField(value)
-			if value = rest; !ok {
+			if !ok {
 				return dst, errProtocol
 			}
+			value = rest
+			repetition := uint8(min(i, 1))
 			if item == nil {
-				dst = geo.AppendEntry(dst, uint8(min(i, 1)), nullElement, nil)
+				dst = geo.AppendEntry(dst, repetition, nullElement, nil)
 				continue
 			}
 			if element != nil { // converted beyond the room that its entry's own bytes need
@@ -120,9 +126,10 @@ func arrayOf(element geo.Conversion) geo.Conversion {
 				if err != nil {
 					return dst, err
 				}
-				dst, item = scratch[:len(dst)], scratch[len(dst)+room:]
+				item = scratch[len(dst)+room:]
+				dst = scratch[:len(dst)]
 			}
-			dst = geo.AppendEntry(dst, uint8(min(i, 1)), presentElement, item)
+			dst = geo.AppendEntry(dst, repetition, presentElement, item)
 		}
 		return dst, nil
 	}

@@ -28,9 +28,12 @@ func TestEveryTypeInThePeers(t *testing.T) {
 }
 
 func TestWideDecimalsInThePeers(t *testing.T) {
-	path := values("1.5::numeric(39, 2), (-1.5)::numeric(60, 2) AS b, 1.5::numeric(76, 30) AS c").write(t, server.Database(t, "").URL)
+	wide := values("1.5::numeric(39, 2), (-1.5)::numeric(60, 2) AS b, 1.5::numeric(76, 30) AS c")
+	path := wide.write(t, server.Database(t, "").URL)
 	testenv.Python(t, "duckdb, pyarrow.parquet", `
-for row in duckdb.read_parquet(sys.argv[1]).fetchone(), pyarrow.parquet.read_table(sys.argv[1]).to_pylist()[0].values():
+by_duckdb = duckdb.read_parquet(sys.argv[1]).fetchone()
+by_pyarrow = pyarrow.parquet.read_table(sys.argv[1]).to_pylist()[0].values()
+for row in by_duckdb, by_pyarrow:
     assert [round(float(v), 12) for v in list(row)[:3]] == [1.5, -1.5, 1.5], row`, path)
 }
 
@@ -38,13 +41,15 @@ func values(expressions string) job { return query("SELECT " + expressions + ", 
 
 func TestValuesThatDoNotFit(t *testing.T) {
 	url := server.Database(t, "").URL
-	asType := func(typ geo.Type) func(*job) { return func(j *job) { j.input.Types = map[string]geo.Type{"v": typ} } }
+	asType := func(typ geo.Type) func(*job) {
+		return func(j *job) { j.input.Types = map[string]geo.Type{"v": typ} }
+	}
 	long := values("0.12345678901234567890123 AS v")
 	long.fails(t, url, "--numeric double")
-	long.with(func(j *job) { j.Numeric = "double" }).gives(t, url, "0.12345678901234568|<null>")
-	long.with(func(j *job) { j.Numeric = "text" }).gives(t, url, "0.12345678901234567890123|<null>")
+	long.numeric("double").gives(t, url, "0.12345678901234568|<null>")
+	long.numeric("text").gives(t, url, "0.12345678901234567890123|<null>")
 	values("1e400 AS v").fails(t, url, "--numeric")
-	values("1e400 AS v").with(func(j *job) { j.Numeric = "double" }).fails(t, url, "--numeric text")
+	values("1e400 AS v").numeric("double").fails(t, url, "--numeric text")
 	values("1e-400 AS v").fails(t, url, "--numeric")
 	values("1e20, 1.500000000000000000000000, 0.00").gives(t, url, "100000000000000000000|1.5|0|<null>")
 	nan := values("'NaN'::numeric(5, 2) AS v")
@@ -58,9 +63,14 @@ func TestValuesThatDoNotFit(t *testing.T) {
 }
 
 func TestBadRowsCanBeSetAside(t *testing.T) {
-	database, _ := postgis.Locate(server.Database(t, `CREATE TABLE t (id int, v numeric(3), tags int[], geom geometry);
-		INSERT INTO t VALUES (1, 'NaN', '{1}', NULL), (2, 5, '{}', 'CIRCULARSTRING(0 0,1 1,2 0)'), (3, 5, NULL, 'POINT(1 2)'), (4, 5, '{{1},{2}}', NULL)`).URL)
-	got, err := table("t").export(t, database, true)
+	db := server.Database(t, `
+		CREATE TABLE t (id int, v numeric(3), tags int[], geom geometry);
+		INSERT INTO t VALUES
+			(1, 'NaN', '{1}', NULL),
+			(2, 5, '{}', 'CIRCULARSTRING(0 0,1 1,2 0)'),
+			(3, 5, NULL, 'POINT(1 2)'),
+			(4, 5, '{{1},{2}}', NULL)`)
+	got, err := table("t").export(t, must(postgis.Locate(db.URL)), true)
 	var places []string
 	for _, bad := range got.Rejected {
 		places = append(places, fmt.Sprint(bad.Position, bad.Column))
@@ -75,15 +85,20 @@ func TestNumericsEqualTheServersText(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		var numbers []string
 		for range 20 {
-			precision, scale := rapid.IntRange(1, 80).Draw(r, "precision"), rapid.IntRange(-10, 85).Draw(r, "scale")
+			precision := rapid.IntRange(1, 80).Draw(r, "precision")
+			scale := rapid.IntRange(-10, 85).Draw(r, "scale")
 			digits := rapid.StringMatching(fmt.Sprintf(`-?([0-9]{1,%d}|[09]{%[1]d})`, precision)).Draw(r, "digits")
 			numbers = append(numbers, fmt.Sprintf("'%se%d'::numeric(%d, %d)", digits, -scale, precision, scale))
 		}
-		want := db.Text("SELECT unnest(ARRAY[" + strings.Join(numbers, ",") + "])")
-		got := values(strings.Join(numbers, ",")+","+strings.Join(numbers, "::numeric + 0,")+"::numeric + 0").with(func(j *job) { j.Numeric = "text" }).read(t, db.URL)
+		declared := strings.Join(numbers, ",")
+		undeclared := strings.Join(numbers, "::numeric + 0,") + "::numeric + 0"
+		want := db.Text("SELECT unnest(ARRAY[" + declared + "])")
+		got := values(declared+","+undeclared).numeric("text").read(t, db.URL)
 		for i, number := range numbers {
 			cells := got.Rows[0].Cells()
-			if typed, bare := decimalText(got.Columns[i], cells.At(i)), string(cells.At(len(numbers)+i)); typed != want[i] || bare != want[i] {
+			typed := decimalText(got.Columns[i], cells.At(i))
+			bare := string(cells.At(len(numbers) + i))
+			if typed != want[i] || bare != want[i] {
 				r.Fatalf("%s gives %s, and %s as text; want %s", number, typed, bare, want[i])
 			}
 		}
@@ -104,5 +119,6 @@ func decimalText(c geo.Column, value []byte) string {
 		n.SetInt64(int64(binary.LittleEndian.Uint64(value)))
 	}
 	scale := c.Parquet[0].Scale.V
-	return new(big.Rat).SetFrac(n, new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)).FloatString(int(scale))
+	unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)
+	return new(big.Rat).SetFrac(n, unit).FloatString(int(scale))
 }

@@ -19,7 +19,8 @@ func (e *export) window(b geo.Box) string {
 	}
 	const edge = math.MaxFloat32 // the index's boxes are of floats, and reach no further
 	east, west := b, b
-	east.XMax, west.XMin = edge, -edge
+	east.XMax = edge
+	west.XMin = -edge
 	return "(" + e.meets(east) + " OR " + e.meets(west) + ")"
 }
 
@@ -44,7 +45,8 @@ func (e *export) meets(b geo.Box) string {
 // checkStoredWindow does the feed's check of a window for rows that the server transforms.
 func (e *export) checkStoredWindow(ctx context.Context, b geo.Box) (err error) {
 	var stored crs.CRS
-	if srid := e.geometries[0].storedSRID; e.feed.CRS != nil {
+	srid := e.geometries[0].storedSRID
+	if e.feed.CRS != nil {
 		stored = *e.feed.CRS
 	} else if srid != 0 && b.Wraps() {
 		if stored, err = e.crsOf(ctx, srid); err != nil {
@@ -68,7 +70,8 @@ func extremesInSpace(b geo.Box, points bool) string {
 	const margin = 1e-4 // degrees, for rounding
 	turns := func(low, high, limit float64) (angles []float64) {
 		for angle := -limit; angle <= limit; angle += 90 {
-			angles = append(angles, min(max(min(max(angle, low-margin), high+margin), -limit), limit))
+			nearest := clamp(angle, low-margin, high+margin)
+			angles = append(angles, clamp(nearest, -limit, limit))
 		}
 		return angles
 	}
@@ -80,3 +83,5 @@ func extremesInSpace(b geo.Box, points bool) string {
 	}
 	return "MULTIPOINT(" + strings.Join(extremes, ",") + ")"
 }
+
+func clamp(v, low, high float64) float64 { return min(max(v, low), high) }

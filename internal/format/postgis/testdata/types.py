@@ -16,7 +16,8 @@ FIRST: dict[str, object] = {
     "wide": Decimal("-1234567890123456789012345678.0123456789"), "hundreds": Decimal(12300), "bare": 21220.77,
     "ints": [1, None, -3], "texts": ["", None, "a,b"], "moods": ["sad", None], "dears": [Decimal("0.01"), None],
     "prices": [Decimal("-0.001"), Decimal("12345678901234567.891")], "bares": [0.5, None], "days": [date(2000, 1, 1)],
-    "flags": [True, False, None], "keys": [KEY], "docs": ["[1]", None], "spans": ["1 day", None], "square": "{{1,2},{3,4}}",
+    "flags": [True, False, None], "keys": [KEY], "docs": ["[1]", None], "spans": ["1 day", None],
+    "square": "{{1,2},{3,4}}",
     "span": "1 mon 2 days", "address": "10.0.0.1", "pair": "(,)", "zoned": "12:00:00+02",
     "geom": shapely.Point(1, 2).wkb, "geog": shapely.Point(3, 4).wkb,
 }
@@ -43,9 +44,11 @@ first, second = duckdb.sql(f"SELECT {quoted} FROM rows WHERE id < 3 ORDER BY id"
 for name, got in zip(columns, first, strict=True):
     assert got == FIRST[name] and type(got) is type(FIRST[name]), ("DuckDB", name, got)
 assert set(second) == {2, None}, second
-assert duckdb.sql("SELECT instant::text FROM rows WHERE id < 3 ORDER BY id").fetchall() == [("2024-06-01 10:00:00+00",), (None,)]
+instants = duckdb.sql("SELECT instant::text FROM rows WHERE id < 3 ORDER BY id").fetchall()
+assert instants == [("2024-06-01 10:00:00+00",), (None,)]
 
-odd = duckdb.sql("""SELECT columns(['select', 'größe %s', 'bare', 'bares', 'day', 'moment', 'instant', 'ints', 'bytes'])::text
+odd = duckdb.sql("""
+    SELECT columns(['select', 'größe %s', 'bare', 'bares', 'day', 'moment', 'instant', 'ints', 'bytes'])::text
     FROM rows WHERE id > 2 ORDER BY id""").fetchall()
 assert odd == [
     ("nan", "-inf", "", "infinity", "-infinity", "infinity", "inf", "[]", "[nan, -inf]"),
