@@ -40,6 +40,12 @@ func (f *File) ReadAt(b []byte, offset int64) (int, error) {
 	return n, explain(f.dir, err)
 }
 
+// Stat describes the file. By this method the GeoPackage reader knows a copy that is already on local disk.
+func (f *File) Stat() (fs.FileInfo, error) {
+	info, err := f.file.Stat()
+	return info, explain(f.dir, err)
+}
+
 // Close frees the file's space.
 func (f *File) Close() error { return f.file.Close() }
 
