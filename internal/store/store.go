@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 )
 
@@ -71,31 +70,14 @@ func Remove(ctx context.Context, location string) error {
 	return nil
 }
 
-// Sibling returns the location of the file whose name differs only in its extension, or fs.ErrNotExist.
-// Letter case is ignored; of a remote file, only that of the extension.
+// Sibling returns the location of the remote file whose name differs only in its extension, or fs.ErrNotExist.
+// The letter case of the extension is ignored. The location must be one for which [IsRemote] holds.
 func Sibling(ctx context.Context, location, extension string) (string, error) {
-	if a := parse(location); a.onWeb() {
+	a := parse(location)
+	if a.onWeb() {
 		return webSibling(ctx, a, extension)
-	} else if a.inBucket() {
-		return bucketSibling(ctx, a, extension)
 	}
-	dir, name := filepath.Split(location)
-	stem := name[:len(name)-len(filepath.Ext(name))]
-	if _, err := os.Stat(dir + stem + extension); err == nil {
-		return dir + stem + extension, nil
-	}
-	entries, err := os.ReadDir(filepath.Join(dir, "."))
-	if err != nil {
-		return "", err
-	}
-	names := make([]string, len(entries))
-	for i, e := range entries {
-		names[i] = e.Name()
-	}
-	if i := MatchSibling(names, stem, extension); i >= 0 {
-		return dir + names[i], nil
-	}
-	return "", fs.ErrNotExist
+	return bucketSibling(ctx, a, extension)
 }
 
 // MatchSibling returns the index of the name that is stem plus extension in any letter case, or -1.
