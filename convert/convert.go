@@ -20,7 +20,7 @@ func Run(ctx context.Context, from Source, destination string, options Options) 
 	}
 	ctx, release := context.WithCancel(store.WithTempDir(ctx, options.TempDir))
 	defer release()
-	j := newJob(destination, options)
+	j := newJob(ctx, destination, options)
 
 	if err := j.checkLocations(from.locations); err != nil {
 		return Report{}, err

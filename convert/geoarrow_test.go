@@ -65,8 +65,8 @@ func TestGeoArrowWithoutAGeoKey(t *testing.T) {
 		if got := outputtest.Read(t, run(t, from("false"), options).Output).Rows("shape"); got[0][0] != "no geometry" {
 			t.Errorf("a column that only claims to be a geometry has %q", got)
 		}
-		wantError(t, from("opaque"), options, "ours", "--crs")
-		wantError(t, from("damaged"), options, "GeoArrow metadata", "--crs")
+		wantError(t, from("opaque"), options, "ours", "Options.Input.CRS")
+		wantError(t, from("damaged"), options, "GeoArrow metadata", "Options.Input.CRS")
 		wantError(t, from("wavy"), options, `column "shape"`, "wavy")
 	})
 }

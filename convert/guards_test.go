@@ -26,7 +26,7 @@ func TestRejectsHaveACeiling(t *testing.T) {
 		from := fromText(t, "lon,lat\n"+strings.Repeat(bad, c.bad)+strings.Repeat(good, c.good))
 		options := convert.Options{Rejects: filepath.Join(t.TempDir(), "bad.jsonl"), MaxRejects: c.limit}
 		if !c.passes {
-			wantError(t, from, options, "--max-rejects", "line 2")
+			wantError(t, from, options, "Options.MaxRejects", "line 2")
 		} else if r := run(t, from, options); int(r.Rows) != c.good || int(r.RejectedRows) != c.bad {
 			t.Errorf("%+v gave %d rows and %d bad ones", c, r.Rows, r.RejectedRows)
 		}

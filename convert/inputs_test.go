@@ -115,7 +115,7 @@ func TestBadContainers(t *testing.T) {
 	wantError(t, in("bomb.zip"), convert.Options{}, "800 times")
 	wantError(t, in("image.png"), convert.Options{}, "none of the formats")
 	wantError(t, in("none.zip"), convert.Options{}, "holds no file")
-	wantError(t, in("two.zip"), convert.Options{}, `"rivers"`, `"towns"`, "--layer")
+	wantError(t, in("two.zip"), convert.Options{}, `"rivers"`, `"towns"`, "Options.Input.Layer")
 	wantError(t, in("two.zip"), convert.Options{Input: source.Options{Layer: "twons"}}, `did you mean "towns"`)
 	if r := run(t, in("two.zip"), convert.Options{Input: source.Options{Layer: "towns"}}); r.Rows != 3 {
 		t.Errorf("the layer has %d rows", r.Rows)
@@ -160,13 +160,13 @@ func TestMergeTypedWithText(t *testing.T) {
 
 func TestRejects(t *testing.T) {
 	in := fromTextPath(t, "name,lon,lat\nLima,-77,-12\nswapped,35,139\nfar,500000,400000\nshort,1\nM\xfcnchen,11,48\nOslo,10.75,59.9\n")
-	wantError(t, convert.From(in), convert.Options{}, "in.csv: line 3", "swapped", "--rejects")
+	wantError(t, convert.From(in), convert.Options{}, "in.csv: line 3", "swapped", "Options.Rejects")
 	list := filepath.Join(t.TempDir(), "bad.jsonl")
 	if r := run(t, convert.From(in), convert.Options{Rejects: list, MaxRejects: &convert.RejectLimit{Rows: 4}}); r.Rows != 2 || r.RejectedRows != 4 {
 		t.Errorf("%d rows and %d bad ones", r.Rows, r.RejectedRows)
 	}
 	decoder := json.NewDecoder(strings.NewReader(content(list)))
-	for i, want := range [][2]string{{"swapped,35,139", "swapped"}, {"far,500000,400000", "--crs"}, {"short,1", "too few"}, {"M\xfcnchen,11,48", "--encoding"}} {
+	for i, want := range [][2]string{{"swapped,35,139", "swapped"}, {"far,500000,400000", "Options.Input.CRS"}, {"short,1", "too few"}, {"M\xfcnchen,11,48", "Options.Input.Encoding"}} {
 		var got struct {
 			Position    int
 			Reason, Raw string
@@ -177,7 +177,7 @@ func TestRejects(t *testing.T) {
 		}
 	}
 	precious := fromTextPath(t, towns)
-	wantError(t, convert.From(in), convert.Options{Rejects: precious, Overwrite: true}, "--rejects")
+	wantError(t, convert.From(in), convert.Options{Rejects: precious, Overwrite: true}, "Options.Rejects")
 	if content(precious) != towns {
 		t.Error("a file that was no list of bad rows was replaced")
 	}
@@ -193,7 +193,7 @@ func TestMValuesAndVersions(t *testing.T) {
 	in := convert.From(fromTextPath(t, "wkt\n\"SRID=27700;LINESTRING ZM (1 20 300 4000, 2 30 400 5000)\"\n"))
 	r := run(t, in, convert.Options{Verify: true})
 	footer := footerOf(r.Output)
-	if r.Version != geo.Version2 || !strings.Contains(r.Notes[0], "--drop-m") || r.GeometryTypes[0] != "LineString ZM" {
+	if r.Version != geo.Version2 || !strings.Contains(r.Notes[0], "Options.Input.DropM") || r.GeometryTypes[0] != "LineString ZM" {
 		t.Errorf("the report is %+v", r)
 	}
 	if name, _, _ := parquetio.NativeType(footer.Fields[0].Nodes[0]); !must(crs.Parse(name)).Equal(must(crs.Parse("EPSG:27700"))) || name[0] != '{' {
@@ -204,9 +204,9 @@ func TestMValuesAndVersions(t *testing.T) {
 		t.Errorf("the statistics are %+v", s)
 	}
 	if r := run(t, in, convert.Options{Input: source.Options{DropM: true}}); r.Version != geo.Version1 || r.GeometryTypes[0] != "LineString Z" {
-		t.Errorf("with --drop-m the report is %+v", r)
+		t.Errorf("with Options.Input.DropM the report is %+v", r)
 	}
-	wantError(t, in, convert.Options{Version: "1.1"}, "--drop-m")
+	wantError(t, in, convert.Options{Version: "1.1"}, "Options.Input.DropM")
 	for text, want := range map[string]string{towns: "", "wkt\nPOINT (1 2)\n": "srid:0"} {
 		node := footerOf(run(t, fromText(t, text), convert.Options{Version: "2.0", Input: source.Options{Columns: []string{}}}).Output).Fields[0].Nodes[0]
 		if native, ok := node.LogicalType.Value.(*format.GeometryType); !ok || native.CRS != want {
@@ -217,7 +217,7 @@ func TestMValuesAndVersions(t *testing.T) {
 
 func TestAssignedCRS(t *testing.T) {
 	in := fromText(t, "x,y\n400000,300000\n")
-	if r := run(t, in, convert.Options{}); string(must(footerOf(r.Output).Geo()).Columns["geometry"].CRS) != "null" || !strings.Contains(r.Notes[0], "--crs") {
+	if r := run(t, in, convert.Options{}); string(must(footerOf(r.Output).Geo()).Columns["geometry"].CRS) != "null" || !strings.Contains(r.Notes[0], "Options.Input.CRS") {
 		t.Errorf("without a CRS the report is %+v", r)
 	}
 	r := run(t, in, convert.Options{Input: source.Options{CRS: new(must(crs.Parse("EPSG:27700")))}})

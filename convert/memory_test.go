@@ -61,13 +61,13 @@ func TestSpillingPrunesAsWellAndLeavesNothing(t *testing.T) {
 		t.Error("the number of threads changed the output")
 	}
 	options.TempDir = filepath.Join(scratch, "missing")
-	wantError(t, generatedParcels(), options, "--tmp-dir")
+	wantError(t, generatedParcels(), options, "Options.TempDir")
 }
 
 func TestRowBeyondTheMemoryBound(t *testing.T) {
 	line := geom.NewLineStringFlat(geom.XY, make([]float64, 3<<20))
 	in := convert.FromFeatures(features.Layer[geom.T]{Geometry: func(g geom.T) geom.T { return g }}, slices.Values([]geom.T{line}))
-	wantError(t, in, convert.Options{Memory: convert.MinMemory}, "feature 1", "raise --memory")
+	wantError(t, in, convert.Options{Memory: convert.MinMemory}, "feature 1", "raise Options.Memory")
 	if r := run(t, in, convert.Options{Memory: 2 * convert.MinMemory, Verify: true}); r.Rows != 1 {
 		t.Errorf("%d rows", r.Rows)
 	}
@@ -120,7 +120,7 @@ func TestCapHoldsWhereTheSampleMisleads(t *testing.T) {
 			t.Errorf("%s has %d bytes", path, size)
 		}
 	}
-	wantError(t, fromText(t, towns), convert.Options{MaxFileBytes: 100}, "--max-file-size")
+	wantError(t, fromText(t, towns), convert.Options{MaxFileBytes: 100}, "Options.MaxFileBytes")
 }
 
 func TestThousandsOfPartitions(t *testing.T) {

@@ -129,7 +129,7 @@ func TestFieldsThatDoNotMatchAreRefused(t *testing.T) {
 		`field "tax" that is decimal(12,2) here and int64`: partWith(cents{}),
 		`is list<int64> here and struct<`:                  partWithList[int64](1),
 	} {
-		wantError(t, fromParts(t, partWith(netFirst{}), other), convert.Options{}, `column "v"`, want, "--columns")
+		wantError(t, fromParts(t, partWith(netFirst{}), other), convert.Options{}, `column "v"`, want, "Options.Input.Columns")
 	}
 }
 
@@ -141,7 +141,7 @@ func TestInputsInDifferentSystemsAreNotRelabelled(t *testing.T) {
 	for crs, want := range map[string]string{`"EPSG:28992"`: "must be reprojected", `null`: "names none"} {
 		output := filepath.Join(t.TempDir(), "out.parquet")
 		_, err := convert.Run(t.Context(), fromParts(t, in(`"EPSG:27700"`), in(crs)), output, convert.Options{})
-		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "--crs") {
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "Options.Input.CRS") {
 			t.Errorf("%s: %v", crs, err)
 		}
 	}

@@ -2,6 +2,7 @@ package convert
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"hash/maphash"
@@ -16,6 +17,7 @@ import (
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/geo/crs"
 	"github.com/geoparq/geoparq/internal/dataset"
+	"github.com/geoparq/geoparq/internal/option"
 	"github.com/geoparq/geoparq/internal/parallel"
 	"github.com/geoparq/geoparq/internal/parquetio"
 	"github.com/geoparq/geoparq/internal/suggest"
@@ -82,26 +84,26 @@ type Progress struct {
 func (o *Options) Check() error {
 	switch {
 	case o.Compression != "" && !slices.Contains(parquetio.Compressions(), o.Compression):
-		return suggest.NotFound("compression", "--compression", o.Compression, parquetio.Compressions())
+		return suggest.NotFound("compression", "Options.Compression", o.Compression, parquetio.Compressions())
 	case !slices.Contains([]string{"", "1.1", "1.1.0", "2.0", "2.0.0"}, o.Version):
-		return fmt.Errorf("--geoparquet is 1.1 or 2.0, not %q", o.Version)
+		return fmt.Errorf("Options.Version is 1.1 or 2.0, not %q", o.Version)
 	case o.Threads < 0 || o.RowGroupRows < 0 || o.RowGroupBytes < 0 || o.MaxFileBytes < 0:
-		return errors.New("--threads, --row-group-rows, --row-group-size and --max-file-size cannot be negative")
+		return errors.New("Options.Threads, Options.RowGroupRows, Options.RowGroupBytes and Options.MaxFileBytes cannot be negative")
 	case o.Memory != 0 && o.Memory < MinMemory:
-		return fmt.Errorf("--memory must be at least %s", humanize.IBytes(MinMemory))
+		return fmt.Errorf("Options.Memory must be at least %s", humanize.IBytes(MinMemory))
 	case o.MaxRejects != nil && o.Rejects == "":
-		return errors.New("--max-rejects goes with --rejects")
+		return errors.New("Options.MaxRejects goes with Options.Rejects")
 	case o.MaxRejects != nil && !(o.MaxRejects.Rows >= 0 && o.MaxRejects.Percent >= 0 && o.MaxRejects.Percent <= 100):
-		return errors.New("--max-rejects is a number of rows, or from 0% to 100%")
+		return errors.New("Options.MaxRejects is a number of rows, or from 0% to 100%")
 	case (o.Input.X == "") != (o.Input.Y == "") || o.Input.Z != "" && o.Input.Geometry != "":
-		return errors.New("--x and --y go together, and --z goes with them")
+		return errors.New("Options.Input.X and Options.Input.Y go together, and Options.Input.Z goes with them")
 	case o.Input.X != "" && o.Input.Geometry != "":
-		return errors.New("give either --geometry or --x and --y")
+		return errors.New("give either Options.Input.Geometry or Options.Input.X and Options.Input.Y")
 	}
 	folded := map[string]geo.Type{}
 	for name, t := range o.Input.Types {
 		if other, ok := folded[strings.ToLower(name)]; ok && other != t {
-			return fmt.Errorf("--type gives column %q two types", strings.ToLower(name))
+			return fmt.Errorf("Options.Input.Types gives column %q two types", strings.ToLower(name))
 		}
 		folded[strings.ToLower(name)] = t
 	}
@@ -121,6 +123,7 @@ func (o *Options) isDataset() bool {
 type job struct {
 	Options
 	destination string
+	spell       func(message string) string // words those that are stored
 	notes       []string
 	memory      budget
 	collect     func() // forces a garbage collection; nil unless the caller set a bound
@@ -128,7 +131,7 @@ type job struct {
 	partitioner partitioner
 }
 
-func newJob(destination string, options Options) *job {
+func newJob(ctx context.Context, destination string, options Options) *job {
 	collect := runtime.GC
 	if options.Memory == 0 {
 		options.Memory, collect = DefaultMemory(), nil
@@ -138,7 +141,7 @@ func newJob(destination string, options Options) *job {
 	if options.Progress == nil {
 		options.Progress = func(Progress) {}
 	}
-	j := &job{Options: options, destination: destination, memory: memory, collect: collect}
+	j := &job{Options: options, destination: destination, memory: memory, collect: collect, spell: option.Speller(ctx)}
 	if options.Verify {
 		j.verifier = &verifier{seed: maphash.MakeSeed(), threads: options.Threads}
 	}
@@ -146,5 +149,5 @@ func newJob(destination string, options Options) *job {
 }
 
 func (j *job) note(format string, args ...any) {
-	j.notes = append(j.notes, suggest.Line(fmt.Sprintf(format, args...)))
+	j.notes = append(j.notes, j.spell(suggest.Line(fmt.Sprintf(format, args...))))
 }

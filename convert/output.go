@@ -43,7 +43,7 @@ func (j *job) createOutput(ctx context.Context) (_ *output, err error) {
 		return nil, out.explain(err)
 	}
 	if j.isDataset() && j.Release == "" && j.Rejects != "" && store.Same(store.Join(j.Rejects, ".."), destination) {
-		return nil, out.explain(errors.New("--rejects needs a place outside the dataset's folder"))
+		return nil, out.explain(errors.New("Options.Rejects needs a place outside the dataset's folder"))
 	}
 	options := store.CreateOptions{Overwrite: j.Overwrite, ReadBack: j.Verify, TempDir: j.TempDir, Buffer: j.memory.upload()}
 	options.Note = func(text string) { j.note("%s", text) }

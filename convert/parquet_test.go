@@ -137,7 +137,7 @@ func TestFurtherGeometriesKeepTheirMetadata(t *testing.T) {
 		t.Errorf("the metadata is %+v", columns)
 	}
 	if r := run(t, in, convert.Options{Input: source.Options{Geometry: "outline"}}); r.GeometryTypes[0] != "Polygon" {
-		t.Errorf("--geometry gives %v", r.GeometryTypes)
+		t.Errorf("Options.Input.Geometry gives %v", r.GeometryTypes)
 	}
 }
 
@@ -162,7 +162,7 @@ func TestPlainParquet(t *testing.T) {
 			t.Errorf("got %q in %s, want %s", got, r.CRS, want)
 		}
 	}
-	wantError(t, fromParquet(t, []struct{ A, B int32 }{{1, 2}}), convert.Options{}, "found no geometry", "--geometry")
+	wantError(t, fromParquet(t, []struct{ A, B int32 }{{1, 2}}), convert.Options{}, "found no geometry", "Options.Input.Geometry")
 	wantError(t, fromParquet(t, []binary{{pointAt(1, 2)}, {[]byte{1, 1, 0}}}), convert.Options{}, "row 2", "ends too early")
 }
 

@@ -34,17 +34,17 @@ const maxFolderName = 255
 func (j *job) takePartitions(ctx context.Context, t *shape.Table, rows *sort.Sorter) (p partitioner, err error) {
 	taken := t.Schema.Names()
 	for _, name := range j.PartitionBy {
-		i, err := suggest.Find("column", "--partition-by", name, t.Schema.Names())
+		i, err := suggest.Find("column", "Options.PartitionBy", name, t.Schema.Names())
 		if err != nil {
 			return nil, err
 		}
 		c := partitionColumn{Column: t.Schema.Columns[i], folder: t.Schema.Columns[i].Name}
 		if slices.ContainsFunc(p, func(earlier partitionColumn) bool { return earlier.Name == c.Name }) {
-			return nil, fmt.Errorf("--partition-by names column %q twice", name)
+			return nil, fmt.Errorf("Options.PartitionBy names column %q twice", name)
 		}
 		if c.Type >= geo.Binary {
 			typeName := parquetio.TypeName(parquetio.NodesOf(c.Column))
-			return nil, fmt.Errorf("--partition-by: column %q is %s, which cannot name a folder", name, typeName)
+			return nil, fmt.Errorf("Options.PartitionBy: column %q is %s, which cannot name a folder", name, typeName)
 		}
 		c.values = t.Picker(i)
 		misread, err := c.isMisread(ctx, rows)
@@ -98,7 +98,7 @@ func (p partitioner) appendKey(dst []byte, row geo.Row) (_ []byte, err error) {
 		text, escapedAt := dst[textAt:], len(dst)
 		dst = appendEscaped(dst, text, strings.EqualFold(string(text), "null")) // which DuckDB would read as one
 		if string(text) == parquetio.HiveNull || len(c.prefix)+len(dst)-escapedAt > maxFolderName {
-			return dst, fmt.Errorf("--partition-by: the value %s of column %q cannot name a folder, "+
+			return dst, fmt.Errorf("Options.PartitionBy: the value %s of column %q cannot name a folder, "+
 				"being too long or hive's mark for null", suggest.Quote(text), c.Name)
 		}
 		dst = append(append(dst[:textAt], dst[escapedAt:]...), '/')
@@ -146,7 +146,7 @@ func (f folderNames) of(key string) (string, error) {
 				}
 			}
 			if folder = string(spelled); len(folder) > maxFolderName {
-				return "", errors.New("--partition-by: two long values differ only in letter case")
+				return "", errors.New("Options.PartitionBy: two long values differ only in letter case")
 			}
 		}
 		escaped += folder + "/"

@@ -49,7 +49,7 @@ func (j *job) read(ctx context.Context, from Source, sorter *sort.Sorter, reject
 		return nil, err
 	}
 	if rows < j.MinRows {
-		return nil, fmt.Errorf("%w: there are only %d, and --min-rows is %d, so nothing was written",
+		return nil, fmt.Errorf("%w: there are only %d rows, and Options.MinRows is %d, so nothing was written",
 			ErrTooFewRows, rows, j.MinRows)
 	}
 	return table, nil
@@ -58,10 +58,10 @@ func (j *job) read(ctx context.Context, from Source, sorter *sort.Sorter, reject
 // withRemedy adds to an error of reading the option that would get past it.
 func withRemedy(err error) error {
 	if needed := memoryNeeded(err); needed > 0 {
-		err = fmt.Errorf("%w; raise --memory to %s", err, formatMemory(needed))
+		err = fmt.Errorf("%w; raise Options.Memory to %s", err, formatMemory(needed))
 	}
 	if _, ok := errors.AsType[*source.BadRow](err); ok {
-		err = fmt.Errorf("%w\n(--rejects FILE sets bad rows aside and converts the rest)", err)
+		err = fmt.Errorf("%w\n(Options.Rejects FILE sets bad rows aside and converts the rest)", err)
 	}
 	return err
 }

@@ -27,6 +27,7 @@ type rejects struct {
 	file    store.Pending
 	buffer  *bufio.Writer
 	encoder *json.Encoder
+	spell   func(string) string
 	count   int64
 	first   string // bad row, as an error would tell of it
 	limit   *RejectLimit
@@ -45,9 +46,9 @@ type rejected struct {
 
 func (j *job) createRejects(ctx context.Context) (_ *rejects, err error) {
 	location := j.Rejects
-	r := &rejects{name: suggest.Line(store.Display(location)), limit: j.MaxRejects}
+	r := &rejects{name: suggest.Line(store.Display(location)), limit: j.MaxRejects, spell: j.spell}
 	if store.Same(location, j.destination) {
-		return nil, errors.New("--rejects names the output")
+		return nil, errors.New("Options.Rejects names the output")
 	}
 	if store.HoldsOther(ctx, location, `{"input":`) {
 		return nil, r.explain(errors.New("it exists and is no list of bad rows, so it is not replaced"))
@@ -62,7 +63,7 @@ func (j *job) createRejects(ctx context.Context) (_ *rejects, err error) {
 }
 
 func (r *rejects) add(bad *source.BadRow) error {
-	line := rejected{Input: bad.Input, Unit: bad.Unit, Position: bad.Position, Column: bad.Column, Reason: bad.Reason.Error()}
+	line := rejected{Input: bad.Input, Unit: bad.Unit, Position: bad.Position, Column: bad.Column, Reason: r.spell(bad.Reason.Error())}
 	if utf8.Valid(bad.Raw) {
 		line.Raw = string(bad.Raw)
 	} else {
@@ -72,7 +73,7 @@ func (r *rejects) add(bad *source.BadRow) error {
 		r.first = fmt.Sprintf("%s: %v", bad.Input, bad)
 	}
 	if r.limit != nil && r.limit.Percent == 0 && r.count > r.limit.Rows {
-		return r.tooMany(fmt.Sprintf("there are more than --max-rejects %d", r.limit.Rows))
+		return r.tooMany(fmt.Sprintf("there are more than Options.MaxRejects %d", r.limit.Rows))
 	}
 	return r.explain(r.encoder.Encode(line))
 }
@@ -85,9 +86,9 @@ func (r *rejects) checkShare(kept int64) error {
 	counts := fmt.Sprintf("%s rejected and %s kept", countRows(r.count), humanize.Comma(kept))
 	switch {
 	case r.limit == nil && r.count > kept:
-		return r.tooMany(counts + "; --max-rejects sets another limit than half")
+		return r.tooMany(counts + "; Options.MaxRejects sets another limit than half")
 	case r.limit != nil && r.limit.Percent > 0 && 100*float64(r.count) > r.limit.Percent*float64(r.count+kept):
-		return r.tooMany(fmt.Sprintf("%s, which passes --max-rejects %g%%", counts, r.limit.Percent))
+		return r.tooMany(fmt.Sprintf("%s, which passes Options.MaxRejects %g%%", counts, r.limit.Percent))
 	}
 	return nil
 }
@@ -110,5 +111,5 @@ func (r *rejects) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("--rejects %s: %w", r.name, err)
+	return fmt.Errorf("Options.Rejects %s: %w", r.name, err)
 }

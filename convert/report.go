@@ -54,7 +54,7 @@ func (j *job) report(table *parquetio.Table, sorter *sort.Sorter, plan plan, out
 		Version: table.Version, CRS: geometry.CRS.String(), GeometryTypes: geometry.Extent.Types.Names(),
 		RowGroups: len(layout.Groups), RowGroupRows: census.Rows / int64(max(len(layout.Groups), 1)),
 		Files: out.files, URL: out.url, Spilled: sorter.Spilled(),
-		RowGroupReason: plan.reason, FooterBytes: layout.FooterBytes,
+		RowGroupReason: j.spell(plan.reason), FooterBytes: layout.FooterBytes,
 	}
 	if out.rejects != nil && out.rejects.count > 0 {
 		r.RejectedRows = out.rejects.count

@@ -84,7 +84,7 @@ func TestGeographyStaysInRange(t *testing.T) {
 		}
 	}
 	measured := fromParquet(t, bareRows("POINT M (190 5 1)"), geoKey(onSphere))
-	wantError(t, measured, convert.Options{}, "GEOGRAPHY", "--geoparquet 2.0")
+	wantError(t, measured, convert.Options{}, "GEOGRAPHY", "Options.Version 2.0")
 }
 
 // coveredFile writes lines from x to x in groups of three. One that runs west crosses the antimeridian.

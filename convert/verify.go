@@ -126,7 +126,7 @@ func (v *verifier) noteWritten(rows []geo.Row) (err error) {
 			}
 			if c.convert != nil {
 				if converted, err = c.convert(converted[:0], value); err != nil {
-					return fmt.Errorf("--verify: column %q: %w", c.name, err)
+					return fmt.Errorf("Options.Verify: column %q: %w", c.name, err)
 				}
 				value = converted
 			}
@@ -145,10 +145,10 @@ func (v *verifier) readFile(ctx context.Context, file store.Object) error {
 	}
 	report, err := validate.File(ctx, file, file.Size(), validate.Options{Threads: v.threads})
 	if err != nil {
-		return fmt.Errorf("--verify: %w", err)
+		return fmt.Errorf("Options.Verify: %w", err)
 	}
 	if !report.Valid {
-		return fmt.Errorf("--verify: what was written is not valid\n%v", report)
+		return fmt.Errorf("Options.Verify: what was written is not valid\n%v", report)
 	}
 	sum, err := parquetio.ReadChecksum(ctx, v.seed, file, file.Size(), v.threads)
 	v.readBack.Add(sum)
@@ -157,7 +157,7 @@ func (v *verifier) readFile(ctx context.Context, file store.Object) error {
 
 func (v *verifier) compare() error {
 	if v != nil && (v.read.Load() != v.sorted.Load() || v.encoded.Load() != v.readBack.Load()) {
-		return errors.New("--verify: the rows in the output differ from those that were read")
+		return errors.New("Options.Verify: the rows in the output differ from those that were read")
 	}
 	return nil
 }

@@ -61,7 +61,7 @@ func verifyWith(t *testing.T, fault func([]shape.Destination)) error {
 	}
 	sorter := sort.New(sort.Options{})
 	defer sorter.Close()
-	j := newJob("", Options{Verify: true, Threads: 1})
+	j := newJob(t.Context(), "", Options{Verify: true, Threads: 1})
 	v := j.verifier
 	from := Source{open: func(context.Context, *job) ([]shape.Input, error) { return inputs, nil }}
 	shaped, err := j.read(t.Context(), from, sorter, nil)

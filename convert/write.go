@@ -61,7 +61,7 @@ func (j *job) write(ctx context.Context, table outputTable, sorter *sort.Sorter,
 		}
 	})
 	if errors.Is(err, sort.ErrTooManyPartitions) {
-		return fmt.Errorf("--partition-by: %w", err)
+		return fmt.Errorf("Options.PartitionBy: %w", err)
 	}
 	return err
 }
@@ -85,7 +85,7 @@ func (t task) encodeToFit(rows []geo.Row, pageEnds []int, out *output) ([]*parqu
 		return []*parquetio.RowGroup{group}, err
 	}
 	if len(rows) == 1 {
-		return nil, errors.New("a file of just one of the rows is larger than --max-file-size")
+		return nil, errors.New("a file of just one of the rows is larger than Options.MaxFileBytes")
 	}
 	var groups []*parquetio.RowGroup
 	for half := range slices.Chunk(rows, (len(rows)+1)/2) {

@@ -55,12 +55,12 @@ func (b Box) RoundTheGlobe() Box {
 
 // CheckWindow reports why a box cannot select rows in a CRS, which may be unknown.
 func CheckWindow(window Box, system crs.CRS) error {
-	const wraps = "--bbox has its xmin above its xmax, which means that it crosses the antimeridian"
+	const wraps = "the window has its xmin above its xmax, which means that it crosses the antimeridian"
 	switch {
 	case !window.IsEmpty():
 		return nil
 	case !window.Wraps():
-		return errors.New("--bbox is xmin,ymin,xmax,ymax, with ymin at most ymax")
+		return errors.New("a window is xmin,ymin,xmax,ymax, with ymin at most ymax")
 	case system.Known() && !system.InDegrees():
 		return fmt.Errorf("%s, but the CRS is %v, which is not in degrees", wraps, system)
 	case !(Box{XMin: window.XMax, XMax: window.XMin}).FitsDegrees():

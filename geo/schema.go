@@ -37,7 +37,7 @@ const (
 	Other // any other Parquet type, flat or nested: see Column.Parquet
 )
 
-// String returns the name of the type, as --type takes it.
+// String returns the name of the type, as Options.Input.Types takes it.
 func (t Type) String() string {
 	names := [...]string{
 		"none", "boolean", "int16", "int32", "int64", "uint64", "float", "double", "date", "time",

@@ -89,7 +89,7 @@ func (d *disk) write(s segment, data []byte) error {
 }
 
 var errSpillDamaged = errors.New(
-	"rows came back changed from the temporary file, so its disk is faulty; choose another with --tmp-dir")
+	"rows came back changed from the temporary file, so its disk is faulty; choose another with Options.TempDir")
 
 // read fills data, which has the segment's size. With last, the segment's blocks are then free.
 func (d *disk) read(s segment, data []byte, last bool) error {

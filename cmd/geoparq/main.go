@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/geoparq/geoparq/convert"
+	"github.com/geoparq/geoparq/internal/option"
 	"github.com/geoparq/geoparq/internal/store"
 )
 
@@ -35,11 +36,11 @@ func main() {
 }
 
 func run(ctx context.Context) int {
-	command, err := rootCommand().ExecuteContextC(ctx)
+	command, err := rootCommand().ExecuteContextC(option.WithFlags(ctx))
 	if err == nil {
 		return 0
 	}
-	text := hideSecrets(err.Error(), os.Args[1:])
+	text := option.AsFlags(hideSecrets(err.Error(), os.Args[1:]))
 	if _, ok := errors.AsType[failure](err); ok {
 		// With its later lines indented, no name inside the error can pass for a line of the program's.
 		printText(os.Stderr, "geoparq: "+strings.ReplaceAll(text, "\n", "\n  ")+"\n")

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/geoparq/geoparq/internal/option"
 	"github.com/geoparq/geoparq/internal/store"
 	"github.com/geoparq/geoparq/internal/suggest"
 )
@@ -30,7 +31,7 @@ func writeText(w io.Writer, text string) error {
 
 func printNotes(notes ...string) {
 	for _, note := range notes {
-		printText(os.Stderr, "note: "+suggest.Line(note)+"\n")
+		printText(os.Stderr, "note: "+option.AsFlags(suggest.Line(note))+"\n")
 	}
 }
 

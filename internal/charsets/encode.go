@@ -9,7 +9,7 @@ func (c Charset) Encode(text string) (string, error) {
 	}
 	encoded, err := c.encoding.NewEncoder().String(text)
 	if err != nil {
-		return "", fmt.Errorf("it has a character that --encoding %s lacks", c.name)
+		return "", fmt.Errorf("it has a character that Options.Input.Encoding %s lacks", c.name)
 	}
 	return encoded, nil
 }

@@ -156,7 +156,7 @@ func TestOnlyOurOwnFolderIsReplaced(t *testing.T) {
 	parent := t.TempDir()
 	out := filepath.Join(parent, "out")
 	publish(t, out, dataset.Options{}, "a/0", "b/1")
-	refused(t, begin(t, out, dataset.Options{}), "--overwrite")
+	refused(t, begin(t, out, dataset.Options{}), "Options.Overwrite")
 	draft(t, out, overwrite, "2").Abort()
 	expectFiles(t, parent, "out/collection.json", "out/data/a/0", "out/data/b/1")
 	publish(t, out, overwrite, "2")
@@ -186,7 +186,7 @@ func TestPathsThatLeaveTheFolderAreRefused(t *testing.T) {
 	_, err := draft(t, out, dataset.Options{}).Create(t.Context(), "../x")
 	refused(t, err, "cannot be the name")
 	for _, name := range []string{"..", "a/b", "data", ".geoparq", "collection.json", "a=b"} {
-		refused(t, begin(t, out, dataset.Options{Release: name}), "--release")
+		refused(t, begin(t, out, dataset.Options{Release: name}), "Options.Release")
 	}
 }
 
@@ -194,7 +194,7 @@ func testReleases(t *testing.T, out string) {
 	publish(t, out, dataset.Options{Release: "z"}, "k=1/0", "k=2/1")
 	put(t, out, "z/data/k=2/mine", "")
 	publish(t, out, dataset.Options{Release: "y"}, "0")
-	refused(t, begin(t, out, overwrite), "--release")
+	refused(t, begin(t, out, overwrite), "Options.Release")
 	refused(t, begin(t, out, dataset.Options{Release: "y", CreateOptions: overwrite.CreateOptions}), "never replaced")
 	failing := draft(t, out, dataset.Options{Release: "w", Keep: 1}, "0")
 	failing.Abort()

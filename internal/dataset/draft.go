@@ -31,12 +31,12 @@ type Options struct {
 func (o Options) Check() error {
 	switch {
 	case o.Release != "" && !isReleaseName(o.Release):
-		return fmt.Errorf("--release %q: a name is up to 100 letters and digits, with . _ or - between them, "+
+		return fmt.Errorf("Options.Release %q: a name is up to 100 letters and digits, with . _ or - between them, "+
 			"and is not data or %s", o.Release, ManifestName)
 	case o.Keep < 0:
-		return errors.New("--keep cannot be negative")
+		return errors.New("Options.Keep cannot be negative")
 	case o.Keep > 0 && o.Release == "":
-		return errors.New("--keep counts releases, so it needs --release")
+		return errors.New("Options.Keep counts releases, so it needs Options.Release")
 	}
 	return nil
 }

@@ -88,7 +88,7 @@ func replaceable(ctx context.Context, folder string, overwrite bool) error {
 	err = fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && !listed[path] {
 			return fmt.Errorf("it holds %q, which no manifest of geoparq lists; "+
-				"keep other files, also those of --html and --rejects, outside the folder", path)
+				"keep other files, also those of --html and Options.Rejects, outside the folder", path)
 		}
 		return err
 	})

@@ -11,7 +11,7 @@ import (
 	"github.com/geoparq/geoparq/internal/store"
 )
 
-var errHasReleases = errors.New("it holds releases; name the new one with --release")
+var errHasReleases = errors.New("it holds releases; name the new one with Options.Release")
 
 // checkRelease returns an error unless a release of that name may be added to a location.
 func checkRelease(ctx context.Context, location, name string) error {
@@ -29,9 +29,9 @@ func (m *Manifest) admits(name string) error {
 		return errors.New("it holds a dataset without releases; give releases a place of their own")
 	case slices.Contains(m.Releases, name):
 		return fmt.Errorf("it has a release %s, and a release is never replaced; "+
-			"choose another name with --release", name)
+			"choose another name with Options.Release", name)
 	case slices.Contains(m.retired, name):
-		return fmt.Errorf("its old release %s is not yet wholly removed; choose another name with --release", name)
+		return fmt.Errorf("its old release %s is not yet wholly removed; choose another name with Options.Release", name)
 	}
 	return nil
 }
@@ -77,7 +77,7 @@ func (d *Draft) writeTop(ctx context.Context, top *Manifest) error {
 	return nil
 }
 
-// removeRetired removes the releases that --keep has dropped. They stay named in the manifest until they are gone,
+// removeRetired removes the releases that Options.Keep has dropped. They stay named in the manifest until they are gone,
 // so that the next run finishes what this one cannot.
 func (d *Draft) removeRetired(ctx context.Context, top *Manifest) {
 	var left []string

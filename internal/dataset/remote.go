@@ -44,7 +44,7 @@ func (s *remoteSite) checkVacant(ctx context.Context) error {
 	for _, e := range entries {
 		if !strings.HasPrefix(e.Path, journalFolder+"/") {
 			return fmt.Errorf("it holds %q, and a dataset needs an empty prefix; "+
-				"choose another, or a new folder below it with --release NAME", path.Join(s.options.Release, e.Path))
+				"choose another, or a new folder below it with Options.Release NAME", path.Join(s.options.Release, e.Path))
 		}
 	}
 	return err
@@ -63,7 +63,7 @@ func (s *remoteSite) checkManifest(ctx context.Context) error {
 		return errHasReleases
 	}
 	return errors.New("it holds a dataset, and one in a bucket cannot be replaced in one step; " +
-		"choose an empty prefix, with --release NAME if it is to be updated")
+		"choose an empty prefix, with Options.Release NAME if it is to be updated")
 }
 
 // folder returns the location of the dataset or release.

@@ -21,7 +21,7 @@ func TestRemoteDatasetNeedsAnEmptyPrefix(t *testing.T) {
 		put(t, b.URL(""), "out2/mine", "x")
 		refused(t, begin(t, b.URL("out2"), overwrite), `"mine"`)
 		publish(t, b.URL("out/"), dataset.Options{}, "k=a%2Fb/0")
-		refused(t, begin(t, b.URL("out"), overwrite), "--release")
+		refused(t, begin(t, b.URL("out"), overwrite), "Options.Release")
 		expectFiles(t, b.URL(""), "out/collection.json", "out/data/k=a%2Fb/0", "out2/mine")
 	})
 }

@@ -14,7 +14,7 @@ func (f *Feed) ChooseCRS(declared func() (crs.CRS, error)) (crs.CRS, error) {
 		return *f.CRS, nil
 	}
 	if err != nil {
-		return c, fmt.Errorf("%w; name the CRS with --crs", err)
+		return c, fmt.Errorf("%w; name the CRS with Options.Input.CRS", err)
 	}
 	return c, nil
 }

@@ -122,7 +122,7 @@ func (r *Rows) ReplaceGeometry(column int, wkb []byte) error {
 // WithRemedy adds to the error for a curve what can be done about it.
 func WithRemedy(err error) error {
 	if errors.Is(err, geo.ErrCurve) {
-		const remedy = "turn them into lines first (--linearize for PostGIS, or ogr2ogr -nlt CONVERT_TO_LINEAR)"
+		const remedy = "turn them into lines first (Options.PostGIS.Linearize for PostGIS, or ogr2ogr -nlt CONVERT_TO_LINEAR)"
 		return fmt.Errorf("%w; %s", err, remedy)
 	}
 	return err
@@ -136,9 +136,9 @@ func outOfRange(b geo.Box) error {
 	if -b.YMin > b.YMax {
 		worst.Y = b.YMin
 	}
-	remedy := "the coordinates are in another CRS: name it with --crs"
+	remedy := "the coordinates are in another CRS: name it with Options.Input.CRS"
 	if (geo.Box{XMin: b.YMin, YMin: b.XMin, XMax: b.YMax, YMax: b.XMax}).FitsDegrees() {
-		remedy = "the axes may be swapped (x is longitude; --x and --y pick the columns)"
+		remedy = "the axes may be swapped (x is longitude; Options.Input.X and Options.Input.Y pick the columns)"
 	}
 	return fmt.Errorf("longitude %.10g, latitude %.10g is out of range; %s", worst.X, worst.Y, remedy)
 }

@@ -42,9 +42,9 @@ func Find(names []string, holdsGeometry func(column int) bool, options Named) (G
 		return g, err
 	}
 	if g.Column != None {
-		return g, errors.New("--z goes with coordinate columns; name them with --x and --y")
+		return g, errors.New("Options.Input.Z goes with coordinate columns; name them with Options.Input.X and Options.Input.Y")
 	}
-	g.Z, err = suggest.Find("column", "--z", options.Z, names)
+	g.Z, err = suggest.Find("column", "Options.Input.Z", options.Z, names)
 	return g, err
 }
 
@@ -52,21 +52,21 @@ func findIn2D(names []string, holdsGeometry func(int) bool, options Named) (g Ge
 	g = Geometry{Column: None, X: None, Y: None, Z: None}
 	switch {
 	case (options.X == "") != (options.Y == ""):
-		return g, errors.New("--x and --y go together; give both")
+		return g, errors.New("Options.Input.X and Options.Input.Y go together; give both")
 	case options.Geometry != "" && options.X != "":
-		return g, errors.New("give either --geometry, or --x and --y")
+		return g, errors.New("give either Options.Input.Geometry, or Options.Input.X and Options.Input.Y")
 	case options.Geometry != "":
-		g.Column, err = suggest.Find("column", "--geometry", options.Geometry, names)
+		g.Column, err = suggest.Find("column", "Options.Input.Geometry", options.Geometry, names)
 		return g, err
 	case options.X != "":
-		if g.X, err = suggest.Find("column", "--x", options.X, names); err != nil {
+		if g.X, err = suggest.Find("column", "Options.Input.X", options.X, names); err != nil {
 			return g, err
 		}
-		if g.Y, err = suggest.Find("column", "--y", options.Y, names); err != nil {
+		if g.Y, err = suggest.Find("column", "Options.Input.Y", options.Y, names); err != nil {
 			return g, err
 		}
 		if g.X == g.Y {
-			return g, errors.New("--x and --y name the same column")
+			return g, errors.New("Options.Input.X and Options.Input.Y name the same column")
 		}
 		// Either order counts, for these flags are how swapped columns are put right.
 		g.LonLat = len(degreeAxes.plainestPairs([]string{names[g.X], names[g.Y]})) > 0
@@ -102,7 +102,7 @@ func findIn2D(names []string, holdsGeometry func(int) bool, options Named) (g Ge
 		g.Column, err = onlyColumn(named, names)
 		return g, err
 	}
-	return g, fmt.Errorf("%w among the columns %s; name it with --geometry, or its coordinates with --x and --y", ErrNoGeometry, suggest.List(names))
+	return g, fmt.Errorf("%w among the columns %s; name it with Options.Input.Geometry, or its coordinates with Options.Input.X and Options.Input.Y", ErrNoGeometry, suggest.List(names))
 }
 
 func isGeometryName(name string) bool {
@@ -124,7 +124,7 @@ func onlyColumn(columns []int, names []string) (int, error) {
 		}
 		tied = append(tied, names[i])
 	}
-	return None, fmt.Errorf("%w: %s; pick one with --geometry", ErrTie, suggest.List(tied))
+	return None, fmt.Errorf("%w: %s; pick one with Options.Input.Geometry", ErrTie, suggest.List(tied))
 }
 
 func onlyPair(pairs []pair, names []string) error {
@@ -135,7 +135,7 @@ func onlyPair(pairs []pair, names []string) error {
 	for _, p := range pairs[:min(len(pairs), 10)] {
 		tied = append(tied, suggest.Quote(names[p.x])+" and "+suggest.Quote(names[p.y]))
 	}
-	return fmt.Errorf("%w: %s; pick a pair with --x and --y", ErrTie, strings.Join(tied, ", or "))
+	return fmt.Errorf("%w: %s; pick a pair with Options.Input.X and Options.Input.Y", ErrTie, strings.Join(tied, ", or "))
 }
 
 // axisNames are the words for the two axes of one kind of coordinates, longest first.

@@ -162,10 +162,10 @@ func (l Locator) isNamed(f *File) bool {
 // ChooseLayer returns the index of the layer to read: the one named, or the only one.
 func ChooseLayer(named string, layers []string) (int, error) {
 	if named != "" {
-		return suggest.Find("layer", "--layer", named, layers)
+		return suggest.Find("layer", "Options.Input.Layer", named, layers)
 	}
 	if len(layers) != 1 {
-		return 0, fmt.Errorf("it has %d layers: %s; pick one with --layer", len(layers), suggest.List(layers))
+		return 0, fmt.Errorf("it has %d layers: %s; pick one with Options.Input.Layer", len(layers), suggest.List(layers))
 	}
 	return 0, nil
 }

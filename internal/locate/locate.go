@@ -69,7 +69,7 @@ func (l Locator) Locate(ctx context.Context, location string) ([]Input, error) {
 	switch {
 	case err != nil:
 	case d != nil && l.Layer != "":
-		err = errors.New("--layer: it has no layers to pick from")
+		err = errors.New("Options.Input.Layer: it has no layers to pick from")
 	case d != nil:
 		files, err = l.datasetFiles(ctx, d)
 	case folder:
@@ -141,7 +141,7 @@ func (l Locator) unwrap(ctx context.Context, file *File, layer string, depth int
 		return nil, errors.New("it is in none of the formats that geoparq reads: " + l.formatNames())
 	}
 	if layer != "" && !format.Layered && !strings.EqualFold(layer, layerName(file.Name)) {
-		return nil, errors.New("--layer: it has no layers to pick from")
+		return nil, errors.New("Options.Input.Layer: it has no layers to pick from")
 	}
 	return []Input{{file, format, layer}}, nil
 }

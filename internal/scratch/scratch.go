@@ -56,5 +56,5 @@ func explain(dir string, err error) error {
 	if named, ok := errors.AsType[*fs.PathError](err); ok {
 		err = named.Err
 	}
-	return fmt.Errorf("temporary file in %s: %w; choose another folder with --tmp-dir", dir, err)
+	return fmt.Errorf("temporary file in %s: %w; choose another folder with Options.TempDir", dir, err)
 }

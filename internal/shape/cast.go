@@ -61,7 +61,7 @@ func (c Cast) Conversion() geo.Conversion {
 		text := scratch[len(dst)+len(room):]
 		if c.To == geo.Float64 && c.Exact && !celltext.FitsDouble(text) {
 			return dst, fmt.Errorf("another input makes it a double, which cannot hold %s; "+
-				"keep every digit with --type NAME=text", text)
+				"keep every digit with Options.Input.Types NAME=text", text)
 		}
 		return parse(scratch[:len(dst)], text)
 	}
@@ -72,7 +72,7 @@ func checkCastable(c geo.Column, wanted geo.Type) error {
 	if wanted == 0 || wanted == c.Type || c.Dropped || wanted < geo.Binary && StorageOf(c).Type < geo.Binary {
 		return nil
 	}
-	return fmt.Errorf("--type: column %q is %s, and cannot become %v", c.Name, typeName(c), wanted)
+	return fmt.Errorf("Options.Input.Types: column %q is %s, and cannot become %v", c.Name, typeName(c), wanted)
 }
 
 func typeName(c geo.Column) string {

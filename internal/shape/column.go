@@ -97,7 +97,7 @@ func (m *mergedColumn) join(c geo.Column, origin string) error {
 	case m.fits == 0 || c.Type == geo.Other && mismatch != nil:
 		return m.noCommonType(mismatch)
 	case annotations.Conflict(m.Column, c):
-		return fmt.Errorf("has another Arrow type or unit here than in %s; leave it out with --columns", m.origin)
+		return fmt.Errorf("has another Arrow type or unit here than in %s; leave it out with Options.Input.Columns", m.origin)
 	case c.Geometry != nil:
 		return m.joinGeometry(c.Geometry)
 	case c.Type != m.Type || !m.fits.Has(m.Type):
@@ -118,7 +118,7 @@ func (m *mergedColumn) noCommonType(mismatch *parquetio.Mismatch) error {
 	if len(mismatch.Path) > 0 {
 		subject = fmt.Sprintf("has a field %s that is", strings.Join(mismatch.Path, "."))
 	}
-	return fmt.Errorf("%s %s here and %s in %s, and no type holds both; leave it out with --columns",
+	return fmt.Errorf("%s %s here and %s in %s, and no type holds both; leave it out with Options.Input.Columns",
 		subject, mismatch.Second, mismatch.First, m.origin)
 }
 

@@ -52,7 +52,7 @@ func dropM(geometry int) operator {
 }
 
 var errUndeclaredM = errors.New("it has M values, which its type does not declare and GeoParquet 1.1 cannot hold; " +
-	"pass --geoparquet 2.0 or --drop-m")
+	"pass Options.Version 2.0 or Options.Input.DropM")
 
 // refuseM keeps one row from changing the version of a nightly export.
 func refuseM(geometry int, name string) operator {

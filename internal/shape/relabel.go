@@ -9,7 +9,7 @@ import (
 	"github.com/geoparq/geoparq/geo/crs"
 )
 
-// relabelling follows what --crs overrides. One wrong label can be mended; two grids cannot be made one by a label.
+// relabelling follows what Options.Input.CRS overrides. One wrong label can be mended; two grids cannot be made one by a label.
 type relabelling struct {
 	declared crs.CRS // by the inputs so far
 	origin   string  // the first of them
@@ -21,7 +21,7 @@ func (r *relabelling) settle(input string, labels []crs.CRS, g *geo.Geometry) (n
 	slices.SortFunc(labels, func(a, b crs.CRS) int { return strings.Compare(a.String(), b.String()) })
 	for _, declared := range labels {
 		if !declared.Equal(g.CRS) && !r.noted {
-			const note = "it is labelled %v; --crs relabels it as %v, and moves no coordinate"
+			const note = "it is labelled %v; Options.Input.CRS relabels it as %v, and moves no coordinate"
 			notes = append(notes, fmt.Sprintf(note, declared, g.CRS))
 			r.noted = true
 		}
@@ -30,7 +30,7 @@ func (r *relabelling) settle(input string, labels []crs.CRS, g *geo.Geometry) (n
 		case !r.declared.Known():
 			r.declared, r.origin = declared, input
 		case !declared.Equal(r.declared):
-			return nil, fmt.Errorf("it declares CRS %v, and %s declares %v; --crs would mix them under one label, "+
+			return nil, fmt.Errorf("it declares CRS %v, and %s declares %v; Options.Input.CRS would mix them under one label, "+
 				"so reproject or relabel each by itself first", declared, r.origin, r.declared)
 		}
 	}

@@ -61,12 +61,12 @@ func (s *selection) found(names []string, schema geo.Schema) {
 func (s *selection) checkFound() error {
 	for _, name := range s.options.Columns {
 		if !s.seen[fold(name)] {
-			return suggest.NotFound("column", "--columns", name, s.names)
+			return suggest.NotFound("column", "Options.Input.Columns", name, s.names)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.options.Types)) {
 		if !s.seen[fold(name)] {
-			return suggest.NotFound("column", "--type", name, s.names)
+			return suggest.NotFound("column", "Options.Input.Types", name, s.names)
 		}
 	}
 	return nil

@@ -62,7 +62,7 @@ func checkCoordinates(columns []geo.Column, findings []finding) error {
 	}
 	for cell, c := range columns {
 		if c.Typing == geo.Coordinate && findings[cell].evidence.UnclearCommas() && all.UnclearCommas() {
-			return fmt.Errorf("column %q: %w; remove them, or if they mark decimals say so with --type %s",
+			return fmt.Errorf("column %q: %w; remove them, or if they mark decimals say so with Options.Input.Types %s",
 				c.Name, errUnclearCommas, suggest.Quote(c.Name+"=double"))
 		}
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // ErrExists is returned for an output that may not be replaced.
-var ErrExists = errors.New("it exists; pass --overwrite to replace it")
+var ErrExists = errors.New("it exists; pass Options.Overwrite to replace it")
 
 // ErrUncertain is in the error of a commit that the store may have carried out.
 var ErrUncertain = errors.New("the store could not be asked whether the write arrived, so check with geoparq inspect")

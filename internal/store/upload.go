@@ -158,7 +158,7 @@ func (u *upload) write(p []byte) error {
 	limit := maxParts * u.request.Parts.Size
 	if limit > 0 && u.readBack.size+int64(len(p)) > limit {
 		return fmt.Errorf("it is larger than %s, the most that fits in %d parts; "+
-			"split it with --max-file-size, or raise --memory", humanize.IBytes(uint64(limit)), maxParts)
+			"split it with Options.MaxFileBytes, or raise Options.Memory", humanize.IBytes(uint64(limit)), maxParts)
 	}
 	if err := u.readBack.add(p); err != nil {
 		return err

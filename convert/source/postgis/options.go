@@ -32,11 +32,11 @@ type Options struct {
 func (o Options) Check() error {
 	switch {
 	case o.Table != "" && o.Query != "":
-		return errors.New("give either --table or --query")
+		return errors.New("give either Options.PostGIS.Table or Options.PostGIS.Query")
 	case o.Numeric != "" && o.Numeric != "double" && o.Numeric != "text":
-		return fmt.Errorf("--numeric is double or text, not %q", o.Numeric)
+		return fmt.Errorf("Options.PostGIS.Numeric is double or text, not %q", o.Numeric)
 	case o.Connections < 0:
-		return errors.New("--connections cannot be negative")
+		return errors.New("Options.PostGIS.Connections cannot be negative")
 	}
 	return nil
 }

@@ -100,9 +100,9 @@ func TestOtherFormsOfTheCleanFile(t *testing.T) {
 		{name: "tab", text: with(",", "\t")},
 		{name: "bar", text: with(",", "|")},
 		{name: "sep line", text: "sep=:\r\n" + with(",", ":")},
-		{name: "--delimiter", text: with(",", " "), options: options{Delimiter: " "}},
-		{name: "--delimiter tab", text: with(",", "\t"), options: options{Delimiter: "tab"}},
-		{name: "--delimiter escape", text: with(",", "\t"), options: options{Delimiter: `\t`}},
+		{name: "Options.Input.Delimiter", text: with(",", " "), options: options{Delimiter: " "}},
+		{name: "Options.Input.Delimiter tab", text: with(",", "\t"), options: options{Delimiter: "tab"}},
+		{name: "Options.Input.Delimiter escape", text: with(",", "\t"), options: options{Delimiter: `\t`}},
 		{name: "CRLF", text: with("\n", "\r\n")},
 		{name: "CR", text: with("\n", "\r")},
 		{name: "CRCRLF", text: with("\n", "\r\r\n")},
@@ -112,7 +112,7 @@ func TestOtherFormsOfTheCleanFile(t *testing.T) {
 		{name: "UTF-16LE", text: in(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM))},
 		{name: "UTF-16BE", text: in(unicode.UTF16(unicode.BigEndian, unicode.UseBOM))},
 		{name: "UTF-16BE named loosely", text: in(unicode.UTF16(unicode.BigEndian, unicode.UseBOM)), options: options{Encoding: "UTF-16"}},
-		{name: "--encoding", text: in(charmap.Windows1252), options: options{Encoding: "latin1"}},
+		{name: "Options.Input.Encoding", text: in(charmap.Windows1252), options: options{Encoding: "latin1"}},
 		{name: "gzip", text: gzipped.String()},
 		{name: "zstd", text: string(zstandard.EncodeAll([]byte(clean), nil))},
 		{name: "zip", text: zipped.String()},
@@ -125,7 +125,7 @@ func TestOtherFormsOfTheCleanFile(t *testing.T) {
 		{name: "trailing delimiter in the rows", text: "name,lon,lat,n\n" + strings.ReplaceAll(body, "\n", ",\n")},
 		{name: "spaces", text: with(",", " ,\t ", "Lima", ` "Lima" `, "8.5", `" 8.5 "`)},
 		{name: "all quoted", text: `"` + strings.TrimSuffix(with(",", `","`, "\n", "\"\n\""), `"`)},
-		{name: "--header", text: body, options: options{Header: []string{"name", "lon", "lat", "n"}}},
+		{name: "Options.Input.Header", text: body, options: options{Header: []string{"name", "lon", "lat", "n"}}},
 	} {
 		t.Run(e.name, func(t *testing.T) { expect(t, e.text, e.options, cleanRead) })
 	}
@@ -172,13 +172,13 @@ func TestLayout(t *testing.T) {
 		{"too few cells", header + "\"a\n\",1,2\n1,2\n", options{}, "error: line 4: too few cells: 2, not 3"},
 		{"shifted onto an empty cell", "x,y,a,b\n1,2,a,\n1,2,a,\n1,2,a,a,\n", options{}, "error: line 4: too many cells"},
 		{"short with a trailing delimiter", "x,y,a,b,\n1,2,a,b,\n1,2,b,\n", options{}, "error: line 3: too few cells"},
-		{"no header", "1\tSoldeu\t42.5\t1.6\n2\tOrdino\t42.5\t1.5\n", options{}, "error: it has no header: line 1 holds \"1\", \"Soldeu\", \"42.5\", \"1.6\"; name its 4 columns with --header"},
+		{"no header", "1\tSoldeu\t42.5\t1.6\n2\tOrdino\t42.5\t1.5\n", options{}, "error: it has no header: line 1 holds \"1\", \"Soldeu\", \"42.5\", \"1.6\"; name its 4 columns with Options.Input.Header"},
 		{"no header over WKT", "a,POINT (1 2)\nb,POINT (3 4)\n", options{}, "error: it has no header"},
 		{"empty", "\n\n", options{}, "error: it is empty"},
-		{"not UTF-8", header + "a,1,2\nZ\xfcrich,1,2\n", options{}, `error: line 3, column "a": the text is not valid UTF-8; name the file's character set with --encoding`},
+		{"not UTF-8", header + "a,1,2\nZ\xfcrich,1,2\n", options{}, `error: line 3, column "a": the text is not valid UTF-8; name the file's character set with Options.Input.Encoding`},
 		{"header not UTF-8", "\xfc,x,y\n", options{}, "error: line 1: the text is not valid UTF-8"},
 		{"UTF-16 without a mark", "x\x00,\x00y\x00", options{}, "error: it starts with NUL bytes"},
-		{"long delimiter", clean, options{Delimiter: "||"}, "error: --delimiter"},
+		{"long delimiter", clean, options{Delimiter: "||"}, "error: Options.Input.Delimiter"},
 		{"too many columns", strings.Repeat("a,", decode.MaxColumns) + "x,y\n", options{}, "error: it has more than 20000 columns"},
 	})
 }
@@ -193,10 +193,10 @@ func TestGeometry(t *testing.T) {
 	expectAll(t, []example{
 		{"affixes", "stop_LAT,stop_Lon\n2,1\n", options{Columns: none}, point + "\nCRS84"},
 		{"plainest pair", "dme_lat_deg,dme_lon_deg,latitude_deg,longitude_deg\n9,9,2,1\n", options{Columns: none}, point + "\nCRS84"},
-		{"tie", "from_lon,from_lat,to_lon,to_lat\n1,2,3,4\n", options{}, `error: found more than one geometry: "from_lon" and "from_lat", or "to_lon" and "to_lat"; pick a pair with --x and --y`},
+		{"tie", "from_lon,from_lat,to_lon,to_lat\n1,2,3,4\n", options{}, `error: found more than one geometry: "from_lon" and "from_lat", or "to_lon" and "to_lat"; pick a pair with Options.Input.X and Options.Input.Y`},
 		{"easting", "Easting,Northing\n1,2\n", options{Columns: none, CRS: &grid}, point + "\n27700"},
-		{"--x --y --z", "a,b,c\n1,2,3\n1,2,\n,,3\n", options{X: "a", Y: "b", Z: "c", Columns: none}, "geometry:geometry\nPOINT Z (1 2 3)\nPOINT (1 2)\n<null>"},
-		{"mistyped --x", "east,north\n1,2\n", options{X: "eats", Y: "north"}, `error: --x: there is no column "eats"; did you mean "east"?`},
+		{"Options.Input.X Options.Input.Y Options.Input.Z", "a,b,c\n1,2,3\n1,2,\n,,3\n", options{X: "a", Y: "b", Z: "c", Columns: none}, "geometry:geometry\nPOINT Z (1 2 3)\nPOINT (1 2)\n<null>"},
+		{"mistyped Options.Input.X", "east,north\n1,2\n", options{X: "eats", Y: "north"}, `error: Options.Input.X: there is no column "eats"; did you mean "east"?`},
 		{"name taken", "geometry,x,y\nround,1,2\n", options{}, "geometry:text x:double y:double geometry_2:geometry\nround|1|2|POINT (1 2)"},
 		{"one coordinate", "lon,lat\n1,\n", options{}, "lon:double lat:double geometry:geometry\n1|<null>|<null>\nCRS84"},
 		{"not a number", "lon,lat\n1,2\nNA,2\n", options{}, `error: line 3, column "lon": "NA" is not a number`},
@@ -211,13 +211,13 @@ func TestGeometry(t *testing.T) {
 		{"hex WKB", "g\n0101000000" + hexPoint + "\n", options{}, point},
 		{"hex EWKB", "g\n0101000020346C0000" + hexPoint + "\n", options{}, point + "\n27700"},
 		{"GeoJSON", "g\n\"{\"\"type\"\":\"\"Point\"\",\"\"coordinates\"\":[1,2]}\"\n", options{}, point + "\nCRS84"},
-		{"--crs over an SRID", "g\nSRID=999999;POINT(1 2)\n", options{CRS: &grid}, point + "\n27700"},
+		{"Options.Input.CRS over an SRID", "g\nSRID=999999;POINT(1 2)\n", options{CRS: &grid}, point + "\n27700"},
 		{"two SRIDs", "a,g\n1,SRID=4326;POINT(1 2)\n2,SRID=3857;POINT(1 2)\n", options{}, `error: line 3, column "g": its SRID is 3857, but that of earlier rows is 4326`},
 		{"late SRID", "a,wkt\n" + strings.Repeat("1,\n", 6000) + "2,SRID=3857;POINT(1 2)\n", options{}, `error: line 6002, column "wkt": its SRID is 3857, but the first rows have none`},
-		{"two geometries", "a,b\nPOINT (3 4),POINT (1 2)\n", options{}, `error: found more than one geometry: "a", "b"; pick one with --geometry`},
-		{"--geometry", "geometry,b\nPOINT (3 4),POINT (1 2)\n", options{Geometry: "b"}, "geometry:text b:geometry\nPOINT (3 4)|POINT (1 2)"},
+		{"two geometries", "a,b\nPOINT (3 4),POINT (1 2)\n", options{}, `error: found more than one geometry: "a", "b"; pick one with Options.Input.Geometry`},
+		{"Options.Input.Geometry", "geometry,b\nPOINT (3 4),POINT (1 2)\n", options{Geometry: "b"}, "geometry:text b:geometry\nPOINT (3 4)|POINT (1 2)"},
 		{"curve", "g\n\"CIRCULARSTRING (0 0, 1 1, 2 0)\"\n", options{}, `error: line 2, column "g": GeoParquet cannot hold curves; turn them`},
-		{"--drop-m", "g\nPOINT M (1 2 3)\n", options{DropM: true}, point},
+		{"Options.Input.DropM", "g\nPOINT M (1 2 3)\n", options{DropM: true}, point},
 	})
 }
 
@@ -251,9 +251,9 @@ func TestTypes(t *testing.T) {
 	const numbered = "v,wkt\n007,POINT (1 2)\n1.5,POINT (50 50)\n"
 	as := func(t geo.Type) options { return options{Types: map[string]geo.Type{"v": t}} }
 	expectAll(t, []example{
-		{"--type", numbered, as(geo.Float64), "v:double geometry:geometry\n7|POINT (1 2)\n1.5|POINT (50 50)"},
-		{"--type text", "v,wkt\n1.50,\n", as(geo.Text), "v:text geometry:geometry\n1.50|<null>"},
-		{"--type that does not fit", numbered, as(geo.Int32), `error: line 3, column "v": "1.5" is not of type int32`},
+		{"Options.Input.Types", numbered, as(geo.Float64), "v:double geometry:geometry\n7|POINT (1 2)\n1.5|POINT (50 50)"},
+		{"Options.Input.Types text", "v,wkt\n1.50,\n", as(geo.Text), "v:text geometry:geometry\n1.50|<null>"},
+		{"Options.Input.Types that does not fit", numbered, as(geo.Int32), `error: line 3, column "v": "1.5" is not of type int32`},
 		{"filtered rows", numbered, options{BBox: &geo.Box{XMin: 9, YMin: 9, XMax: 99, YMax: 99}}, "v:double geometry:geometry\n1.5|POINT (50 50)"},
 		{"points beside decimal commas", "v;w;lon;lat\n1.234;1.5;2,5;3\n", options{Columns: []string{"v", "w"}}, "v:text w:double geometry:geometry\n1.234|1.5|POINT (2.5 3)\nCRS84"},
 	})

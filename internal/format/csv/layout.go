@@ -23,7 +23,7 @@ const (
 type layout struct {
 	*dialect
 	names      []string // as written, perhaps empty or repeated
-	headerLine int64    // 0 with --header
+	headerLine int64    // 0 with Options.Input.Header
 	titles     int      // records above the header
 	bodyStart  int
 	bodyLine   int64
@@ -45,7 +45,7 @@ func readLayout(head *decode.Buffer, text io.Reader, feed *decode.Feed) (l *layo
 	err = cutter.Next(head, func(head []byte, ended bool) (_ int, err error) {
 		if bytes.IndexByte(head[:min(len(head), 4)], 0) >= 0 {
 			return 0, errors.New("it starts with NUL bytes; if it is text, " +
-				"name its character set with --encoding, such as --encoding utf-16le")
+				"name its character set with Options.Input.Encoding, such as utf-16le")
 		}
 		newline := findNewline(head)
 		lines := head[:bytes.LastIndexByte(head, newline)+1]
@@ -103,7 +103,7 @@ func findLayout(text []byte, newline byte, ended bool, options *decode.Settings)
 	case isDelimiter(given):
 		delimiters = given
 	case given != "":
-		return nil, fmt.Errorf(`--delimiter: %q cannot separate cells; give one ASCII character, or "tab"`, given)
+		return nil, fmt.Errorf(`Options.Input.Delimiter: %q cannot separate cells; give one ASCII character, or "tab"`, given)
 	}
 	spans := make([]span, min(len(text), decode.MaxColumns)+2)
 	var trials []*layout

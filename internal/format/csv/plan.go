@@ -92,7 +92,7 @@ func (l *layout) checkHeader(names []string, options geomcolumn.Named) error {
 		isRow = isRow || numbers >= 1
 	}
 	if isRow {
-		return fmt.Errorf("it has no header: line %d holds %s; name its %d columns with --header", l.headerLine, suggest.List(names[:min(len(names), 6)]), len(l.names))
+		return fmt.Errorf("it has no header: line %d holds %s; name its %d columns with Options.Input.Header", l.headerLine, suggest.List(names[:min(len(names), 6)]), len(l.names))
 	}
 	return nil
 }

@@ -165,7 +165,7 @@ func TestBadFiles(t *testing.T) {
 		"T or TM":                                  file{t: true}.bytes(),
 		"have times":                               file{tm: true}.bytes(),
 		"unknown type 15":                          file{columns: []column{{"a", 15}}}.bytes(),
-		"--crs":                                    file{code: 99}.bytes(),
+		"Options.Input.CRS":                        file{code: 99}.bytes(),
 	} {
 		if _, err := read(t, "layer.fgb", data, source.Options{}, true); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
@@ -196,7 +196,7 @@ func TestBadFeatures(t *testing.T) {
 		"value for column 2":       {properties: value(1, "a")},
 		`"a": its value runs past`: {properties: value(0, uint32(math.MaxUint32))},
 		`"a": it has two values`:   {properties: slices.Concat(value(0, ""), value(0, ""))},
-		"--encoding":               {properties: value(0, "\xff")},
+		"Options.Input.Encoding":   {properties: value(0, "\xff")},
 		"columns of its own":       {columns: []column{{"b", tJSON}}},
 	} {
 		f := file{columns: []column{{"a", tJSON}}}

@@ -157,7 +157,7 @@ func (w *worker) checkCRS() error {
 	case w.feed.CRS != nil:
 		w.feed.Override(c)
 	case err != nil:
-		return fmt.Errorf("%w; name the CRS with --crs", err)
+		return fmt.Errorf("%w; name the CRS with Options.Input.CRS", err)
 	case !c.Equal(w.crs):
 		return errTwoCRSs(w.crs, c)
 	}

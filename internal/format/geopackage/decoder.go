@@ -90,7 +90,7 @@ func (d *decoder) add(rows *decode.Rows, allowed geo.Types, class class, value [
 		return fits, nil
 	}
 	if !fits.Has(geo.Float64) {
-		return 0, fmt.Errorf("%s is not a double; keep the column as written with --type NAME=text", suggest.Quote(value))
+		return 0, fmt.Errorf("%s is not a double; keep the column as written with Options.Input.Types NAME=text", suggest.Quote(value))
 	}
 	v, _ := celltext.Float(value) // an integer, which a view can put in such a column
 	rows.Float64(v)
@@ -116,7 +116,7 @@ func (d *decoder) text(allowed geo.Types, class class, value []byte) (text []byt
 		return value, textFits(value, allowed), nil
 	}
 	if class == classBlob {
-		return nil, 0, errors.New("binary data is in a column of another type; leave the column out with --columns")
+		return nil, 0, errors.New("binary data is in a column of another type; leave the column out with Options.Input.Columns")
 	}
 	return nil, 0, d.charset.Invalid()
 }
@@ -160,7 +160,7 @@ func unwrapGeometry(blob []byte, srsID int64) ([]byte, error) {
 	}
 	if id := srsIDOf(blob); srsID != 0 && id != 0 && id != srsID {
 		return nil, fmt.Errorf("the geometry has srs_id %d and its layer has %d; "+
-			"if all its geometries are in one CRS, name that with --crs", id, srsID)
+			"if all its geometries are in one CRS, name that with Options.Input.CRS", id, srsID)
 	}
 	return blob[fixedSize+envelopeSizes[envelope]:], nil
 }

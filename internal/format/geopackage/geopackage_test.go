@@ -142,7 +142,7 @@ func TestLayers(t *testing.T) {
 		"not a double":    {fmt.Sprintf(values, "REAL", "'NA'"), source.Options{}, `!row 1, column "v": "NA" is not a double`},
 		"double as text":  {fmt.Sprintf(values, "REAL", "'NA'"), source.Options{Types: map[string]geo.Type{"v": geo.Text}}, geom + " v:text\n<null>|NA"},
 		"stray blob":      {fmt.Sprintf(values, "INT", "x'ff'"), source.Options{}, "!binary data"},
-		"not UTF-8":       {fmt.Sprintf(values, "TEXT", "CAST(x'e9' AS TEXT)"), source.Options{}, "!--encoding"},
+		"not UTF-8":       {fmt.Sprintf(values, "TEXT", "CAST(x'e9' AS TEXT)"), source.Options{}, "!Options.Input.Encoding"},
 		"encoding":        {fmt.Sprintf(values, "TEXT", "CAST(x'e9' AS TEXT)"), source.Options{Encoding: "latin1"}, geom + " v:text\n<null>|é"},
 		"JSON":            {fmt.Sprintf(values, "TEXT", "'[1]'") + "CREATE TABLE gpkg_data_columns AS SELECT 't' table_name, 'v' column_name, 'application/json' mime_type", source.Options{}, geom + " v:json\n<null>|[1]"},
 		"big-endian, box": {geometry("47500008000010e6" + strings.Repeat("00", 64) + pointWKB), source.Options{}, first},

@@ -109,7 +109,7 @@ func (l *layer) findColumns(db *database, feed *decode.Feed, geometryName string
 			return fmt.Errorf("the name of column %d: %w", i+1, l.charset.Invalid())
 		}
 	}
-	primary, err := suggest.Find("geometry column", "--geometry", geometryName, names)
+	primary, err := suggest.Find("geometry column", "Options.Input.Geometry", geometryName, names)
 	if err != nil {
 		return err
 	}

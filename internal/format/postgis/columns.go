@@ -103,12 +103,12 @@ func (e *export) choosePrimary(fields []field) (string, error) {
 	}
 	if len(spatial) == 0 || e.feed.X != "" {
 		return "", errors.New("it needs a geometry or geography column; " +
-			"--query can make one, as in SELECT *, ST_Point(lon, lat, 4326) AS geometry FROM …")
+			"Options.PostGIS.Query can make one, as in SELECT *, ST_Point(lon, lat, 4326) AS geometry FROM …")
 	}
 	if e.feed.Geometry == "" {
 		return spatial[0], nil
 	}
-	chosen, err := suggest.Find("geometry column", "--geometry", e.feed.Geometry, spatial)
+	chosen, err := suggest.Find("geometry column", "Options.Input.Geometry", e.feed.Geometry, spatial)
 	if err != nil {
 		return "", err
 	}

@@ -30,13 +30,13 @@ func TestRowSecurity(t *testing.T) {
 		query("SELECT * FROM fetched()"),
 		table("copied").where("id IN (SELECT id FROM parcels)"),
 	} {
-		j.fails(t, tenant, "pass --row-security")
+		j.fails(t, tenant, "pass Options.PostGIS.RowSecurity")
 		j.RowSecurity = true
 		if got := j.read(t, tenant+"?row_security=off"); len(got.Rows) != 200 {
 			t.Errorf("%+v: %d rows", j.Options, len(got.Rows))
 		}
 	}
-	table("seen").fails(t, db.URL, "pass --row-security") // the view's owner counts, even for a superuser
+	table("seen").fails(t, db.URL, "pass Options.PostGIS.RowSecurity") // the view's owner counts, even for a superuser
 	wantEachParcelOnce(t, table("parcels").read(t, db.Server.URLFor("auditor", "pw", db.Name)))
 	wantEachParcelOnce(t, table("copied").read(t, tenant))
 }
@@ -138,7 +138,7 @@ func TestPartitionsChangeWhileRowsAreRead(t *testing.T) {
 	}
 }
 
-// A table that only --where names is first locked after the snapshot is taken.
+// A table that only Options.PostGIS.Where names is first locked after the snapshot is taken.
 func TestPartitionsChangeBetweenSnapshotAndPlan(t *testing.T) {
 	for _, f := range families {
 		db := server.Database(t, parcels+late+f.setup+"CREATE TABLE chosen AS TABLE late")

@@ -28,7 +28,7 @@ type transcoder struct {
 func (e *export) planEncoding() error {
 	if declared := e.leader.encoding(); declared != undeclaredEncoding {
 		if e.feed.Encoding != "" {
-			e.feed.Note("--encoding does not apply to it, because it declares %s", declared)
+			e.feed.Note("Options.Input.Encoding does not apply to it, because it declares %s", declared)
 		}
 		return nil
 	}
@@ -41,7 +41,7 @@ func (e *export) planEncoding() error {
 		charset:  charset,
 		decoders: sync.Pool{New: func() any { return charset.NewDecoder() }},
 		invalid: fmt.Errorf("the text is not valid %s, and the database declares no encoding (%s); "+
-			"name it with --encoding, such as --encoding windows-1252", name, undeclaredEncoding),
+			"name it with Options.Input.Encoding, such as windows-1252", name, undeclaredEncoding),
 	}
 	encode := func(flag string, sql *string) (err error) {
 		if *sql, err = charset.Encode(*sql); err != nil {
@@ -49,7 +49,7 @@ func (e *export) planEncoding() error {
 		}
 		return nil
 	}
-	return cmp.Or(encode("--table", &e.Table), encode("--query", &e.Query), encode("--where", &e.Where))
+	return cmp.Or(encode("Options.PostGIS.Table", &e.Table), encode("Options.PostGIS.Query", &e.Query), encode("Options.PostGIS.Where", &e.Where))
 }
 
 // conversion returns nil if text needs none.

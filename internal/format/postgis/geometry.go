@@ -17,7 +17,7 @@ type geometryColumn struct {
 	stored    string // the column in SQL, before any transformation
 	geography bool
 	points    bool // by its type
-	assigned  bool // by --crs
+	assigned  bool // by Options.Input.CRS
 	// storedSRID is the one in the catalogue, before any transformation, or 0.
 	storedSRID int
 	// declared says that the catalogue gives the SRID. Otherwise srid is undeclared until a row sets it.
@@ -109,21 +109,21 @@ func (e *export) call(function string, arguments ...string) string {
 	return e.postgis + "." + function + "(" + strings.Join(arguments, ", ") + ")"
 }
 
-// transform returns the expression in the CRS of --to-crs, and its SRID.
+// transform returns the expression in the CRS of Options.PostGIS.ToCRS, and its SRID.
 func (e *export) transform(ctx context.Context, g *geometryColumn, expression string) (string, int, error) {
 	srid, err := e.sridOf(ctx, e.ToCRS)
 	if err != nil {
-		return "", 0, fmt.Errorf("--to-crs: %w", err)
+		return "", 0, fmt.Errorf("Options.PostGIS.ToCRS: %w", err)
 	}
 	expression += "::" + e.postgis + ".geometry"
-	if g.assigned { // --crs then tells where the coordinates come from
+	if g.assigned { // Options.Input.CRS then tells where the coordinates come from
 		authority, code := e.feed.CRS.ID()
 		from, err := e.sridOf(ctx, authority+":"+code)
 		if err != nil {
-			return "", 0, fmt.Errorf("--crs with --to-crs: %w", err)
+			return "", 0, fmt.Errorf("Options.Input.CRS with Options.PostGIS.ToCRS: %w", err)
 		}
 		if g.storedSRID != 0 && g.storedSRID != from {
-			e.feed.Note("column %q has SRID %d; --crs has it transformed from %d instead", g.name, g.storedSRID, from)
+			e.feed.Note("column %q has SRID %d; Options.Input.CRS has it transformed from %d instead", g.name, g.storedSRID, from)
 		}
 		expression = e.call("ST_SetSRID", expression, strconv.Itoa(from))
 	}
@@ -144,7 +144,7 @@ func (g *geometryColumn) checkSRID(srid int) error {
 	if settled == srid {
 		return nil
 	}
-	return fmt.Errorf("column %q mixes SRIDs %d and %d; --to-crs transforms them to one",
+	return fmt.Errorf("column %q mixes SRIDs %d and %d; Options.PostGIS.ToCRS transforms them to one",
 		g.name, min(srid, settled), max(srid, settled))
 }
 
@@ -156,7 +156,7 @@ func (e *export) settleSRIDs(ctx context.Context) (err error) {
 			srid = wgs84
 		}
 		if g.assigned && srid > 0 {
-			declared, _ := e.crsOf(ctx, srid) // --crs is also the remedy for a definition that cannot be read
+			declared, _ := e.crsOf(ctx, srid) // Options.Input.CRS is also the remedy for a definition that cannot be read
 			e.feed.Override(declared)
 		}
 		if g.declared || g.assigned || srid <= 0 {
@@ -167,7 +167,7 @@ func (e *export) settleSRIDs(ctx context.Context) (err error) {
 		}
 		if b := g.Extent.Box; g.CRS.InDegrees() && !b.FitsDegrees() {
 			return fmt.Errorf("column %q has SRID %d, but its extent %v is out of range for longitude and latitude; "+
-				"name the CRS with --crs", g.name, srid, b)
+				"name the CRS with Options.Input.CRS", g.name, srid, b)
 		}
 	}
 	if e.feed.BBox != nil { // only now may its CRS be known

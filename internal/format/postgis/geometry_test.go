@@ -63,20 +63,20 @@ func TestGeometries(t *testing.T) {
 		if !custom.Geometry().CRS.Known() || unlabelled.Geometry().CRS.Known() {
 			t.Error("a custom SRID has a CRS, and SRID 0 has none")
 		}
-		shapes("SRID=900003;POINT(1 2)").fails(t, db.URL, "--crs")
+		shapes("SRID=900003;POINT(1 2)").fails(t, db.URL, "Options.Input.CRS")
 		shapes("SRID=900004;POINT(1 2)").fails(t, db.URL, "not in spatial_ref_sys")
 		shapes("SRID=4326;POINT(500000 2)").fails(t, db.URL, "out of range")
 		shapes("SRID=4326;POINT(0 0)", "POINT(0 0)").fails(t, db.URL, "mixes SRIDs 0 and 4326")
 		mixed := shapes("SRID=4326;POINT(0 0)", "SRID=3857;POINT(5 6)")
 		mixed.fails(t, db.URL, "mixes SRIDs 3857 and 4326")
 		wantCRS(t, mixed.toCRS("epsg:3857").gives(t, db.URL, "POINT (0 0)", "POINT (5 6)"), "EPSG:3857")
-		mixed.toCRS("EPSG:1").fails(t, db.URL, "--to-crs")
+		mixed.toCRS("EPSG:1").fails(t, db.URL, "Options.PostGIS.ToCRS")
 		degrees, _ := crs.FromCode("EPSG", 4326)
 		assigned := shapes("POINT(180 0)").with(func(j *job) { j.input.CRS = &degrees })
 		assigned.toCRS("3857").gives(t, db.URL, "POINT (20037508.342789244 0)")
 	})
 	t.Run("M", func(t *testing.T) {
-		shapes("POINTM(1 2 3)").fails(t, db.URL, "--geoparquet 2.0 or --drop-m")
+		shapes("POINTM(1 2 3)").fails(t, db.URL, "Options.Version 2.0 or Options.Input.DropM")
 		shapes("POINTM(1 2 3)").with(func(j *job) { j.input.DropM = true }).gives(t, db.URL, "POINT (1 2)")
 		for name, code := range map[string]string{"measured": "EPSG:27700", "old": "EPSG:3857"} {
 			got := table(name).gives(t, db.URL)
@@ -90,7 +90,7 @@ func TestGeometries(t *testing.T) {
 	})
 	t.Run("curves", func(t *testing.T) {
 		arc := shapes("CIRCULARSTRING(0 0,1 1,2 0)", "POINT(1 1)")
-		arc.fails(t, db.URL, "--linearize")
+		arc.fails(t, db.URL, "Options.PostGIS.Linearize")
 		got := arc.with(func(j *job) { j.Linearize = true }).read(t, db.URL)
 		if len(got.Rows[0]) < 500 || got.Text()[1] != "POINT (1 1)" {
 			t.Errorf("got %q", got.Text())

@@ -102,10 +102,10 @@ func numericToDouble(round bool) geo.Conversion {
 		finite := text[len(text)-1] <= '9'
 		if !round && finite && !celltext.FitsDouble(text) {
 			return dst, fmt.Errorf("%s does not fit a double; "+
-				"--numeric double rounds such values, and --numeric text keeps every digit", suggest.Quote(text))
+				"Options.PostGIS.Numeric double rounds such values, and Options.PostGIS.Numeric text keeps every digit", suggest.Quote(text))
 		}
 		if scratch, err = parse(scratch[:len(dst)], text); err != nil {
-			return dst, fmt.Errorf("%w; --numeric text keeps it", err)
+			return dst, fmt.Errorf("%w; Options.PostGIS.Numeric text keeps it", err)
 		}
 		return scratch, nil
 	}
@@ -120,7 +120,7 @@ func numericToDecimal(node parquetio.Node, scale int) geo.Conversion {
 		}
 		text := scratch[len(dst):]
 		if text[len(text)-1] > '9' {
-			return dst, errors.New("a decimal cannot hold NaN; keep it with --type NAME=double or --type NAME=text")
+			return dst, errors.New("a decimal cannot hold NaN; keep it with Options.Input.Types NAME=double or Options.Input.Types NAME=text")
 		}
 		n := parseWide(text)
 		dst = scratch[:len(dst)]

@@ -30,7 +30,7 @@ func (d *Database) Read(ctx context.Context, options Options, feed *decode.Feed)
 			return err
 		}
 		list := strings.TrimSuffix(tables.String(), "\n")
-		return fmt.Errorf("name what to export with --table or --query\n%s", list)
+		return fmt.Errorf("name what to export with Options.PostGIS.Table or Options.PostGIS.Query\n%s", list)
 	}
 	e := &export{Options: options, feed: feed, leader: leader}
 	if err := e.run(ctx, d); err != nil {

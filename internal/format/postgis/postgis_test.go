@@ -172,7 +172,7 @@ func TestSQLCannotWriteOrChain(t *testing.T) {
 	} {
 		table("t").where(where).fails(t, db.URL, want)
 	}
-	table("t; DELETE FROM t").fails(t, db.URL, "--table")
+	table("t; DELETE FROM t").fails(t, db.URL, "Options.PostGIS.Table")
 	table("t").gives(t, db.URL, "1|POINT (1 2)")
 }
 

@@ -18,7 +18,7 @@ func rowSecurity(accepted bool) string {
 func explainRowSecurity(err error) error {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Routine == "check_enable_rls" {
 		return fmt.Errorf("row-level security may hide rows from this role: %w; "+
-			"use a role with BYPASSRLS, or pass --row-security to export only the rows that the policy shows", refusal)
+			"use a role with BYPASSRLS, or pass Options.PostGIS.RowSecurity to export only the rows that the policy shows", refusal)
 	}
 	return err
 }

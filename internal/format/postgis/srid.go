@@ -52,7 +52,7 @@ func (e *export) definitionOf(ctx context.Context, srid int) (found definition, 
 func (e *export) crsOf(ctx context.Context, srid int) (crs.CRS, error) {
 	found, err := e.definitionOf(ctx, srid)
 	if errors.Is(err, errNoRows) {
-		return crs.CRS{}, fmt.Errorf("SRID %d is not in spatial_ref_sys; name the CRS with --crs", srid)
+		return crs.CRS{}, fmt.Errorf("SRID %d is not in spatial_ref_sys; name the CRS with Options.Input.CRS", srid)
 	} else if err != nil {
 		return crs.CRS{}, err
 	}
@@ -71,7 +71,7 @@ func (e *export) crsOf(ctx context.Context, srid int) (crs.CRS, error) {
 		err = errors.New("it has no srtext")
 	}
 	if err != nil {
-		return c, fmt.Errorf("SRID %d in spatial_ref_sys: %w; name the CRS with --crs", srid, err)
+		return c, fmt.Errorf("SRID %d in spatial_ref_sys: %w; name the CRS with Options.Input.CRS", srid, err)
 	}
 	return c, nil
 }

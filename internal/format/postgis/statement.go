@@ -22,7 +22,7 @@ func (e *export) planStatement(ctx context.Context, from string, fields int) err
 	if e.Where != "" {
 		// It must be whole without the brackets, or it could close them.
 		if _, err := e.leader.describe(ctx, "SELECT FROM "+from+" WHERE "+e.Where); err != nil {
-			return fmt.Errorf("--where: %w", err)
+			return fmt.Errorf("Options.PostGIS.Where: %w", err)
 		}
 		conditions = append(conditions, "(\n"+e.Where+"\n)")
 	}

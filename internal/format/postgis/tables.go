@@ -12,7 +12,7 @@ import (
 
 // SpatialColumn is a geometry or geography column of a table or view.
 type SpatialColumn struct {
-	Table  string `json:"table"` // as --table takes it
+	Table  string `json:"table"` // as Options.PostGIS.Table takes it
 	Column string `json:"column"`
 	Type   string `json:"type"`
 }
@@ -60,7 +60,7 @@ func (s *session) spatialTables(ctx context.Context) (SpatialColumns, error) {
 	return queryAll(ctx, s, read, sql)
 }
 
-// exportedTable is the table or view that --table names.
+// exportedTable is the table or view that Options.PostGIS.Table names.
 type exportedTable struct {
 	name      string // qualified and quoted by the server
 	lockable  bool   // LOCK TABLE is allowed
@@ -76,7 +76,7 @@ func (e *export) source(ctx context.Context) (from string, err error) {
 	if errors.Is(err, errNoRows) {
 		return "", e.noSuchTable(ctx)
 	} else if err != nil {
-		return "", fmt.Errorf("--table: %w", err)
+		return "", fmt.Errorf("Options.PostGIS.Table: %w", err)
 	}
 	e.table = &found
 	return found.name, nil
@@ -89,7 +89,7 @@ func (e *export) subquery(ctx context.Context) (string, error) {
 		return "", err
 	}
 	if _, err := e.leader.describe(ctx, query); err != nil {
-		return "", fmt.Errorf("--query: %w", err)
+		return "", fmt.Errorf("Options.PostGIS.Query: %w", err)
 	}
 	return "(\n" + query + "\n) AS q", e.leader.run(ctx, "ROLLBACK")
 }
@@ -123,5 +123,5 @@ func (e *export) noSuchTable(ctx context.Context) error {
 		}
 		names = append(names, c.Table)
 	}
-	return suggest.NotFound("table", "--table", e.Table, names)
+	return suggest.NotFound("table", "Options.PostGIS.Table", e.Table, names)
 }

@@ -93,7 +93,7 @@ func TestDatabaseThatDeclaresNoEncoding(t *testing.T) {
 	if !strings.Contains(cell, "Zürich") || strings.Contains(cell, "\xfc") {
 		t.Errorf("the list is %q", cell)
 	}
-	values("'東京'").with(latin1).fails(t, url, "--query: it has a character")
+	values("'東京'").with(latin1).fails(t, url, "Options.PostGIS.Query: it has a character")
 
 	values("'東京'::text").gives(t, url, "東京|<null>")
 	table("plain").fails(t, url, `row 1, column "name": the text is not valid UTF-8`)

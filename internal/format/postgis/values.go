@@ -63,7 +63,7 @@ func appendTimestamp(dst, value []byte) ([]byte, error) {
 		micros = -math.MaxInt64
 	case micros >= math.MaxInt64-shift:
 		return dst, errors.New("the timestamp is later than Parquet's last, in the year 294247; " +
-			"keep it with --type NAME=text")
+			"keep it with Options.Input.Types NAME=text")
 	default:
 		micros += shift
 	}
@@ -101,10 +101,10 @@ func arrayOf(element geo.Conversion) geo.Conversion {
 			return dst, errProtocol
 		case be.Uint32(value) > 1:
 			return dst, errors.New("the array has more dimensions than its type declares; " +
-				"keep it with --type NAME=text")
+				"keep it with Options.Input.Types NAME=text")
 		case be.Uint32(value[16:]) != 1:
 			return dst, errors.New("the array's subscripts do not start at 1, which a list cannot show; " +
-				"keep it with --type NAME=text")
+				"keep it with Options.Input.Types NAME=text")
 		}
 		count := be.Uint32(value[12:])
 		dst = binary.AppendUvarint(dst, uint64(count))

@@ -45,12 +45,12 @@ func TestValuesThatDoNotFit(t *testing.T) {
 		return func(j *job) { j.input.Types = map[string]geo.Type{"v": typ} }
 	}
 	long := values("0.12345678901234567890123 AS v")
-	long.fails(t, url, "--numeric double")
+	long.fails(t, url, "Options.PostGIS.Numeric double")
 	long.numeric("double").gives(t, url, "0.12345678901234568|<null>")
 	long.numeric("text").gives(t, url, "0.12345678901234567890123|<null>")
-	values("1e400 AS v").fails(t, url, "--numeric")
-	values("1e400 AS v").numeric("double").fails(t, url, "--numeric text")
-	values("1e-400 AS v").fails(t, url, "--numeric")
+	values("1e400 AS v").fails(t, url, "Options.PostGIS.Numeric")
+	values("1e400 AS v").numeric("double").fails(t, url, "Options.PostGIS.Numeric text")
+	values("1e-400 AS v").fails(t, url, "Options.PostGIS.Numeric")
 	values("1e20, 1.500000000000000000000000, 0.00").gives(t, url, "100000000000000000000|1.5|0|<null>")
 	nan := values("'NaN'::numeric(5, 2) AS v")
 	nan.fails(t, url, `row 1, column "v": a decimal cannot hold NaN`)
@@ -58,7 +58,7 @@ func TestValuesThatDoNotFit(t *testing.T) {
 	square := values("'{{1,2},{3,4}}'::int[] AS v")
 	square.fails(t, url, "more dimensions")
 	square.with(asType(geo.Text)).gives(t, url, "{{1,2},{3,4}}|<null>")
-	values("'[0:1]={1,2}'::int[] AS v").fails(t, url, "--type NAME=text")
+	values("'[0:1]={1,2}'::int[] AS v").fails(t, url, "Options.Input.Types NAME=text")
 	values("'294276-01-01'::timestamp AS v").fails(t, url, "later than")
 }
 

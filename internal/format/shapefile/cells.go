@@ -15,7 +15,7 @@ import (
 // exactDigits is how many digits always fit both a double and an int64.
 const exactDigits = 15
 
-var errMemo = errors.New("its text is in a memo file, which is not read; list the other columns with --columns")
+var errMemo = errors.New("its text is in a memo file, which is not read; list the other columns with Options.Input.Columns")
 
 // cellReader turns the records of a .dbf into cells. The zero value adds none.
 type cellReader struct {
@@ -56,7 +56,7 @@ func (c *cellReader) addText(cell []byte, width int, rows *decode.Rows) error {
 	text, cut, err := c.text.decode(cell, width)
 	if cut {
 		rows.Count("values that lost part of a character, cut by the width of their field: %d; " +
-			"if that is unexpected, check --encoding")
+			"if that is unexpected, check Options.Input.Encoding")
 	}
 	if len(text) == 0 {
 		rows.Null()
@@ -96,7 +96,7 @@ func (c *cellReader) addWritten(i int, cell []byte, rows *decode.Rows) error {
 	case f.kind == memoField:
 		return errMemo
 	default:
-		return fmt.Errorf("%s is not a %s; keep the column as it is written with --type %s", suggest.Quote(cell), what, suggest.Quote(f.name+"=text"))
+		return fmt.Errorf("%s is not a %s; keep the column as it is written with Options.Input.Types %s", suggest.Quote(cell), what, suggest.Quote(f.name+"=text"))
 	}
 	return nil
 }
@@ -213,7 +213,7 @@ func addBinary(kind fieldKind, cell []byte, rows *decode.Rows) error {
 	case foxCurrency:
 		tenThousandths := int64(le.Uint64(cell))
 		if tenThousandths <= -1e15 || tenThousandths >= 1e15 {
-			return errors.New("the amount has more digits than a double holds; list the other columns with --columns")
+			return errors.New("the amount has more digits than a double holds; list the other columns with Options.Input.Columns")
 		}
 		rows.Float64(float64(tenThousandths) / 1e4)
 	case foxDateTime:

@@ -109,7 +109,7 @@ func chooseCharset(ctx context.Context, shp *locate.File, flag string, language 
 	}
 	c, err := lookUp(standardName(name))
 	if err != nil {
-		err = fmt.Errorf("the text is declared to be %s, which cannot be decoded; name its character set with --encoding", suggest.Quote(name))
+		err = fmt.Errorf("the text is declared to be %s, which cannot be decoded; name its character set with Options.Input.Encoding", suggest.Quote(name))
 	}
 	return charset{c, err}, nil
 }
@@ -118,7 +118,7 @@ func lookUp(name string) (charsets.Charset, error) {
 	c, err := charsets.LookUp(name)
 	const probe = "Az 09~{\x1b(B"
 	if decoded, _ := c.NewDecoder().String(probe); decoded != probe {
-		return charsets.Charset{}, fmt.Errorf("--encoding: a .dbf cannot be in %s, which is not an extension of ASCII", name)
+		return charsets.Charset{}, fmt.Errorf("Options.Input.Encoding: a .dbf cannot be in %s, which is not an extension of ASCII", name)
 	}
 	return c, err
 }

@@ -87,7 +87,7 @@ func TestFindingTheFiles(t *testing.T) {
 			t.Errorf("%s: got %q", name, table.Text())
 		}
 	}
-	if _, err := readPath(t, twoLayers, source.Options{}); err == nil || !strings.Contains(err.Error(), `"roads", "rivers"; pick one with --layer`) {
+	if _, err := readPath(t, twoLayers, source.Options{}); err == nil || !strings.Contains(err.Error(), `"roads", "rivers"; pick one with Options.Input.Layer`) {
 		t.Errorf("two layers: %v", err)
 	}
 }
@@ -133,7 +133,7 @@ func TestCRS(t *testing.T) {
 		}
 	}
 	check(t, []outcome{
-		{name: "bad", files: f.with(".prj", []byte("PROJCS[")), err: "--crs"},
+		{name: "bad", files: f.with(".prj", []byte("PROJCS[")), err: "Options.Input.CRS"},
 		{name: "bad and replaced", files: f.with(".prj", []byte("PROJCS[")), options: source.Options{CRS: &assigned}, rows: rows("POINT (1 2)")},
 		{name: "out of range", files: shapes(pointAt(5e5, 5e6)).with(".prj", []byte(wgs84)), err: "record 1: longitude 500000"},
 	})

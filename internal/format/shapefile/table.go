@@ -178,7 +178,7 @@ func (t *table) keep(fields []field, feed *decode.Feed) error {
 			continue
 		}
 		if f.kind == unreadable {
-			return fmt.Errorf("column %q has the dBASE type %q, which cannot be read; list the others with --columns", f.name, f.letter)
+			return fmt.Errorf("column %q has the dBASE type %q, which cannot be read; list the others with Options.Input.Columns", f.name, f.letter)
 		}
 		if f.nullBit/8 >= len(t.nullFlags) {
 			f.nullBit = none

@@ -35,7 +35,7 @@ func TestValues(t *testing.T) {
 		{name: "not a number", files: column('N', 5, 1, "1", "1 2"), err: `record 2, column "v": "1 2" is not a number`},
 		{name: "dates", files: column('D', 8, 0, "20240229", "", "00000000", "18991230"), types: typed("date"), rows: rows("2024-02-29", null, null, "1899-12-30")},
 		{name: "wide dates", files: column('D', 10, 0, "2024-02-29", "0000/00/00"), rows: rows("2024-02-29", null)},
-		{name: "no such date", files: column('D', 8, 0, "20230229"), err: `"20230229" is not a date; keep the column as it is written with --type "v=text"`},
+		{name: "no such date", files: column('D', 8, 0, "20230229"), err: `"20230229" is not a date; keep the column as it is written with Options.Input.Types "v=text"`},
 		{name: "as written", files: column('D', 8, 0, "20230229"), options: source.Options{Types: map[string]geo.Type{"v": geo.Text}}, types: typed("text"), rows: rows("20230229")},
 		{name: "logical", files: column('L', 1, 0, "T", "y", "F", "n", "?", ""), types: typed("boolean"), rows: rows("true", "true", "false", "false", null, null)},
 		{name: "not logical", files: column('L', 1, 0, "x"), err: "not a logical value"},
@@ -91,7 +91,7 @@ func TestCodePages(t *testing.T) {
 	}
 	latin := column('C', 8, 0, "caf\xe9")
 	check(t, append(outcomes, []outcome{
-		{name: "undeclared", files: latin, err: `record 1, column "v": the text is not valid UTF-8; name the file's character set with --encoding`},
+		{name: "undeclared", files: latin, err: `record 1, column "v": the text is not valid UTF-8; name the file's character set with Options.Input.Encoding`},
 		{name: "flag", files: latin.with(".cpg", []byte("UTF-8")), options: source.Options{Encoding: "1252"}, rows: rows("café")},
 		{name: "unknown flag", files: latin, options: source.Options{Encoding: "runes"}, err: `unknown encoding "runes"`},
 		{name: "wide flag", files: latin, options: source.Options{Encoding: "utf-16"}, err: "not an extension of ASCII"},
