@@ -199,7 +199,7 @@ func TestMValuesAndVersions(t *testing.T) {
 	if name, _, _ := parquetio.NativeType(footer.Fields[0].Nodes[0]); !must(crs.Parse(name)).Equal(must(crs.Parse("EPSG:27700"))) || name[0] != '{' {
 		t.Errorf("the native CRS is %.40s", name)
 	}
-	s := footer.RowGroups[0].Columns[0].MetaData.GeospatialStatistics
+	s := footer.NativeStatistics(0, 0)
 	if b := s.BBox; [...]float64{b.XMin, b.XMax, b.YMin, b.YMax, b.ZMin.V, b.ZMax.V, b.MMin.V, b.MMax.V} != [...]float64{1, 2, 20, 30, 300, 400, 4000, 5000} || s.GeoSpatialTypes[0] != 3002 {
 		t.Errorf("the statistics are %+v", s)
 	}

@@ -201,7 +201,7 @@ func TestWindowSkipsRowGroups(t *testing.T) {
 	}
 	// Only a reader that skips the last group gets past this damage.
 	data, footer := must(os.ReadFile(sorted)), footerOf(sorted)
-	last := footer.RowGroups[len(footer.RowGroups)-1]
+	last := must(footer.RowGroup(len(footer.Groups) - 1))
 	data[last.FileOffset+last.TotalCompressedSize/2] ^= 0xff
 	clear(data[last.Columns[0].MetaData.DataPageOffset+30:][:20])
 	must(0, os.WriteFile(sorted, data, 0o666))

@@ -45,7 +45,7 @@ func TestOrientationDecidesTheInside(t *testing.T) {
 		if column == orientedOnSphere {
 			north, orientation = 90, "counterclockwise"
 		}
-		native := footer.RowGroups[0].Columns[0].MetaData.GeospatialStatistics.BBox
+		native := footer.NativeStatistics(0, 0).BBox
 		covering := footer.GroupBoxes("geometry", meta.Covering)[0]
 		if meta.BBox[3] != north || native.YMax != north || covering.YMax != north || meta.Orientation != orientation {
 			t.Errorf("%s gives %+v, the statistics %+v and the covering %v", column, meta, native, covering)
@@ -155,7 +155,7 @@ func TestCoveringsThatDoNotWrapStillPrune(t *testing.T) {
 		coveredFile(t, "", spans...):                                                            1,
 	} {
 		data, footer := must(os.ReadFile(path)), footerOf(path)
-		for _, chunk := range footer.RowGroups[1].Columns[:unread] {
+		for _, chunk := range must(footer.RowGroup(1)).Columns[:unread] {
 			clear(data[chunk.MetaData.DataPageOffset:][:20])
 		}
 		must(0, os.WriteFile(path, data, 0o666))

@@ -150,7 +150,7 @@ func (v *verifier) readFile(ctx context.Context, file store.Object) error {
 	if !report.Valid {
 		return fmt.Errorf("Options.Verify: what was written is not valid\n%v", report)
 	}
-	sum, err := parquetio.ReadChecksum(ctx, v.seed, file, file.Size(), v.threads)
+	sum, err := parquetio.ReadChecksum(ctx, v.seed, file, file.Size(), parquetio.Scan{Threads: v.threads})
 	v.readBack.Add(sum)
 	return err
 }

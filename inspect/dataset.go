@@ -94,7 +94,7 @@ func (m *member) read(ctx context.Context, location string, sampling Sampling, p
 		m.problems = append(m.Differences(object.Size(), nil), fmt.Sprintf("its footer cannot be read: %v", err))
 		return context.Cause(ctx)
 	}
-	f := newFile(object, footer)
+	f := newFile(object, footer, sampling)
 	m.problems, m.report = m.Differences(object.Size(), footer), new(f.describe(m.Path))
 	m.rows, err = f.sampleIfAsked(ctx, sampling, part, m.report)
 	return err

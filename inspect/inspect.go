@@ -27,7 +27,7 @@ type Sampling int
 
 // The choices of [Sampling].
 const (
-	// SampleIfNeeded reads rows only if a row group has no spatial statistics.
+	// SampleIfNeeded reads rows only if no geometry is declared, or a row group has no spatial statistics.
 	SampleIfNeeded Sampling = iota
 	// SampleAlways gives closer figures, and the density for [Report.WriteHTML].
 	SampleAlways
@@ -58,7 +58,7 @@ func Run(ctx context.Context, location string, options Options) (Report, error) 
 	if err != nil {
 		return Report{}, fmt.Errorf("%s: %w", name, err)
 	}
-	f := newFile(object, footer)
+	f := newFile(object, footer, options.Sampling)
 	report := f.describe(name)
 
 	rows, err := f.sampleIfAsked(ctx, options.Sampling, 1, &report)

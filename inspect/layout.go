@@ -73,13 +73,13 @@ func LayoutOf(file io.ReaderAt, size int64) (Layout, error) {
 	if _, err := footer.Geo(); err != nil {
 		return Layout{}, err
 	}
-	return newFile(file, footer).layout, nil
+	return newFile(file, footer, SampleNever).layout, nil
 }
 
 func layoutOf(footer *parquetio.Footer, column string, covering *geo.Covering) Layout {
 	layout := Layout{FooterBytes: footer.Size, Columns: columnsOf(footer)}
 	for i, box := range footer.GroupBoxes(column, covering) {
-		layout.Groups = append(layout.Groups, Group{box, footer.RowGroups[i].NumRows, footer.GroupBytes(i)})
+		layout.Groups = append(layout.Groups, Group{box, footer.Groups[i].Rows, footer.Groups[i].Bytes})
 	}
 	return layout
 }
@@ -88,11 +88,15 @@ func columnsOf(footer *parquetio.Footer) []Column {
 	columns := make([]Column, len(footer.Fields))
 	for i, field := range footer.Fields {
 		columns[i] = Column{Name: field.Name, Type: parquetio.TypeName(field.Nodes)}
-		for _, g := range footer.RowGroups {
-			for leaf := field.FirstLeaf; leaf < field.EndLeaf; leaf++ {
-				columns[i].Bytes += g.Columns[leaf].MetaData.TotalCompressedSize
-				columns[i].UncompressedBytes += g.Columns[leaf].MetaData.TotalUncompressedSize
+	}
+	for group := range footer.Groups {
+		field := 0
+		for leaf, chunk := range footer.Chunks(group) {
+			if leaf == footer.Fields[field].EndLeaf {
+				field++
 			}
+			columns[field].Bytes += chunk.Bytes
+			columns[field].UncompressedBytes += chunk.UncompressedBytes
 		}
 	}
 	return columns
@@ -129,7 +133,8 @@ func (l Layout) Rows() (rows int64) {
 
 // Add takes in another file with the same columns. A query on all the files fetches every footer.
 func (l *Layout) Add(file Layout) {
-	l.Groups, l.FooterBytes = append(l.Groups, file.Groups...), l.FooterBytes+file.FooterBytes
+	l.Groups = append(l.Groups, file.Groups...)
+	l.FooterBytes += file.FooterBytes
 	for i := range min(len(l.Columns), len(file.Columns)) {
 		l.Columns[i].Bytes += file.Columns[i].Bytes
 		l.Columns[i].UncompressedBytes += file.Columns[i].UncompressedBytes

@@ -2,8 +2,6 @@ package inspect
 
 import (
 	"context"
-	"errors"
-	"io"
 	"math/rand/v2"
 	"slices"
 
@@ -41,105 +39,115 @@ func (f *file) sampleIfAsked(ctx context.Context, when Sampling, part float64, r
 // sample reads row groups spread evenly through the file, or the head of one that is too large.
 // It reads the covering if there is one, since that is much smaller than the geometry.
 func (f *file) sample(ctx context.Context, part float64) (sample, error) {
-	field, next := f.boxReader()
-	if next == nil || f.layout.Rows() <= 0 {
+	fields, next := f.boxReader()
+	rows, groups := f.layout.Rows(), len(f.layout.Groups)
+	if next == nil || rows <= 0 {
 		return sample{}, nil
 	}
-	share := min(part*sampleBytes/float64(max(f.layout.Columns[field].UncompressedBytes, 1)), 1)
-	s, limit := sample{extent: geo.EmptyExtent()}, int64(share*float64(f.layout.Rows()))+1
-	count := max(int(share*float64(len(f.layout.Groups))), 1)
-	for i := range count {
-		s.groups = append(s.groups, (2*i+1)*len(f.layout.Groups)/(2*count))
+	var bytes int64
+	for _, field := range fields {
+		bytes += f.layout.Columns[field].UncompressedBytes
 	}
-	odds := part * sampleBoxes / float64(f.layout.Rows())
+	share := min(part*sampleBytes/float64(max(bytes, 1)), 1)
+	rowLimit := int64(share*float64(rows)) + 1
+	odds := part * sampleBoxes / float64(rows)
 	if f.layout.blindGroups() > 0 { // nothing will stand in for the groups that are not read
 		odds /= share
 	}
-	reader, err := parquetio.NewReader(f.data, f.footer, parquetio.Scan{Fields: []int{field}, Groups: s.groups, MaxPageSize: 2 * sampleBytes})
-	if err != nil {
-		return sample{}, err
+	scan := f.scanner.Limits
+	scan.Fields = fields
+	count := max(int(share*float64(groups)), 1)
+	for i := range count {
+		scan.Groups = append(scan.Groups, (2*i+1)*groups/(2*count))
 	}
-	defer reader.Close()
-	random, read := rand.New(rand.NewPCG(1, 1)), 0
-	for s.rows < limit && ctx.Err() == nil {
-		span, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
+
+	s := sample{extent: geo.EmptyExtent()}
+	random := rand.New(rand.NewPCG(1, 1))
+	for span, err := range parquetio.Spans(f.scanner.Data, f.footer, scan) {
+		if err != nil {
 			return sample{}, err
 		}
 		for range span.Rows {
 			extent, err := next(span)
 			if err != nil {
 				s.bad++
-			} else if s.extent.Add(extent); random.Float64() < odds && bounded(extent.Box) {
+				continue
+			}
+			s.extent.Add(extent)
+			if random.Float64() < odds && bounded(extent.Box) {
 				s.boxes = append(s.boxes, extent.Box)
 			}
 		}
 		s.rows += int64(span.Rows)
-		read, _ = slices.BinarySearch(s.groups, span.Group+1)
-		span.Release()
+		begun, _ := slices.BinarySearch(scan.Groups, span.Group+1)
+		s.groups = scan.Groups[:begun]
+		if s.rows >= rowLimit || ctx.Err() != nil {
+			break
+		}
 	}
-	s.groups = s.groups[:read]
 	return s, nil
 }
 
-// boxReader returns the field to scan, and a function that measures its next row. That is nil if there is no geometry.
-func (f *file) boxReader() (field int, next func(*parquetio.Span) (*geo.Extent, error)) {
-	if field, leaves, ok := f.flatCovering(); ok {
-		extent := geo.EmptyExtent()
-		return field, func(span *parquetio.Span) (*geo.Extent, error) {
-			corner := func(i int) float64 { return parquetio.Float(span.Leaves[leaves[i]].Next()) }
-			extent.Box = geo.Box{XMin: corner(0), YMin: corner(1), XMax: corner(2), YMax: corner(3)}.Unwrapped()
-			if !bounded(extent.Box) {
-				extent.Box = geo.EmptyBox()
-			}
-			return &extent, nil
-		}
+// measurer returns the extent of a span's next row.
+type measurer func(*parquetio.Span) (*geo.Extent, error)
+
+// boxReader returns the fields to scan and their measurer, which is nil if there is no geometry.
+func (f *file) boxReader() (fields []int, next measurer) {
+	if leaves, ok := f.flatCovering(); ok {
+		return []int{f.footer.FieldOf(leaves[0])}, measureCovering(leaves)
 	}
-	if f.field < 0 {
-		return -1, nil
+	if f.geometry == nil {
+		return nil, nil
 	}
-	var built, mended []byte
-	walker, null := geo.Walker{}, geo.EmptyExtent()
-	if g := f.geometry; g != nil {
-		walker.Spherical, walker.Oriented = g.Edges() != "", g.Metadata.CounterClockwise()
+	var built, canonical []byte
+	var walker geo.Walker
+	if g := f.declared(); g != nil {
+		walker.Spherical = g.Edges() != ""
+		walker.Oriented = g.Metadata.CounterClockwise()
 	}
-	return f.field, func(span *parquetio.Span) (_ *geo.Extent, err error) {
-		var wkb []byte
-		if f.geometry != nil {
-			wkb, err = f.geometry.Next(span, &built)
-		} else {
-			wkb = span.Leaves[f.footer.Fields[f.field].FirstLeaf].Next()
-		}
-		if wkb == nil || err != nil {
+	null := geo.EmptyExtent()
+	return f.geometry.Fields(), func(span *parquetio.Span) (*geo.Extent, error) {
+		value, err := f.geometry.Next(span, &built)
+		if len(value.WKB) == 0 || err != nil {
 			return &null, err
 		}
-		_, _, err = walker.WalkAny(wkb, &mended)
+		_, _, err = walker.WalkAny(value.WKB, &canonical)
 		return &walker.Extent, err
 	}
 }
 
-// flatCovering finds a covering that is four leaves of one field, with one value a row.
-func (f *file) flatCovering() (field int, leaves [4]int, ok bool) {
-	if f.covering == nil {
-		return -1, leaves, false
-	}
-	leaves, _ = f.footer.CoveringLeaves(f.covering)
-	field = slices.IndexFunc(f.footer.Fields, func(c parquetio.Field) bool {
-		return c.FirstLeaf <= slices.Min(leaves[:]) && slices.Max(leaves[:]) < c.EndLeaf
-	})
-	for i, leaf := range leaves {
-		if f.footer.Leaves[leaf].MaxRepetition > 0 || slices.Contains(leaves[:i], leaf) {
-			return -1, leaves, false
+func measureCovering(leaves [4]int) measurer {
+	extent := geo.EmptyExtent()
+	return func(span *parquetio.Span) (*geo.Extent, error) {
+		corner := func(i int) float64 { return parquetio.Float(span.Leaves[leaves[i]].Next()) }
+		extent.Box = geo.Box{XMin: corner(0), YMin: corner(1), XMax: corner(2), YMax: corner(3)}.Unwrapped()
+		if !bounded(extent.Box) {
+			extent.Box = geo.EmptyBox()
 		}
+		return &extent, nil
 	}
-	return field, leaves, field >= 0
 }
 
-// complete returns the sample's boxes, and for each group that was not read its share of points spread evenly over its box.
+// flatCovering finds a covering that is four leaves of one field, with one value a row.
+func (f *file) flatCovering() (leaves [4]int, ok bool) {
+	if leaves, ok = f.footer.CoveringLeaves(f.covering.Covering); !ok {
+		return leaves, false
+	}
+	for i, leaf := range leaves {
+		inOtherField := f.footer.FieldOf(leaf) != f.footer.FieldOf(leaves[0])
+		if inOtherField || f.footer.Leaves[leaf].MaxRepetition > 0 || slices.Contains(leaves[:i], leaf) {
+			return leaves, false
+		}
+	}
+	return leaves, true
+}
+
+// complete returns the sample's boxes, and for each group
+// that was not read its share of points spread evenly over its box.
 func (s sample) complete(layout Layout) []geo.Box {
-	boxes, random, rows := s.boxes, rand.New(rand.NewPCG(2, 2)), 0.0
+	boxes := s.boxes
+	random := rand.New(rand.NewPCG(2, 2))
+	rows := 0.0
 	for _, g := range layout.Groups {
 		rows += float64(g.Rows)
 	}
@@ -159,11 +167,13 @@ func (s sample) complete(layout Layout) []geo.Box {
 
 // learn fills in what the footer left out.
 func (r *Report) learn(s sample) {
-	if r.SampledRows = s.rows; s.rows == 0 {
+	r.SampledRows = s.rows
+	if s.rows == 0 {
 		return
 	}
 	if s.bad > 0 {
-		r.note("%s of the %s rows read hold no valid geometry; geoparq validate tells which", comma(s.bad), comma(s.rows))
+		r.note("%s of the %s rows read hold no valid geometry; geoparq validate tells which",
+			comma(s.bad), comma(s.rows))
 	}
 	learned := false
 	if r.BBox == nil && !s.extent.Box.IsEmpty() {

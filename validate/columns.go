@@ -137,9 +137,11 @@ func (c *check) checkNative(g *column, node parquetio.Node) {
 	} else if ourErr == nil && theirErr == nil && !ours.Equal(theirs) {
 		c.fail(nativeAgrees, g.Name, "its CRS is %v in the geo metadata, and %v by its type", ours, theirs)
 	}
-	for i, group := range c.footer.RowGroups {
-		if extra := nativeTypes(&group.Columns[g.leaf].MetaData.GeospatialStatistics); extra != allTypes && extra&^g.types != 0 {
-			c.fail(nativeAgrees, g.Name, "the statistics of row group %d list %q, and geometry_types does not", i, (extra &^ g.types).Names())
+	for i := range c.footer.Groups {
+		listed := nativeTypes(c.footer.NativeStatistics(i, g.leaf))
+		if extra := listed &^ g.types; listed != allTypes && extra != 0 {
+			c.fail(nativeAgrees, g.Name, "the statistics of row group %d list %q, and geometry_types does not",
+				i, extra.Names())
 		}
 	}
 }

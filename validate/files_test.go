@@ -15,7 +15,6 @@ import (
 	"github.com/twpayne/go-geom/encoding/wkt"
 
 	"github.com/geoparq/geoparq/geo"
-	"github.com/geoparq/geoparq/internal/parquetio"
 	"github.com/geoparq/geoparq/validate"
 )
 
@@ -117,10 +116,11 @@ func (f *file) build(t testing.TB) []byte {
 	}
 	data := out.Bytes()
 	if f.footer != nil {
-		footer := must(parquetio.ReadFooter(bytes.NewReader(data), int64(len(data))))
-		f.footer(&footer.FileMetaData)
-		encoded := must(thrift.Marshal(new(thrift.CompactProtocol), &footer.FileMetaData))
-		data = append(data[:footer.FileSize-footer.Size], encoded...)
+		footer := must(parquet.OpenFile(bytes.NewReader(data), int64(len(data)))).Metadata()
+		f.footer(footer)
+		encoded := must(thrift.Marshal(new(thrift.CompactProtocol), footer))
+		end := len(data) - 8
+		data = append(data[:end-int(binary.LittleEndian.Uint32(data[end:]))], encoded...)
 		data = append(binary.LittleEndian.AppendUint32(data, uint32(len(encoded))), "PAR1"...)
 	}
 	if f.bytes != nil {

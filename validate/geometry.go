@@ -23,7 +23,7 @@ func (w *worker) checkGeometries(span *parquetio.Span, g *column, primary bool) 
 	} else if g.insideOnLeft {
 		w.walker.Visit = w.poles.visit
 	}
-	statistics := &w.file.footer.RowGroups[span.Group].Columns[g.leaf].MetaData.GeospatialStatistics
+	statistics := w.file.footer.NativeStatistics(span.Group, g.leaf)
 	groupBounds, groupTypes := nativeBounds(statistics), nativeTypes(statistics)
 	box := rowBox{bounds: flatBounds(geo.Box{})}
 	for row := span.First + 1; row <= span.First+int64(span.Rows); row++ {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/inspect"
+	"github.com/geoparq/geoparq/internal/geoscan"
 	"github.com/geoparq/geoparq/internal/parquetio"
 )
 
@@ -24,17 +25,25 @@ const (
 
 // checkPractice checks what makes a valid file cheap to query.
 func (c *check) checkPractice() {
-	if len(c.columns) == 0 || c.footer.NumRows <= 0 || len(c.footer.RowGroups) == 0 {
+	if len(c.columns) == 0 || c.footer.NumRows <= 0 || len(c.footer.Groups) == 0 {
 		return
 	}
 	g := &c.columns[0]
-	boxes := c.footer.GroupBoxes(g.Name, g.Metadata.Covering)
+	scanner := geoscan.File{Data: c.file, Footer: c.footer, FooterOnly: true}
+	covering := scanner.Covering(scanner.ColumnOf(&g.GeometryField))
+	if covering.Source == geoscan.LookAlike { // readers that go by the metadata do not know of it
+		covering = geoscan.Covering{}
+	}
+	boxes := c.footer.GroupBoxes(g.Name, covering.Covering)
 	c.checkBoxes(g, boxes)
 	c.checkOrder(boxes)
 	c.checkGroupSizes()
 	c.apply(isCompressed)
-	if slices.ContainsFunc(c.footer.RowGroups, func(r format.RowGroup) bool { return r.Columns[g.leaf].MetaData.Codec == format.Uncompressed }) {
-		c.fail(isCompressed, g.Name, "it is stored uncompressed; zstd is the usual choice")
+	for group := range c.footer.Groups {
+		if c.footer.Chunk(group, g.leaf).Codec == format.Uncompressed {
+			c.fail(isCompressed, g.Name, "it is stored uncompressed; zstd is the usual choice")
+			break
+		}
 	}
 }
 
@@ -46,18 +55,20 @@ func (c *check) checkBoxes(g *column, boxes []geo.Box) {
 	case g.Metadata.Covering != nil:
 		c.fail(groupsHaveBoxes, g.Name, "its covering has no statistics")
 	default:
-		c.fail(groupsHaveBoxes, g.Name, "it has neither a covering nor geospatial statistics; geoparq convert adds a covering")
+		c.fail(groupsHaveBoxes, g.Name,
+			"it has neither a covering nor geospatial statistics; geoparq convert adds a covering")
 	}
 }
 
 func (c *check) checkOrder(boxes []geo.Box) {
 	var stated, centres inspect.Layout
 	for i, box := range boxes {
-		group := inspect.Group{Box: box, Rows: c.footer.RowGroups[i].NumRows, Bytes: c.footer.GroupBytes(i)}
+		group := inspect.Group{Box: box, Rows: c.footer.Groups[i].Rows, Bytes: c.footer.Groups[i].Bytes}
 		stated.Groups = append(stated.Groups, group)
 		if c.groups != nil {
 			// Rows that are all in one place are in order.
-			if group.Box = c.groups[i].centres; group.Box.XMin < group.Box.XMax || group.Box.YMin < group.Box.YMax {
+			group.Box = c.groups[i].centres
+			if group.Box.XMin < group.Box.XMax || group.Box.YMin < group.Box.YMax {
 				centres.Groups = append(centres.Groups, group)
 			}
 		}
@@ -70,28 +81,31 @@ func (c *check) checkOrder(boxes []geo.Box) {
 	if !scored {
 		return
 	}
-	if c.apply(rowsAreSorted); !score.Passes() {
-		c.fail(rowsAreSorted, "", "the sortedness score is %.2f, and %.2f passes; geoparq convert sorts the rows", score.Efficiency, inspect.PassingEfficiency)
+	c.apply(rowsAreSorted)
+	if !score.Passes() {
+		c.fail(rowsAreSorted, "", "the sortedness score is %.2f, and %.2f passes; geoparq convert sorts the rows",
+			score.Efficiency, inspect.PassingEfficiency)
 	}
 }
 
 func (c *check) checkGroupSizes() {
 	c.apply(groupsAreWellSized)
 	var stored, decoded int64
-	for i, group := range c.footer.RowGroups {
-		if size := c.footer.GroupBytes(i); group.NumRows > hugeGroupRows || size > hugeGroupBytes && group.NumRows > fewRows {
+	for i, group := range c.footer.Groups {
+		if group.Rows > hugeGroupRows || group.Bytes > hugeGroupBytes && group.Rows > fewRows {
 			c.fail(groupsAreWellSized, "", "row group %d has %s rows in %s, all of which a query that meets it fetches",
-				i, humanize.Comma(group.NumRows), humanize.IBytes(uint64(max(size, 0))))
+				i, humanize.Comma(group.Rows), humanize.IBytes(uint64(max(group.Bytes, 0))))
 		}
-		stored += group.TotalByteSize
+		stored += group.UncompressedBytes
 	}
 	for _, group := range c.groups {
-		for _, chunk := range group.chunks {
-			decoded += chunk.bytes // a dictionary hides how heavy rows are
-		}
+		decoded += group.valueBytes // a dictionary hides how heavy rows are
 	}
-	n := int64(len(c.footer.RowGroups))
-	if rows := c.footer.NumRows / n; n >= severalGroups && rows < tinyGroupRows && max(stored, decoded)/n < tinyGroupBytes {
-		c.fail(groupsAreWellSized, "", "%s row groups have about %s rows each, which swells the footer and compresses badly", humanize.Comma(n), humanize.Comma(rows))
+	n := int64(len(c.footer.Groups))
+	rows := c.footer.NumRows / n
+	if n >= severalGroups && rows < tinyGroupRows && max(stored, decoded)/n < tinyGroupBytes {
+		c.fail(groupsAreWellSized, "",
+			"%s row groups have about %s rows each, which swells the footer and compresses badly",
+			humanize.Comma(n), humanize.Comma(rows))
 	}
 }

@@ -3,6 +3,8 @@ package validate
 import (
 	"context"
 
+	"github.com/parquet-go/parquet-go/format"
+
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/parallel"
 	"github.com/geoparq/geoparq/internal/parquetio"
@@ -13,6 +15,18 @@ type groupTally struct {
 	chunks []chunkTally // by leaf
 	// centres is the box around the centres of the primary geometries.
 	centres geo.Box
+}
+
+// groupSummary is what is kept of a groupTally once its row group is done.
+type groupSummary struct {
+	centres    geo.Box
+	valueBytes int64
+}
+
+// job is a span, with what the footer says of its row group.
+type job struct {
+	span  *parquetio.Span
+	entry *format.RowGroup
 }
 
 // worker checks spans of rows. Its findings are its own until the pass ends.
@@ -35,65 +49,126 @@ type worker struct {
 
 // checkRows reads every column once.
 func (c *check) checkRows(ctx context.Context) {
-	groups := make([]groupTally, len(c.footer.RowGroups))
-	for i := range groups {
-		groups[i] = groupTally{make([]chunkTally, len(c.footer.Leaves)), geo.EmptyBox()}
+	p := rowPass{file: c, groups: make([]groupSummary, len(c.footer.Groups))}
+	for i := range p.groups {
+		p.groups[i].centres = geo.EmptyBox()
 	}
-	if err := c.scan(ctx, groups); err != nil {
+	if err := p.run(ctx); err != nil {
 		c.fail(pagesAreReadable, "", "%v", err)
 		return // no other rule has passed, since some rows were not seen
 	}
-	c.groups = groups
+	c.groups = p.groups
 	c.apply(pagesAreReadable, statisticsAreTrue)
-	c.checkTallies()
+	c.add(&p.findings)
 	for i := range c.columns {
 		c.applyRowRules(&c.columns[i])
 	}
 }
 
-func (c *check) scan(ctx context.Context, groups []groupTally) error {
-	threads := parallel.Threads(c.options.Threads)
-	scan := parquetio.Scan{Threads: threads}
+// rowPass is the one pass over a file's rows. It holds the statistics and tallies of only the row groups at hand.
+type rowPass struct {
+	findings // about whole chunks
+	file     *check
+	groups   []groupSummary
+
+	reader *parquetio.Reader
+	last   job        // that was handed out
+	tally  groupTally // of the spans taken in since the last row group ended
+}
+
+func (p *rowPass) run(ctx context.Context) (err error) {
+	c := p.file
+	leaves := len(c.footer.Leaves)
+	if leaves == 0 {
+		return nil // nothing bounds the rows that such a file claims
+	}
+	scan := parquetio.Scan{Threads: parallel.Threads(c.options.Threads)}
 	for i := range c.footer.Fields {
 		scan.Fields = append(scan.Fields, i)
 	}
-	if len(c.footer.Leaves) == 0 {
-		return nil // nothing bounds the rows that such a file claims
-	}
-	reader, err := parquetio.NewReader(c.file, c.footer, scan)
-	if err != nil {
+	if p.reader, err = parquetio.NewReader(c.file, c.footer, scan); err != nil {
 		return err
 	}
-	defer reader.Close()
-	workers := make(chan *worker, parallel.Workers(threads))
-	err = parallel.Ordered(ctx, threads, reader.Next, func() func(*parquetio.Span, *parallel.Turn) error {
-		w := &worker{file: c, tally: groupTally{chunks: parallel.Private[chunkTally](len(c.footer.Leaves), len(c.footer.Leaves))}}
+	defer p.reader.Close()
+	p.tally = groupTally{make([]chunkTally, leaves), geo.EmptyBox()}
+	var workers []*worker
+	err = parallel.Ordered(ctx, scan.Threads, p.next, func() func(job, *parallel.Turn) error {
+		w := &worker{file: c}
+		w.tally.chunks = parallel.Private[chunkTally](leaves, leaves)
 		w.probe.walker = geo.Walker{Unmeasured: true, Visit: w.probe.visit}
-		workers <- w
-		return func(span *parquetio.Span, turn *parallel.Turn) error {
-			w.checkSpan(span)
-			span.Release()
+		workers = append(workers, w)
+		return func(j job, turn *parallel.Turn) error {
+			w.checkSpan(j)
+			j.span.Release()
 			return turn.Do(func() error {
-				groups[span.Group].add(&w.tally)
+				p.takeIn(j, &w.tally)
 				return nil
 			})
 		}
 	})
-	close(workers)
-	for w := range workers {
+	for _, w := range workers {
 		c.add(&w.findings)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return p.checkEmptyGroups()
 }
 
-func (w *worker) checkSpan(span *parquetio.Span) {
+func (p *rowPass) next() (job, error) {
+	span, err := p.reader.Next()
+	if err != nil {
+		return job{}, err
+	}
+	if p.last.span == nil || p.last.span.Group != span.Group {
+		p.last.entry, err = p.file.footer.RowGroup(span.Group)
+	}
+	p.last.span = span
+	return p.last, err
+}
+
+// takeIn adds up the spans, in their order, and judges a row group after its last.
+func (p *rowPass) takeIn(j job, tally *groupTally) {
+	p.tally.add(tally)
+	group := &p.file.footer.Groups[j.span.Group]
+	if j.span.First+int64(j.span.Rows) == group.First+group.Rows {
+		p.endGroup(j.span.Group, j.entry)
+	}
+}
+
+func (p *rowPass) endGroup(group int, entry *format.RowGroup) {
+	p.checkTallies(group, entry)
+	p.groups[group].centres = p.tally.centres
+	for _, chunk := range p.tally.chunks {
+		p.groups[group].valueBytes += chunk.bytes
+	}
+	clear(p.tally.chunks)
+	p.tally.centres = geo.EmptyBox()
+}
+
+// checkEmptyGroups judges the row groups that have no span.
+func (p *rowPass) checkEmptyGroups() error {
+	for i, group := range p.file.footer.Groups {
+		if group.Rows > 0 {
+			continue
+		}
+		entry, err := p.file.footer.RowGroup(i)
+		if err != nil {
+			return err
+		}
+		p.endGroup(i, entry)
+	}
+	return nil
+}
+
+func (w *worker) checkSpan(j job) {
 	// Cursors are values, so statistics and coverings read copies. Geometries use up the span's own, and come last.
-	for leaf := range span.Leaves {
-		w.tally.chunks[leaf] = w.checkValues(span, leaf)
+	for leaf := range j.span.Leaves {
+		w.tally.chunks[leaf] = w.checkValues(j.span, leaf, &j.entry.Columns[leaf].MetaData.Statistics)
 	}
 	w.tally.centres = geo.EmptyBox()
 	for i := range w.file.columns {
-		w.checkGeometries(span, &w.file.columns[i], i == 0)
+		w.checkGeometries(j.span, &w.file.columns[i], i == 0)
 	}
 }
 
@@ -122,8 +197,8 @@ func (c *check) applyRowRules(g *column) {
 	if g.covering != nil {
 		c.apply(coveringHoldsRows, coveringNullsMatch, coveringIsWhollyNull)
 	}
-	for _, group := range c.footer.RowGroups {
-		if s := &group.Columns[g.leaf].MetaData.GeospatialStatistics; nativeBounds(s) != nil || nativeTypes(s) != allTypes {
+	for i := range c.footer.Groups {
+		if s := c.footer.NativeStatistics(i, g.leaf); nativeBounds(s) != nil || nativeTypes(s) != allTypes {
 			c.apply(nativeStatisticsAreTrue)
 		}
 	}

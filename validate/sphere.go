@@ -47,8 +47,8 @@ func (p *poles) missedBy(box geo.Box) string {
 // checkGeographyBounds holds the statistics of a GEOGRAPHY column to the range of that type.
 func (c *check) checkGeographyBounds(g *column) {
 	c.apply(geographyBoundsInRange)
-	for i, group := range c.footer.RowGroups {
-		b := nativeBounds(&group.Columns[g.leaf].MetaData.GeospatialStatistics)
+	for i := range c.footer.Groups {
+		b := nativeBounds(c.footer.NativeStatistics(i, g.leaf))
 		if b != nil && !geo.Globe().Contains(b.xy.Unwrapped()) {
 			c.fail(geographyBoundsInRange, g.Name, "row group %d has the box %s", i, boxText(b.xy))
 		}

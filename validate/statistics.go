@@ -5,9 +5,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"sync"
 
-	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/geoparq/geoparq/internal/parquetio"
@@ -21,7 +19,10 @@ type chunkTally struct {
 }
 
 func (t *chunkTally) add(o chunkTally) {
-	*t = chunkTally{t.nulls + o.nulls, t.bytes + o.bytes, t.reachesMin || o.reachesMin, t.reachesMax || o.reachesMax}
+	t.nulls += o.nulls
+	t.bytes += o.bytes
+	t.reachesMin = t.reachesMin || o.reachesMin
+	t.reachesMax = t.reachesMax || o.reachesMax
 }
 
 // limits returns the minimum and maximum on which a reader would rely. Either may be nil.
@@ -42,10 +43,12 @@ func limits(leaf *parquetio.Leaf, s *format.Statistics) (low, high []byte) {
 }
 
 // checkValues holds one leaf of a span against the minimum and maximum of its chunk.
-func (w *worker) checkValues(span *parquetio.Span, index int) (tally chunkTally) {
+func (w *worker) checkValues(span *parquetio.Span, index int, stated *format.Statistics) (tally chunkTally) {
 	leaf, cursor := &w.file.footer.Leaves[index], span.Leaves[index]
-	low, high := limits(leaf, &w.file.footer.RowGroups[span.Group].Columns[index].MetaData.Statistics)
-	order, repeats, name := leaf.Order(), leaf.MaxRepetition > 0, strings.Join(leaf.Path, ".")
+	low, high := limits(leaf, stated)
+	order := leaf.Order()
+	repeats := leaf.MaxRepetition > 0
+	name := strings.Join(leaf.Path, ".")
 	lowFloat, highFloat := parquetio.Float(low), parquetio.Float(high)
 	for row := span.First + 1; row <= span.First+int64(span.Rows); row++ {
 		for more := true; more; more = repeats && cursor.InRow() {
@@ -67,13 +70,15 @@ func (w *worker) checkValues(span *parquetio.Span, index int) (tally chunkTally)
 			if high != nil {
 				fromHigh = order.Compare(value, high)
 			}
-			tally.reachesMin, tally.reachesMax = tally.reachesMin || fromLow <= 0, tally.reachesMax || fromHigh >= 0
+			tally.reachesMin = tally.reachesMin || fromLow <= 0
+			tally.reachesMax = tally.reachesMax || fromHigh >= 0
 			if fromLow < 0 || fromHigh > 0 {
 				w.failRow(statisticsAreTrue, row, name, func() string {
+					text := valueText(order, value)
 					if fromLow < 0 {
-						return fmt.Sprintf("%s is below its row group's minimum, %s", valueText(order, value), valueText(order, low))
+						return fmt.Sprintf("%s is below its row group's minimum, %s", text, valueText(order, low))
 					}
-					return fmt.Sprintf("%s is above its row group's maximum, %s", valueText(order, value), valueText(order, high))
+					return fmt.Sprintf("%s is above its row group's maximum, %s", text, valueText(order, high))
 				})
 			}
 		}
@@ -104,57 +109,26 @@ func valueText(order parquetio.Order, value []byte) string {
 }
 
 // checkTallies checks the statistics that only a whole chunk can prove wrong.
-func (c *check) checkTallies() {
-	statesNulls := sync.OnceValue(c.readNullCounts)
-	for g, group := range c.groups {
-		for l, tally := range group.chunks {
-			leaf, s := &c.footer.Leaves[l], &c.footer.RowGroups[g].Columns[l].MetaData.Statistics
-			name := strings.Join(leaf.Path, ".")
-			// Writers differ on whether an empty or null list counts as a null of its elements.
-			wrong := s.NullCount > tally.nulls || s.NullCount < tally.nulls && leaf.MaxRepetition == 0
-			if wrong && (s.NullCount != 0 || statesNulls().has(g, l)) {
-				c.fail(statisticsAreTrue, name, "row group %d has %d nulls, and its statistics say %d", g, tally.nulls, s.NullCount)
-			}
-			low, high := limits(leaf, s)
-			if low != nil && s.IsMinValueExact.V && !tally.reachesMin {
-				c.fail(statisticsAreTrue, name, "no row of row group %d has its exact minimum, %s", g, valueText(leaf.Order(), low))
-			}
-			if high != nil && s.IsMaxValueExact.V && !tally.reachesMax {
-				c.fail(statisticsAreTrue, name, "no row of row group %d has its exact maximum, %s", g, valueText(leaf.Order(), high))
-			}
+func (p *rowPass) checkTallies(group int, entry *format.RowGroup) {
+	footer := p.file.footer
+	for index, chunk := range footer.Chunks(group) {
+		leaf := &footer.Leaves[index]
+		stated := &entry.Columns[index].MetaData.Statistics
+		tally := p.tally.chunks[index]
+		fail := func(format string, args ...any) {
+			p.fail(statisticsAreTrue, strings.Join(leaf.Path, "."), format, args...)
+		}
+		// Writers differ on whether an empty or null list counts as a null of its elements.
+		wrong := stated.NullCount > tally.nulls || stated.NullCount < tally.nulls && leaf.MaxRepetition == 0
+		if wrong && chunk.StatesNulls {
+			fail("row group %d has %d nulls, and its statistics say %d", group, tally.nulls, stated.NullCount)
+		}
+		low, high := limits(leaf, stated)
+		if low != nil && stated.IsMinValueExact.V && !tally.reachesMin {
+			fail("no row of row group %d has its exact minimum, %s", group, valueText(leaf.Order(), low))
+		}
+		if high != nil && stated.IsMaxValueExact.V && !tally.reachesMax {
+			fail("no row of row group %d has its exact maximum, %s", group, valueText(leaf.Order(), high))
 		}
 	}
-}
-
-// nullCounts is a footer as far as its null counts. The library's own type cannot tell a count of 0 from none.
-type nullCounts struct {
-	RowGroups []struct {
-		Columns []struct {
-			MetaData struct {
-				Statistics struct {
-					NullCount thrift.Null[int64] `thrift:"3,optional"`
-				} `thrift:"12,optional"`
-			} `thrift:"3,optional"`
-		} `thrift:"1"`
-	} `thrift:"4"`
-}
-
-func (c *check) readNullCounts() *nullCounts {
-	var counts nullCounts
-	data := make([]byte, c.footer.Size)
-	if n, _ := c.file.ReadAt(data, c.footer.FileSize-c.footer.Size); n < len(data) { // c.file keeps the error
-		return &counts
-	}
-	if thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(data)).Decode(&counts) != nil {
-		return &nullCounts{}
-	}
-	return &counts
-}
-
-func (n *nullCounts) has(group, leaf int) bool {
-	if group >= len(n.RowGroups) || leaf >= len(n.RowGroups[group].Columns) {
-		return false
-	}
-	_, stated := n.RowGroups[group].Columns[leaf].MetaData.Statistics.NullCount.Get()
-	return stated
 }

@@ -83,7 +83,7 @@ type check struct {
 	metadata *geo.Metadata // nil if there is none that can be read
 	version  version
 	columns  []column
-	groups   []groupTally // nil unless every row was read
+	groups   []groupSummary // nil unless every row was read
 }
 
 func (c *check) run(ctx context.Context) error {
@@ -117,8 +117,8 @@ func (c *check) checkFooter() (readable bool) {
 	}
 	c.footer = footer
 	rows := int64(0)
-	for _, group := range footer.RowGroups {
-		rows += group.NumRows
+	for _, group := range footer.Groups {
+		rows += group.Rows
 	}
 	if rows != footer.NumRows {
 		c.fail(isParquet, "", "its footer counts %d rows, and its row groups hold %d", footer.NumRows, rows)

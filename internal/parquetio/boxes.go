@@ -2,7 +2,6 @@ package parquetio
 
 import (
 	"errors"
-	"io"
 	"math"
 	"slices"
 	"strings"
@@ -12,8 +11,8 @@ import (
 	"github.com/geoparq/geoparq/geo"
 )
 
-// The places of xmin and xmax among a covering's leaves.
-const west, east = 0, 2
+// The places of xmin, ymin, xmax and ymax among a covering's leaves.
+const west, south, east, north = 0, 1, 2, 3
 
 // groupBox is what statistics tell of a row group.
 //
@@ -33,7 +32,7 @@ type groupBox struct {
 // The boxes are for estimates: they may miss a row that both crosses the antimeridian
 // and spans over half the globe. [Footer.GroupsMeeting] misses none.
 func (f *Footer) GroupBoxes(column string, covering *geo.Covering) []geo.Box {
-	boxes := make([]geo.Box, len(f.RowGroups))
+	boxes := make([]geo.Box, len(f.Groups))
 	for i, group := range f.groupBoxes(column, covering) {
 		boxes[i] = group.Box
 		if group.likelyWraps {
@@ -44,10 +43,11 @@ func (f *Footer) GroupBoxes(column string, covering *geo.Covering) []geo.Box {
 }
 
 // GroupsMeeting returns the row groups that may hold a geometry whose box meets a window, in order and never nil.
-// Where that turns on whether a row crosses the antimeridian, it reads the group's covering.
-func (f *Footer) GroupsMeeting(file io.ReaderAt, g *GeometryField, window geo.Box, scan Scan) []int {
-	groups, doubtful := []int{}, []int{}
-	for i, group := range f.groupBoxes(g.Name, g.Metadata.Covering) {
+// Where that turns on whether a row crosses the antimeridian, it reads the group's covering, within a scan's limits.
+func (f *Footer) GroupsMeeting(column string, covering *geo.Covering, window geo.Box, limits Scan) []int {
+	groups := []int{}
+	var doubtful []int
+	for i, group := range f.groupBoxes(column, covering) {
 		latitudes := geo.Box{XMin: math.Inf(-1), YMin: group.YMin, XMax: math.Inf(1), YMax: group.YMax}
 		if group.Meets(window) {
 			groups = append(groups, i)
@@ -58,8 +58,8 @@ func (f *Footer) GroupsMeeting(file io.ReaderAt, g *GeometryField, window geo.Bo
 	if len(doubtful) == 0 {
 		return groups
 	}
-	scan.Groups = doubtful
-	wrapping, err := f.groupsThatWrap(file, g.Metadata.Covering, scan)
+	limits.Groups = doubtful
+	wrapping, err := f.groupsThatWrap(covering, limits)
 	if err != nil { // the geometries themselves will tell
 		wrapping = doubtful
 	}
@@ -69,38 +69,26 @@ func (f *Footer) GroupsMeeting(file io.ReaderAt, g *GeometryField, window geo.Bo
 }
 
 // groupsThatWrap returns those of a scan's groups in which a row has xmin > xmax.
-func (f *Footer) groupsThatWrap(file io.ReaderAt, covering *geo.Covering, scan Scan) (groups []int, err error) {
+func (f *Footer) groupsThatWrap(covering *geo.Covering, scan Scan) (groups []int, err error) {
 	leaves, _ := f.CoveringLeaves(covering)
-	scan.Fields = nil
-	for i, field := range f.Fields {
-		if field.Name == covering.BBox.XMin[0] || field.Name == covering.BBox.XMax[0] {
-			scan.Fields = append(scan.Fields, i)
-		}
-	}
 	if f.Leaves[leaves[west]].MaxRepetition+f.Leaves[leaves[east]].MaxRepetition > 0 {
 		return nil, errors.New("the covering is repeated")
 	}
-	reader, err := NewReader(file, f, scan)
-	if err != nil {
-		return nil, err
-	}
-	defer reader.Close()
-	for {
-		span, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			return slices.Compact(groups), nil
-		} else if err != nil {
+	scan.Fields = []int{f.FieldOf(leaves[west]), f.FieldOf(leaves[east])}
+	for span, err := range Spans(f.file, f, scan) {
+		if err != nil {
 			return nil, err
 		}
 		for range span.Rows {
-			xmin, xmax := Float(span.Leaves[leaves[west]].Next()), Float(span.Leaves[leaves[east]].Next())
+			xmin := Float(span.Leaves[leaves[west]].Next())
+			xmax := Float(span.Leaves[leaves[east]].Next())
 			if xmin > xmax && !math.IsInf(xmin, 0) {
 				groups = append(groups, span.Group)
 				break
 			}
 		}
-		span.Release()
 	}
+	return slices.Compact(groups), nil
 }
 
 // CoveringLeaves returns the leaves of xmin, ymin, xmax and ymax, and whether all exist and hold floats.
@@ -109,7 +97,8 @@ func (f *Footer) CoveringLeaves(covering *geo.Covering) (leaves [4]int, ok bool)
 		return leaves, false
 	}
 	for i, path := range covering.Paths() {
-		if leaves[i] = f.Leaf(path); leaves[i] < 0 || f.Leaves[leaves[i]].Order() != Floating {
+		leaves[i] = f.Leaf(path)
+		if leaves[i] < 0 || f.Leaves[leaves[i]].Order() != Floating {
 			return leaves, false
 		}
 	}
@@ -120,14 +109,14 @@ func (f *Footer) groupBoxes(column string, covering *geo.Covering) []groupBox {
 	leaves, covered := f.CoveringLeaves(covering)
 	mayWrap := covered && leaves[west] != leaves[east] && f.rowsMayWrap(column)
 	native := f.Leaf([]string{column})
-	boxes := make([]groupBox, len(f.RowGroups))
-	for i, g := range f.RowGroups {
+	boxes := make([]groupBox, len(f.Groups))
+	for i := range f.Groups {
 		var ok bool
 		if covered {
-			boxes[i], ok = coveringBox(g.Columns, leaves, mayWrap)
+			boxes[i], ok = f.coveringBox(i, leaves, mayWrap)
 		}
 		if (!ok || boxes[i].mayWrap) && native >= 0 {
-			if box, found := nativeBox(&g.Columns[native].MetaData); found {
+			if box, found := f.nativeBox(i, native); found {
 				boxes[i], ok = groupBox{Box: box}, true
 			}
 		}
@@ -166,21 +155,39 @@ func keepsOffAntimeridian(m geo.ColumnMetadata) bool {
 	return -180 < xmin && xmin <= xmax && xmax < 180 && xmax-xmin < 180
 }
 
-func coveringBox(chunks []format.ColumnChunk, leaves [4]int, mayWrap bool) (groupBox, bool) {
-	if m := &chunks[leaves[0]].MetaData; m.Statistics.NullCount == m.NumValues {
+// cornerRanges returns the bounds of a covering's leaves in a row group, and whether its statistics give them all.
+func (f *Footer) cornerRanges(group int, leaves [4]int) (low, high [4]float64, ok bool) {
+	var entry *format.RowGroup // needed only for leaves with unusual names
+	for i, leaf := range leaves {
+		var bounds geo.Range
+		if kept := f.corners[leaf]; len(kept) == len(f.Groups) {
+			bounds = kept[group]
+		} else {
+			if entry == nil {
+				entry, _ = f.RowGroup(group)
+			}
+			if entry == nil {
+				return low, high, false
+			}
+			bounds = floatRange(&entry.Columns[leaf].MetaData.Statistics)
+		}
+		if math.IsNaN(bounds.Min) || math.IsNaN(bounds.Max) {
+			return low, high, false
+		}
+		low[i], high[i] = bounds.Min, bounds.Max
+	}
+	return low, high, true
+}
+
+func (f *Footer) coveringBox(group int, leaves [4]int, mayWrap bool) (groupBox, bool) {
+	if f.Chunk(group, leaves[west]).allNull {
 		return groupBox{Box: geo.EmptyBox()}, true
 	}
-	var low, high [4]float64
-	for i, leaf := range leaves {
-		s := &chunks[leaf].MetaData.Statistics
-		if low[i], high[i] = Float(s.MinValue), Float(s.MaxValue); s.MinValue == nil {
-			low[i], high[i] = Float(s.Min), Float(s.Max)
-		}
-		if math.IsNaN(low[i]) || math.IsNaN(high[i]) {
-			return groupBox{}, false
-		}
+	low, high, ok := f.cornerRanges(group, leaves)
+	if !ok {
+		return groupBox{}, false
 	}
-	box := geo.Box{XMin: low[west], YMin: low[1], XMax: high[east], YMax: high[3]}.Unwrapped()
+	box := geo.Box{XMin: low[west], YMin: low[south], XMax: high[east], YMax: high[north]}.Unwrapped()
 	// A row that wraps leaves out some of these longitudes. Some writers mark empty geometries with infinite ones.
 	gap := geo.Box{XMin: low[east], XMax: high[west]}
 	surelyWraps := gap.FitsDegrees() && (low[west] > low[east] || high[west] > high[east])
@@ -189,10 +196,11 @@ func coveringBox(chunks []format.ColumnChunk, leaves [4]int, mayWrap bool) (grou
 	return groupBox{Box: box, mayWrap: mayWrap || surelyWraps, likelyWraps: mayWrap && wideGap || surelyWraps}, true
 }
 
-func nativeBox(m *format.ColumnMetaData) (geo.Box, bool) {
-	b := m.GeospatialStatistics.BBox
+func (f *Footer) nativeBox(group, leaf int) (geo.Box, bool) {
+	b := f.NativeStatistics(group, leaf).BBox
 	if b == (format.BoundingBox{}) || math.IsNaN(b.XMin+b.XMax+b.YMin+b.YMax) {
-		return geo.EmptyBox(), m.NumValues > 0 && m.Statistics.NullCount == m.NumValues
+		chunk := f.Chunk(group, leaf)
+		return geo.EmptyBox(), chunk.Entries > 0 && chunk.allNull
 	}
 	return geo.Box{XMin: b.XMin, YMin: b.YMin, XMax: b.XMax, YMax: b.YMax}.Unwrapped(), true
 }

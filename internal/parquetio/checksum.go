@@ -87,8 +87,9 @@ func (r *RowHasher) EndRow(seed maphash.Seed) {
 }
 
 // ReadChecksum returns the [RowHasher.Sum] of the rows in a file that an Encoder wrote.
+// The scan gives only the threads and the memory.
 func ReadChecksum(
-	ctx context.Context, seed maphash.Seed, file io.ReaderAt, size int64, threads int,
+	ctx context.Context, seed maphash.Seed, file io.ReaderAt, size int64, scan Scan,
 ) (sum uint64, err error) {
 	footer, err := ReadFooter(file, size)
 	if err != nil {
@@ -101,7 +102,6 @@ func ReadChecksum(
 	if meta == nil {
 		return 0, errors.New("it has no geo metadata")
 	}
-	scan := Scan{Threads: threads}
 	fields := footer.Fields[:len(footer.Fields)-1] // the last is the covering
 	hashes := make([]ColumnHash, len(fields))
 	for i, field := range fields {
@@ -113,11 +113,10 @@ func ReadChecksum(
 		return 0, err
 	}
 	defer reader.Close()
-	err = parallel.Ordered(ctx, threads, reader.Next, func() func(*Span, *parallel.Turn) error {
+	err = parallel.Ordered(ctx, parallel.Threads(scan.Threads), reader.Next, func() func(*Span, *parallel.Turn) error {
 		var hasher RowHasher
 		var nested []byte
 		return func(span *Span, turn *parallel.Turn) error {
-			defer span.Release()
 			hasher.Sum = 0
 			for range span.Rows {
 				for i := range fields {
@@ -130,6 +129,7 @@ func ReadChecksum(
 				}
 				hasher.EndRow(seed)
 			}
+			span.Release()
 			return turn.Do(func() error {
 				sum += hasher.Sum
 				return nil

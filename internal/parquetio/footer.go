@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
@@ -14,13 +15,30 @@ import (
 )
 
 // Footer is the metadata of anyone's Parquet file, checked far enough that it can be indexed safely.
+//
+// Decoded, the entries of all column chunks can take more memory than a whole conversion. So a Footer keeps
+// a few bytes for each, which [Footer.Chunks] gives, and [Footer.RowGroup] decodes the rest on demand.
 type Footer struct {
-	format.FileMetaData
 	// FileSize is the size of the file, and Size that of the footer, with its length and magic number.
 	FileSize, Size int64
+
+	NumRows          int64
+	CreatedBy        string
+	KeyValueMetadata []format.KeyValue
+	ColumnOrders     []format.ColumnOrder
+
 	// Fields are the root columns, and Leaves the columns as Parquet stores them.
 	Fields []Field
 	Leaves []Leaf
+	Groups []Group
+
+	file    io.ReaderAt
+	encoded []byte // the whole footer, if it is small
+	// The statistics that tell where rows lie, by leaf and then by row group.
+	corners map[int][]geo.Range
+	natives map[int][]format.GeospatialStatistics
+
+	geo func() (*geo.Metadata, error)
 }
 
 // Field is a root column.
@@ -34,52 +52,134 @@ type Field struct {
 // MaxFooterSize is the size of the largest footer that is read.
 const MaxFooterSize = 1 << 30
 
-// ReadFooter reads the footer of a file of the given size, and nothing else.
+// tailSize is that of the footer's length and the magic number, which end a file.
+const tailSize = 8
+
+// ReadFooter reads the footer of a file of the given size, once, and nothing else.
+// The file must stay open for as long as the footer's row groups are looked into.
 func ReadFooter(file io.ReaderAt, size int64) (*Footer, error) {
-	var tail [8]byte
-	if size < 12 {
-		return nil, errors.New("it is too short to be a Parquet file")
-	}
-	if n, err := file.ReadAt(tail[:], size-8); n < len(tail) {
+	length, err := readFooterLength(file, size)
+	if err != nil {
 		return nil, err
+	}
+	f := &Footer{
+		FileSize: size,
+		Size:     length + tailSize,
+		file:     file,
+		corners:  map[int][]geo.Range{},
+		natives:  map[int][]format.GeospatialStatistics{},
+	}
+	f.geo = sync.OnceValues(f.parseGeo)
+	stream, err := newThriftStream(file, size-f.Size, length)
+	if err != nil {
+		return nil, err
+	}
+	if stream.isWhole() {
+		f.encoded = stream.window
+	}
+	if err := f.decode(stream); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+func readFooterLength(file io.ReaderAt, size int64) (int64, error) {
+	room := size - tailSize - int64(len(magic))
+	if room < 0 {
+		return 0, errors.New("it is too short to be a Parquet file")
+	}
+	var tail [tailSize]byte
+	if err := readFull(file, tail[:], size-tailSize); err != nil {
+		return 0, err
 	}
 	length := int64(binary.LittleEndian.Uint32(tail[:]))
 	switch {
 	case string(tail[4:]) == "PARE":
-		return nil, errors.New("it is an encrypted Parquet file")
+		return 0, errors.New("it is an encrypted Parquet file")
 	case string(tail[4:]) != magic:
-		return nil, errors.New("it is not a Parquet file, or it is cut short: it does not end in PAR1")
-	case length > min(size-12, MaxFooterSize):
-		return nil, fmt.Errorf("its footer claims %d bytes, which is more than the file has or than the limit of 1 GiB", length)
+		return 0, errors.New("it is not a Parquet file, or it is cut short: it does not end in PAR1")
+	case length > min(room, MaxFooterSize):
+		return 0, fmt.Errorf("its footer claims %d bytes, which is more than the file has or than the limit of 1 GiB",
+			length)
 	}
-	data := make([]byte, length)
-	if n, err := file.ReadAt(data, size-8-length); n < len(data) {
-		return nil, err
-	}
-	f := &Footer{FileSize: size, Size: length + 8}
-	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(data)).Decode(&f.FileMetaData); err != nil {
-		return nil, fmt.Errorf("its footer is damaged: %w", err)
-	}
-	return f, f.index()
+	return length, nil
 }
 
-func (f *Footer) index() error {
-	if len(f.Schema) == 0 {
+// readFull never returns io.EOF, which callers would take for the end of the rows.
+func readFull(file io.ReaderAt, dst []byte, offset int64) error {
+	n, err := file.ReadAt(dst, offset)
+	switch {
+	case n == len(dst):
+		return nil
+	case err == nil || errors.Is(err, io.EOF):
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+// The fields of Parquet's FileMetaData.
+var (
+	versionField      = thrift.Field{ID: 1, Type: thrift.I32}
+	schemaField       = thrift.Field{ID: 2, Type: thrift.LIST}
+	fileRowsField     = thrift.Field{ID: 3, Type: thrift.I64}
+	rowGroupsField    = thrift.Field{ID: 4, Type: thrift.LIST}
+	keyValuesField    = thrift.Field{ID: 5, Type: thrift.LIST}
+	createdByField    = thrift.Field{ID: 6, Type: thrift.BINARY}
+	columnOrdersField = thrift.Field{ID: 7, Type: thrift.LIST}
+)
+
+func (f *Footer) decode(stream *thriftStream) error {
+	groups := groupSummarizer{footer: f, stream: stream}
+	required := []thrift.Field{versionField, schemaField, fileRowsField, rowGroupsField}
+	err := stream.eachField(required, func(field thrift.Field) error {
+		switch field {
+		case schemaField:
+			var schema thrift.Slice[Node]
+			if err := stream.decodeToKeep(&schema); err != nil {
+				return err
+			}
+			return f.indexSchema(schema)
+		case fileRowsField:
+			return stream.decode(&f.NumRows)
+		case rowGroupsField:
+			return stream.eachStruct(groups.readGroup)
+		case keyValuesField:
+			return stream.decodeToKeep(&f.KeyValueMetadata)
+		case createdByField:
+			return stream.decodeToKeep(&f.CreatedBy)
+		case columnOrdersField:
+			return stream.decodeToKeep(&f.ColumnOrders)
+		}
+		return stream.skip(field.Type)
+	})
+	if err != nil {
+		return err
+	}
+	for i, g := range f.Groups {
+		if g.columns != len(f.Leaves) || g.Rows < 0 {
+			return fmt.Errorf("row group %d has %d columns and %d rows, and the schema has %d columns",
+				i, g.columns, g.Rows, len(f.Leaves))
+		}
+	}
+	return nil
+}
+
+func (f *Footer) indexSchema(schema []Node) error {
+	if len(schema) == 0 {
 		return errors.New("its schema is empty")
 	}
-	nodes := f.Schema[1:]
-	for range f.Schema[0].NumChildren.V {
+	nodes := schema[1:]
+	f.Fields = make([]Field, 0, len(nodes))
+	f.Leaves = make([]Leaf, 0, len(nodes))
+	for range schema[0].NumChildren.V {
 		leaves, used, err := Leaves(nodes)
 		if err != nil {
 			return err
 		}
-		f.Fields = append(f.Fields, Field{nodes[0].Name, nodes[:used:used], len(f.Leaves), len(f.Leaves) + len(leaves)})
-		f.Leaves, nodes = append(f.Leaves, leaves...), nodes[used:]
-	}
-	for i, g := range f.RowGroups {
-		if len(g.Columns) != len(f.Leaves) || g.NumRows < 0 {
-			return fmt.Errorf("row group %d has %d columns and %d rows, and the schema has %d columns", i, len(g.Columns), g.NumRows, len(f.Leaves))
-		}
+		first := len(f.Leaves)
+		f.Leaves = append(f.Leaves, leaves...)
+		f.Fields = append(f.Fields, Field{nodes[0].Name, nodes[:used:used], first, len(f.Leaves)})
+		nodes = nodes[used:]
 	}
 	return nil
 }
@@ -94,8 +194,10 @@ func (f *Footer) Key(key string) (value string, ok bool) {
 	return "", false
 }
 
-// Geo returns the file's GeoParquet metadata, or nil if it has none.
-func (f *Footer) Geo() (*geo.Metadata, error) {
+// Geo returns the file's GeoParquet metadata, or nil if it has none. All callers share it.
+func (f *Footer) Geo() (*geo.Metadata, error) { return f.geo() }
+
+func (f *Footer) parseGeo() (*geo.Metadata, error) {
 	if text, ok := f.Key(geo.MetadataKey); ok {
 		return geo.ParseMetadata(text)
 	}
@@ -107,13 +209,13 @@ func (f *Footer) Leaf(path []string) int {
 	return slices.IndexFunc(f.Leaves, func(l Leaf) bool { return slices.Equal(l.Path, path) })
 }
 
-// GroupBytes returns the size of all columns of a row group.
-func (f *Footer) GroupBytes(group int) (size int64) {
-	for i := range f.RowGroups[group].Columns {
-		size += f.RowGroups[group].Columns[i].MetaData.TotalCompressedSize
-	}
-	return size
+// FieldOf returns the index of the field to which a leaf belongs.
+func (f *Footer) FieldOf(leaf int) int {
+	return slices.IndexFunc(f.Fields, func(field Field) bool { return leaf < field.EndLeaf })
 }
+
+// LeavesOf returns the leaves of a field.
+func (f *Footer) LeavesOf(field *Field) []Leaf { return f.Leaves[field.FirstLeaf:field.EndLeaf] }
 
 // HiveNull stands for null in the name of a partition's folder.
 const HiveNull = "__HIVE_DEFAULT_PARTITION__"

@@ -90,56 +90,77 @@ func (a *geoArrow) findLevels(nodes []Node) {
 var errNullPart = errors.New("a part of the geometry is null, or its ordinates do not line up")
 
 // appendWKB appends the next row's geometry, or nothing for a null. It uses the row up even if it fails.
-func (a *geoArrow) appendWKB(dst []byte, span *Span) (_ []byte, err error) {
-	var counts [3]int // where the count of each open list is
-	x, dimensions := &span.Leaves[a.axes[0]], a.kind-a.kind.Flat()
+func (a *geoArrow) appendWKB(dst []byte, span *Span) ([]byte, error) {
+	b := wkbBuilder{arrow: a, wkb: dst}
+	x := &span.Leaves[a.axes[0]]
 	for first := true; first || x.InRow(); first = false {
 		repetition, definition, value := x.Entry()
 		ordinates := [4][]byte{value}
 		if a.interleaved && !a.takeInterleaved(x, definition, &ordinates) {
-			err = errNullPart
+			b.err = errNullPart
 		}
 		for i, leaf := range a.axes[1:] {
-			if c := &span.Leaves[leaf]; first || c.InRow() {
-				ordinates[i+1] = c.Next()
+			if cursor := &span.Leaves[leaf]; first || cursor.InRow() {
+				ordinates[i+1] = cursor.Next()
 			} else {
-				err = errNullPart
+				b.err = errNullPart
 			}
 		}
-		if first && definition < a.present {
-			continue
+		if first && definition >= a.present {
+			b.wkb = geo.AppendHeader(b.wkb, a.kind)
 		}
-		if first {
-			dst = geo.AppendHeader(dst, a.kind)
-		}
-		whole := len(dst) > 0
-		for list := max(int(repetition)-1, 0); list < len(a.members) && whole; list++ {
-			if list >= int(repetition) {
-				counts[list], dst = len(dst), geo.AppendCount(dst, 0)
-			}
-			if whole = definition >= a.filled[list] && counts[list] > 0; !whole {
-				if definition+1 != a.filled[list] {
-					err = errNullPart
-				}
-				break
-			}
-			binary.LittleEndian.PutUint32(dst[counts[list]:], binary.LittleEndian.Uint32(dst[counts[list]:])+1)
-			if member := a.members[list]; member != 0 {
-				dst = geo.AppendHeader(dst, member+dimensions)
-			}
-		}
-		for i := 0; whole && i < a.ordinates; i++ {
-			if dst = append(dst, ordinates[i]...); ordinates[i] == nil {
-				dst = geo.AppendNoOrdinate(dst)
-			}
+		if len(b.wkb) > len(dst) && b.enterLists(int(repetition), definition) {
+			b.appendVertex(ordinates[:a.ordinates])
 		}
 	}
 	for _, leaf := range a.axes[1:] {
-		for c := &span.Leaves[leaf]; c.InRow(); c.Next() {
-			err = errNullPart
+		for cursor := &span.Leaves[leaf]; cursor.InRow(); cursor.Next() {
+			b.err = errNullPart
 		}
 	}
-	return dst, err
+	return b.wkb, b.err
+}
+
+// wkbBuilder writes one geometry, entry by entry.
+type wkbBuilder struct {
+	arrow  *geoArrow
+	wkb    []byte
+	counts [3]int // where the count of each open list is
+	err    error
+}
+
+// enterLists opens the lists that an entry begins, and counts it in them. It reports whether the entry is a vertex.
+func (b *wkbBuilder) enterLists(repetition int, definition uint8) bool {
+	a := b.arrow
+	for list := max(repetition-1, 0); list < len(a.members); list++ {
+		if list >= repetition {
+			b.counts[list] = len(b.wkb)
+			b.wkb = geo.AppendCount(b.wkb, 0)
+		}
+		if definition < a.filled[list] || b.counts[list] == 0 {
+			if isEmpty := definition+1 == a.filled[list]; !isEmpty {
+				b.err = errNullPart
+			}
+			return false
+		}
+		count := b.wkb[b.counts[list]:]
+		binary.LittleEndian.PutUint32(count, binary.LittleEndian.Uint32(count)+1)
+		if member := a.members[list]; member != 0 {
+			dimensions := a.kind - a.kind.Flat()
+			b.wkb = geo.AppendHeader(b.wkb, member+dimensions)
+		}
+	}
+	return true
+}
+
+func (b *wkbBuilder) appendVertex(ordinates [][]byte) {
+	for _, ordinate := range ordinates {
+		if ordinate == nil {
+			b.wkb = geo.AppendNoOrdinate(b.wkb)
+		} else {
+			b.wkb = append(b.wkb, ordinate...)
+		}
+	}
 }
 
 // takeInterleaved reads the ordinates after the first of a vertex, and reports whether there are as many as is due.

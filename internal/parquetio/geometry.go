@@ -41,22 +41,20 @@ func (f *Footer) Geometries() ([]GeometryField, error) {
 		meta = &geo.Metadata{}
 	}
 	var fields []GeometryField
-	for i, field := range f.Fields {
+	for i := range f.Fields {
+		field := &f.Fields[i]
 		declared, listed := meta.Columns[field.Name]
-		g := GeometryField{Name: field.Name, Field: i, Metadata: declared, Listed: listed, footer: f}
-		name, edges, native := NativeType(field.Nodes[0])
+		nativeCRS, edges, native := NativeType(field.Nodes[0])
 		if !listed && (!native || IsNested(field.Nodes)) {
 			continue
 		}
+		g := GeometryField{Name: field.Name, Field: i, Metadata: declared, Listed: listed, footer: f}
+		g.Metadata.Edges = cmp.Or(edges, declared.Edges)
 		if native && len(declared.CRS) == 0 {
-			g.nativeCRS = &name
+			g.nativeCRS = new(nativeCRS)
 		}
-		if g.Metadata.Edges = cmp.Or(edges, declared.Edges); IsNested(field.Nodes) {
-			if g.arrow, err = newGeoArrow(f, &f.Fields[i], declared.Encoding, ""); err != nil {
-				return nil, fmt.Errorf("column %q: %w", field.Name, err)
-			}
-		} else if g.Metadata.Encoding = cmp.Or(declared.Encoding, "WKB"); field.Nodes[0].Type.V != format.ByteArray || !strings.EqualFold(g.Metadata.Encoding, "WKB") {
-			return nil, fmt.Errorf("column %q is %s, and cannot hold the geometry encoding %q", field.Name, TypeName(field.Nodes), g.Metadata.Encoding)
+		if err := g.checkEncoding(); err != nil {
+			return nil, err
 		}
 		if field.Name == meta.PrimaryColumn {
 			fields = slices.Insert(fields, 0, g)
@@ -65,6 +63,23 @@ func (f *Footer) Geometries() ([]GeometryField, error) {
 		}
 	}
 	return fields, nil
+}
+
+// checkEncoding makes sure that the column can hold its encoding, and prepares to read that.
+func (g *GeometryField) checkEncoding() (err error) {
+	field := &g.footer.Fields[g.Field]
+	if IsNested(field.Nodes) {
+		if g.arrow, err = newGeoArrow(g.footer, field, g.Metadata.Encoding, ""); err != nil {
+			return fmt.Errorf("column %q: %w", g.Name, err)
+		}
+		return nil
+	}
+	g.Metadata.Encoding = cmp.Or(g.Metadata.Encoding, "WKB")
+	if field.Nodes[0].Type.V != format.ByteArray || !strings.EqualFold(g.Metadata.Encoding, "WKB") {
+		return fmt.Errorf("column %q is %s, and cannot hold the geometry encoding %q",
+			g.Name, TypeName(field.Nodes), g.Metadata.Encoding)
+	}
+	return nil
 }
 
 // NativeType returns the CRS and edges of a GEOMETRY or GEOGRAPHY node, and whether it is one.
@@ -127,7 +142,8 @@ func (g *GeometryField) Next(span *Span, scratch *[]byte) (wkb []byte, err error
 	if g.arrow == nil {
 		return span.Leaves[g.footer.Fields[g.Field].FirstLeaf].Next(), nil
 	}
-	if *scratch, err = g.arrow.appendWKB((*scratch)[:0], span); len(*scratch) == 0 {
+	*scratch, err = g.arrow.appendWKB((*scratch)[:0], span)
+	if len(*scratch) == 0 {
 		return nil, err
 	}
 	return *scratch, err

@@ -2,57 +2,178 @@ package parquetio
 
 import (
 	"bytes"
-	"encoding/binary"
-	"errors"
-	"fmt"
-	"hash/crc32"
-	"io"
-	"math/bits"
-	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/klauspost/compress/zstd"
-	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/encoding/rle"
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// page is one page of anyone's file. It is decoded once, shared by the spans that it reaches into, and then reused.
+// page is one page of anyone's file, or a part of one.
+// It is decoded once, shared by the spans that it reaches into, and then reused.
 type page struct {
-	leaf        *Leaf
-	header      format.PageHeader
-	codec       format.CompressionCodec
-	offset      int64 // of its body in the file
-	dictionary  *page
-	lastOfChunk bool
+	entries int // with nulls
+	pageBuffers
 
-	waiting bool // to be decoded when it is needed
-	decoded sync.WaitGroup
-	err     error
-	users   atomic.Int32
-	pool    *sync.Pool
+	// The values are those of holder, which is this page, its dictionary, or the page of which it is a part.
+	holder     *page
+	indexed    bool // through indexes
+	firstValue int  // among the holder's
 
-	entries, count           int    // with and without nulls
+	// A holder has count values in data: at multiples of width, or else between offsets, after gap bytes.
+	data              []byte
+	count, width, gap int
+
+	stream     *pageStream
+	stored     storedPage
+	dictionary *page
+	// A page that would expand too far is inParts. Decoding it only prepares a splitter, which makes its parts.
+	splitter *splitter
+	whole    *page // of a part
+
+	inParts, lastOfChunk bool
+	opened               bool // for a span, and not merely decoded ahead
+	// cost is about the memory that it takes, which is reserved before it is decoded: for a large one, by the caller.
+	large, reserved bool
+	cost            int64
+
+	decoded  sync.Once
+	users    atomic.Int32
+	err      error
+	nextIdle *page
+}
+
+// pageBuffers is the memory that a page hands on to the next.
+type pageBuffers struct {
 	repetitions, definitions []byte // a byte for each entry, or none where the leaf has no such level
-	// The values are in data: at multiples of width, or else between offsets, after gap bytes. With indexes they are the dictionary's.
-	data       []byte
-	width, gap int
-	offsets    []uint32
-	indexes    []int32
-	indexed    bool
+	offsets                  []uint32
+	indexes                  []int32
+	unpacked, transcoded     []byte
+}
 
-	packed, unpacked, transcoded []byte
+const largestReusedBuffer = 16 << 20
+
+func (b *pageBuffers) capacity() int64 {
+	levels := cap(b.repetitions) + cap(b.definitions)
+	tables := 4 * (cap(b.offsets) + cap(b.indexes))
+	return pageOverhead + int64(levels) + int64(tables) + int64(cap(b.unpacked)) + int64(cap(b.transcoded))
+}
+
+func (b *pageBuffers) emptied() pageBuffers {
+	return pageBuffers{
+		b.repetitions[:0], b.definitions[:0], b.offsets[:0], b.indexes[:0], b.unpacked[:0], b.transcoded[:0],
+	}
+}
+
+// bytesPerEntry returns what each entry of a page takes in levels and indexes, which runs can store in next to nothing.
+func bytesPerEntry(leaf *Leaf, stored *storedPage) (n int64) {
+	if stored.kind == format.DictionaryPage {
+		return 0
+	}
+	if leaf.MaxRepetition > 0 {
+		n++
+	}
+	if leaf.MaxDefinition > 0 {
+		n++
+	}
+	if stored.isIndexed() {
+		n += 4
+	}
+	return n
+}
+
+// valueTableBytes returns the most that the decoded values of a page take beside its bytes.
+func valueTableBytes(leaf *Leaf, stored *storedPage) int64 {
+	entries, size := int64(stored.entries), int64(stored.size)
+	isPlain := stored.encoding == format.Plain
+	switch {
+	case stored.isIndexed():
+		return 0
+	case leaf.Type.V == format.Boolean && isPlain:
+		return min(entries, 8*size)
+	case leaf.Type.V == format.ByteArray && isPlain:
+		return min(4*entries, size)
+	case isPlain:
+		return 0
+	case stored.encoding == format.ByteStreamSplit:
+		return size
+	case stored.encoding == format.DeltaLengthByteArray:
+		return size + 4*entries
+	case stored.encoding == format.DeltaByteArray:
+		return size + 8*entries
+	}
+	return entries * int64(leaf.Width())
 }
 
 func (p *page) value(i int) []byte {
 	if p.indexed {
-		p, i = p.dictionary, int(p.indexes[i])
+		i = int(p.indexes[i])
 	}
-	if p.width > 0 {
-		return p.data[i*p.width : (i+1)*p.width]
+	h := p.holder
+	if h.width > 0 {
+		return h.data[i*h.width : (i+1)*h.width]
 	}
-	return p.data[int(p.offsets[i])+p.gap : p.offsets[i+1]]
+	return h.data[int(h.offsets[i])+h.gap : h.offsets[i+1]]
+}
+
+// endOfRows returns where so many rows end that begin at an entry, and how many of them do not begin in this page.
+func (p *page) endOfRows(entry, rows int) (end, unbegun int) {
+	if len(p.repetitions) == 0 {
+		end = min(entry+rows, p.entries)
+		return end, rows - (end - entry)
+	}
+	for i, repetition := range p.repetitions[entry:] {
+		if repetition == 0 {
+			if rows == 0 {
+				return entry + i, 0
+			}
+			rows--
+		}
+	}
+	return p.entries, rows
+}
+
+// countValues returns how many of a range of entries are not null.
+func (p *page) countValues(entry, end int) int {
+	if len(p.definitions) == 0 {
+		return end - entry
+	}
+	return bytes.Count(p.definitions[entry:end], []byte{p.stream.leaf.MaxDefinition})
+}
+
+// expandedSize returns a segment's share of [Span.Size], given how many values it has.
+func (p *page) expandedSize(s segment, values int) int64 {
+	size := int64(s.end - s.entry)
+	if len(p.repetitions) > 0 {
+		size *= 3
+	}
+	h := p.holder
+	switch {
+	case values == 0:
+		return size
+	case h.width > 0:
+		return size + int64(values)*int64(h.width)
+	case p.indexed:
+		offsets := h.offsets
+		for _, i := range p.indexes[s.value : s.value+values] {
+			size += int64(offsets[i+1] - offsets[i])
+		}
+	default:
+		size += int64(h.offsets[s.value+values] - h.offsets[s.value])
+	}
+	return size - int64(values*h.gap)
+}
+
+// awaitsRoom reports whether the caller has yet to make room for the page or its dictionary.
+func (p *page) awaitsRoom() bool {
+	return p != nil && (p.large && !p.reserved || p.dictionary.awaitsRoom())
+}
+
+// unreservedCost returns what is yet to be reserved for the page and its dictionary.
+func (p *page) unreservedCost() int64 {
+	if p == nil || p.reserved {
+		return 0
+	}
+	return p.cost + p.dictionary.unreservedCost()
 }
 
 func (p *page) retain() *page {
@@ -61,160 +182,11 @@ func (p *page) retain() *page {
 }
 
 func (p *page) release() {
-	if p != nil && p.users.Add(-1) == 0 {
-		p.dictionary.release()
-		if p.dictionary = nil; cap(p.unpacked)+cap(p.packed) <= 16<<20 {
-			p.pool.Put(p)
-		}
+	if p == nil || p.users.Add(-1) > 0 {
+		return
 	}
-}
-
-var errShortPage = errors.New("a page holds fewer values than its header says")
-
-func (p *page) decode(file io.ReaderAt, unzstd *zstd.Decoder) (err error) {
-	defer func() { // the library's decoders trust their input more than a file deserves
-		if r := recover(); r != nil {
-			err = fmt.Errorf("a page is damaged: %v", r)
-		}
-	}()
-	h := &p.header
-	p.packed = slices.Grow(p.packed[:0], int(h.CompressedPageSize)+1)[:h.CompressedPageSize]
-	if n, err := file.ReadAt(p.packed, p.offset); n < len(p.packed) {
-		return fmt.Errorf("reading a page: %w", err)
-	}
-	if h.CRC != 0 && uint32(h.CRC) != crc32.ChecksumIEEE(p.packed) {
-		return errors.New("a page is damaged: its checksum is wrong")
-	}
-	p.repetitions, p.definitions, p.indexed = p.repetitions[:0], p.definitions[:0], false
-	var (
-		values []byte
-		enc    = format.Plain
-	)
-	switch h.Type {
-	case format.DictionaryPage:
-		values, err = p.decompress(p.packed, int(h.UncompressedPageSize), unzstd)
-	case format.DataPage:
-		values, err = p.levelsV1(unzstd)
-		enc = h.DataPageHeader.V.Encoding
-	default:
-		values, err = p.levelsV2(unzstd)
-		enc = h.DataPageHeaderV2.V.Encoding
-	}
-	if err != nil {
-		return err
-	}
-	if len(p.packed) > 16<<20 && p.codec != format.Uncompressed && h.Type != format.DataPageV2 {
-		p.packed = nil
-	}
-	if p.count = p.entries; len(p.definitions) > 0 {
-		p.count = bytes.Count(p.definitions, []byte{p.leaf.MaxDefinition})
-	}
-	return p.decodeValues(values, enc)
-}
-
-func (p *page) decompress(packed []byte, size int, unzstd *zstd.Decoder) (_ []byte, err error) {
-	if p.codec == format.Uncompressed || size == 0 {
-		return packed[:min(len(packed), size)], nil
-	}
-	p.unpacked = slices.Grow(p.unpacked[:0], size+64)
-	if p.codec == format.Zstd {
-		p.unpacked, err = unzstd.DecodeAll(packed, p.unpacked)
-	} else {
-		p.unpacked, err = parquet.LookupCompressionCodec(p.codec).Decode(p.unpacked, packed)
-	}
-	if err == nil && len(p.unpacked) != size {
-		err = fmt.Errorf("it gives %d bytes, not %d", len(p.unpacked), size)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("a page cannot be decompressed: %w", err)
-	}
-	return p.unpacked, nil
-}
-
-func (p *page) levelsV1(unzstd *zstd.Decoder) (rest []byte, err error) {
-	if rest, err = p.decompress(p.packed, int(p.header.UncompressedPageSize), unzstd); err != nil {
-		return nil, err
-	}
-	levels := func(dst *[]byte, most uint8, enc format.Encoding) error {
-		if most == 0 {
-			return nil
-		}
-		if width := bits.Len8(most); enc == format.BitPacked { // deprecated: no length, and from the top bit down
-			for bit := range p.entries * width {
-				if bit%width == 0 {
-					*dst = append(*dst, 0)
-				}
-				(*dst)[bit/width] = (*dst)[bit/width]<<1 | rest[bit/8]>>(7-bit%8)&1
-			}
-			rest = rest[(p.entries*width+7)/8:]
-			return nil
-		}
-		if len(rest) < 4 || int64(binary.LittleEndian.Uint32(rest)) > int64(len(rest)-4) {
-			return errShortPage
-		}
-		end := 4 + binary.LittleEndian.Uint32(rest)
-		runs := rest[4:end]
-		rest = rest[end:]
-		return p.decodeLevels(dst, runs, most)
-	}
-	h := &p.header.DataPageHeader.V
-	if err := levels(&p.repetitions, p.leaf.MaxRepetition, h.RepetitionLevelEncoding); err != nil {
-		return nil, err
-	}
-	err = levels(&p.definitions, p.leaf.MaxDefinition, h.DefinitionLevelEncoding)
-	return rest, err
-}
-
-func (p *page) levelsV2(unzstd *zstd.Decoder) ([]byte, error) {
-	h := &p.header.DataPageHeaderV2.V
-	middle, end := int(h.RepetitionLevelsByteLength), int(h.RepetitionLevelsByteLength)+int(h.DefinitionLevelsByteLength)
-	if middle < 0 || end < middle || end > len(p.packed) || end > int(p.header.UncompressedPageSize) {
-		return nil, errShortPage
-	}
-	if err := errors.Join(
-		p.decodeLevels(&p.repetitions, p.packed[:middle], p.leaf.MaxRepetition),
-		p.decodeLevels(&p.definitions, p.packed[middle:end], p.leaf.MaxDefinition),
-	); err != nil {
-		return nil, err
-	}
-	if compressed, stated := h.IsCompressed.Get(); stated && !compressed {
-		return p.packed[end:], nil
-	}
-	return p.decompress(p.packed[end:], int(p.header.UncompressedPageSize)-end, unzstd)
-}
-
-func (p *page) decodeLevels(dst *[]byte, runs []byte, most uint8) error {
-	if most == 0 || p.entries == 0 {
-		return nil
-	}
-	width := bits.Len8(most)
-	levels, err := (&rle.Encoding{BitWidth: width}).DecodeLevels(slices.Grow((*dst)[:0], p.entries+8), neededRuns(runs, width, p.entries))
-	if err != nil {
-		return err
-	}
-	if len(levels) < p.entries {
-		return errShortPage
-	}
-	if *dst = levels[:p.entries]; most&(most+1) != 0 && slices.Max(*dst) > most {
-		return errors.New("a page has a level that its column cannot have")
-	}
-	return nil
-}
-
-// neededRuns returns the runs of the RLE encoding that hold count values. It leaves out
-// padding, and a run that claims so many more that it would only fill the memory.
-func neededRuns(runs []byte, width, count int) []byte {
-	at := 0
-	for count > 0 && at < len(runs) {
-		header, n := binary.Uvarint(runs[at:])
-		values, size := header>>1, uint64(width+7)/8
-		if header&1 != 0 {
-			values, size = values*8, values*uint64(width)
-		}
-		if n <= 0 || header>>1 > uint64(count)+1<<16 {
-			break
-		}
-		at, count = min(at+n+int(size), len(runs)), count-int(values)
-	}
-	return runs[:at]
+	p.dictionary.release()
+	p.whole.release()
+	p.dictionary, p.whole, p.holder, p.splitter = nil, nil, nil, nil
+	p.stream.reader.memory.returnPage(p)
 }

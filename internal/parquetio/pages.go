@@ -1,214 +1,324 @@
 package parquetio
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
-	"io"
 	"slices"
-	"sync"
 
-	"github.com/dustin/go-humanize"
-	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// pageStream is the pages of one leaf, through all the row groups being read. Pages ahead are decoded in the background.
+// pageStream is the pages of one leaf, through all the row groups being read.
+//
+// A page enters the queue when its header is read. Then its memory is reserved, and then it is decoded.
 type pageStream struct {
-	reader *Reader
-	leaf   int
-	pool   sync.Pool
+	reader    *Reader
+	leaf      *Leaf
+	number    int // among the reader's streams
+	leafIndex int // among the file's leaves
 
 	// Where the reading of headers has come to.
-	groups     []int
-	chunk      *format.ColumnMetaData
-	offset     int64
-	left       int64 // entries of the chunk
-	dictionary *page
-	head       []byte
+	groupsBegun int
+	offset      int64
+	entriesLeft int64 // of the chunk
+	codec       format.CompressionCodec
+	err         error // that stopped it
 
-	queue         []*page
-	queued, ahead int64 // bytes in the queue, and how many to aim for
-	entry, value  int   // how far the first page is used up
-	err           error // that stopped the look ahead
+	// Writers whose dictionary grows too large go on without it, and then it is let go.
+	// Should a later page need it after all, it is read again and kept.
+	storedDictionary storedPage
+	dictionary       *page
+	droppedOnce      bool
+
+	queue []*page
+	// at is how far the queue is used up, and next how far it will be after the segments last gathered.
+	at, next queuePosition
+	gathered int
+
+	idle *page // the first of those kept for reuse; the reader's memory guards it
 }
 
-// fill queues pages until enough are being decoded.
-func (s *pageStream) fill() {
-	for s.err == nil && (len(s.queue) == 0 || s.queued < s.ahead) {
-		var p *page
-		if p, s.err = s.nextPage(); p != nil {
-			s.queue, s.queued = append(s.queue, p), s.queued+p.weight()
-		}
+// queuePosition is an entry of a page in the queue. value counts the entries before it that are not null.
+type queuePosition struct{ page, entry, value int }
+
+var (
+	errFewRows  = errors.New("it has fewer values than its row group has rows")
+	errManyRows = errors.New("it has more values than its row group has rows")
+)
+
+// reach reads headers until the queue has a page at an index.
+func (s *pageStream) reach(index int) error {
+	for len(s.queue) <= index && s.err == nil {
+		s.err = s.readHeader()
 	}
+	if len(s.queue) <= index {
+		return s.err
+	}
+	return nil
 }
 
-func (p *page) weight() int64 {
-	return int64(p.header.UncompressedPageSize) + 4*int64(p.entries) + 1024
-}
-
-// nextPage starts on the next data page. It returns nil for a page of any other kind.
-func (s *pageStream) nextPage() (*page, error) {
+// readHeader goes on to the next page, and queues it if it holds data.
+func (s *pageStream) readHeader() error {
 	r := s.reader
-	if s.left == 0 {
-		if err := s.nextChunk(); err != nil {
-			return nil, err
+	if s.entriesLeft == 0 {
+		if err := s.beginChunk(); err != nil {
+			return err
 		}
 	}
-	p, _ := s.pool.Get().(*page)
-	if p == nil {
-		p = &page{leaf: &r.footer.Leaves[s.leaf], pool: &s.pool}
+	stored, err := r.headers.read(r.file, r.footer.FileSize, s.offset, s.codec)
+	if err != nil {
+		return err
 	}
-	p.header, p.codec = format.PageHeader{}, s.chunk.Codec
-	if err := s.readHeader(&p.header); err != nil {
-		return nil, err
+	s.offset = stored.offset + int64(stored.packedSize)
+	isDictionary := stored.kind == format.DictionaryPage
+	switch {
+	case stored.entries < 0 || !isDictionary && int64(stored.entries) > s.entriesLeft:
+		return errors.New("a page has more values than its column")
+	case max(int64(stored.size), valueTableBytes(s.leaf, &stored)) > int64(r.scan.MaxPageSize):
+		return tooLarge("page", r.scan.MaxPageSize)
+	case isDictionary:
+		s.dropDictionary()
+		s.storedDictionary = stored
+	case stored.entries > 0:
+		s.enqueue(&stored)
 	}
-	h := &p.header
-	if h.CompressedPageSize < 0 || h.UncompressedPageSize < 0 || int64(h.CompressedPageSize) > r.footer.FileSize-s.offset {
-		return nil, errors.New("a page runs past the end of the file")
-	}
-	p.offset, s.offset = s.offset, s.offset+int64(h.CompressedPageSize)
-	switch h.Type {
-	case format.DictionaryPage:
-		p.entries = int(h.DictionaryPageHeader.V.NumValues)
-	case format.DataPage:
-		p.entries = int(h.DataPageHeader.V.NumValues)
-	case format.DataPageV2:
-		p.entries = int(h.DataPageHeaderV2.V.NumValues)
-	default:
-		return nil, nil
-	}
-	if p.entries < 0 || h.Type != format.DictionaryPage && int64(p.entries) > s.left {
-		return nil, errors.New("a page has more values than its column")
-	}
-	if limit := int64(r.scan.MaxPageSize); max(int64(h.UncompressedPageSize), int64(p.entries)*4) > limit {
-		return nil, fmt.Errorf("a page is larger than %s, the most that fits in memory; see --memory", humanize.IBytes(uint64(limit)))
-	}
-	if h.Type == format.DictionaryPage {
-		s.dictionary.release()
-		s.dictionary = p.retain()
-		s.start(p)
-		return nil, nil
-	}
-	if s.left -= int64(p.entries); s.dictionary != nil {
-		p.dictionary = s.dictionary.retain()
-	}
-	p.lastOfChunk = s.left == 0
-	s.start(p.retain())
-	return p, nil
+	return nil
 }
 
-func (s *pageStream) start(p *page) {
-	scan := &s.reader.scan
-	large := scan.BeforeLargePage != nil && int(p.header.UncompressedPageSize) > scan.MaxPageSize/8
-	if p.waiting = large || p.dictionary != nil && p.dictionary.waiting; !p.waiting {
-		s.reader.decode(p)
-	}
-}
-
-// await returns when a page is decoded.
-func (s *pageStream) await(p *page) error {
-	for _, needed := range []*page{p.dictionary, p} {
-		if needed != nil && needed.waiting {
-			if err := s.reader.scan.BeforeLargePage(int(needed.header.UncompressedPageSize)); err != nil {
-				return err
-			}
-			s.reader.decode(needed)
-		}
-	}
-	p.decoded.Wait()
-	return p.err
-}
-
-func (s *pageStream) nextChunk() error {
-	s.dictionary.release()
-	if s.dictionary = nil; len(s.groups) == 0 {
-		return io.EOF
-	}
-	column := &s.reader.footer.RowGroups[s.groups[0]].Columns[s.leaf]
-	s.groups, s.chunk = s.groups[1:], &column.MetaData
-	s.offset, s.left = s.chunk.DataPageOffset, s.chunk.NumValues
-	if first := s.chunk.DictionaryPageOffset; first > 0 && (first < s.offset || s.offset == 0) {
-		s.offset = first
-	}
-	if column.FilePath != "" {
+func (s *pageStream) beginChunk() error {
+	chunk := &s.reader.chunksOf(s.groupsBegun)[s.number]
+	s.groupsBegun++
+	s.offset = chunk.Offset
+	s.entriesLeft = chunk.Entries
+	s.codec = chunk.Codec
+	s.storedDictionary = storedPage{}
+	s.droppedOnce = false
+	if chunk.elsewhere {
 		return errors.New("its values are in another file")
 	}
-	if s.left <= 0 || s.offset < 0 {
+	if chunk.Entries <= 0 || chunk.Offset < 0 {
 		return errFewRows
 	}
 	return nil
 }
 
-var errFewRows = errors.New("it has fewer values than its row group has rows")
+func (s *pageStream) enqueue(stored *storedPage) {
+	p := s.newPage(stored)
+	switch {
+	case stored.isIndexed() && s.storedDictionary.kind == format.DictionaryPage:
+		if s.dictionary == nil {
+			s.dictionary = s.newPage(&s.storedDictionary)
+		}
+		p.dictionary = s.dictionary.retain()
+	case s.dictionary != nil && !s.droppedOnce:
+		s.dropDictionary()
+		s.droppedOnce = true
+	}
+	s.entriesLeft -= int64(stored.entries)
+	if s.entriesLeft == 0 {
+		p.lastOfChunk = true
+		s.dropDictionary()
+	}
+	s.queue = append(s.queue, p)
+}
 
-func (s *pageStream) readHeader(header *format.PageHeader) error {
-	// A header states no length, and statistics in it can hold whole values.
-	for size := int64(512); ; size *= 16 {
-		left := s.reader.footer.FileSize - s.offset
-		if left <= 0 {
-			return errors.New("a page lies past the end of the file")
+func (s *pageStream) dropDictionary() {
+	s.dictionary.release()
+	s.dictionary = nil
+}
+
+// newPage returns a page that is yet to be decoded, with one user.
+func (s *pageStream) newPage(stored *storedPage) *page {
+	r := s.reader
+	expansion := int64(stored.entries) * bytesPerEntry(s.leaf, stored)
+	inParts := expansion > r.pageShare || stored.encoding == format.DeltaByteArray
+	cost := pageOverhead + int64(stored.size) + valueTableBytes(s.leaf, stored)
+	if inParts {
+		cost += splitterOverhead
+	} else {
+		cost += expansion
+	}
+	p := r.memory.takePage(s, cost)
+	p.stored = *stored
+	p.entries = int(stored.entries)
+	p.inParts = inParts
+	p.large = r.scan.BeforeLargePage != nil && int(stored.size) > r.scan.MaxPageSize/8
+	return p.retain()
+}
+
+// startFirstPage has the page that is needed next decoded in the background.
+func (s *pageStream) startFirstPage() {
+	if p := s.queue[0]; !p.reserved && !p.awaitsRoom() {
+		s.reader.memory.reserve(p.unreservedCost())
+		s.start(p)
+	}
+}
+
+// lookAhead starts on further pages, until the queue holds so many bytes or goes past one of the reader's groups.
+func (s *pageStream) lookAhead(bytes int64, lastGroup int) {
+	r := s.reader
+	lastGroup = min(lastGroup, len(r.groups)-1)
+	for i := 0; ; i++ {
+		p := s.queue[i]
+		if !p.reserved {
+			if p.awaitsRoom() || !r.memory.reserveAhead(p.unreservedCost()) {
+				return
+			}
+			s.start(p)
 		}
-		s.head = slices.Grow(s.head[:0], int(min(size, left)))[:min(size, left)]
-		if n, err := s.reader.file.ReadAt(s.head, s.offset); n < len(s.head) {
-			return fmt.Errorf("reading a page: %w", err)
-		}
-		in := new(thrift.CompactProtocol).NewReaderFromBytes(s.head)
-		err := thrift.NewDecoder(in).Decode(header)
-		if err == nil {
-			s.offset += int64(in.BytesRead())
-			return nil
-		}
-		if size >= left || size >= 32<<20 {
-			return fmt.Errorf("a page's header is damaged: %w", err)
+		bytes -= p.cost
+		atEnd := i == len(s.queue)-1 && s.entriesLeft == 0 && s.groupsBegun > lastGroup
+		if bytes <= 0 || atEnd || i == pagesAhead || s.reach(i+1) != nil {
+			return
 		}
 	}
 }
 
-// take appends the segments that hold the next rows. last says that those end their row group.
-func (s *pageStream) take(segments []segment, rows int, last bool) ([]segment, error) {
-	for first := true; ; first = false {
-		if s.fill(); len(s.queue) == 0 {
-			return segments, s.err
+// pagesAhead bounds a queue of tiny pages.
+const pagesAhead = 256
+
+func (s *pageStream) start(p *page) {
+	p.reserved = true
+	if p.dictionary != nil {
+		p.dictionary.reserved = true
+	}
+	s.reader.background.add(p)
+}
+
+// open returns a page of the queue, decoded. In place of one that is decoded in parts, it queues the next part.
+func (s *pageStream) open(index int) (*page, error) {
+	p := s.queue[index]
+	p.opened = true
+	if !p.reserved {
+		if err := s.makeRoom(p.dictionary); err != nil {
+			return nil, err
 		}
-		p := s.queue[0]
-		if err := s.await(p); err != nil {
-			return segments, err
-		}
-		end := min(s.entry+rows, p.entries)
-		if p.leaf.MaxRepetition == 0 {
-			rows -= end - s.entry
-		} else if first && s.entry < p.entries && p.repetitions[s.entry] != 0 {
-			return segments, errors.New("it starts in the middle of a row")
-		} else {
-			// A row ends where the next begins, which may be pages later.
-			for end = s.entry; end < p.entries && (rows > 0 || p.repetitions[end] != 0); end++ {
-				rows -= 1 - min(int(p.repetitions[end]), 1)
-			}
-		}
-		if end > s.entry {
-			segments = append(segments, segment{p.retain(), s.entry, end, s.value})
-		}
-		if end < p.entries {
-			if last {
-				return segments, errors.New("it has more values than its row group has rows")
-			}
-			if s.value += end - s.entry; len(p.definitions) > 0 {
-				s.value -= end - s.entry - bytes.Count(p.definitions[s.entry:end], []byte{p.leaf.MaxDefinition})
-			}
-			s.entry = end
-			return segments, nil
-		}
-		ended, flat := p.lastOfChunk, p.leaf.MaxRepetition == 0
-		s.queue[0] = nil
-		s.queue, s.queued, s.entry, s.value = s.queue[1:], s.queued-p.weight(), 0, 0
-		p.release()
-		switch {
-		case ended && (rows > 0 || !last):
-			return segments, errFewRows
-		case ended || rows == 0 && flat && !last:
-			s.fill()
-			return segments, nil
+		if err := s.makeRoom(p); err != nil {
+			return nil, err
 		}
 	}
+	if err := p.ensureDecoded(); err != nil || !p.inParts {
+		return p, err
+	}
+	part, err := p.splitter.next(p)
+	if err != nil {
+		return nil, err
+	}
+	part.opened = true
+	if p.splitter.entriesLeft > 0 {
+		s.queue = slices.Insert(s.queue, index, part)
+		return part, nil
+	}
+	part.lastOfChunk = p.lastOfChunk
+	s.queue[index] = part
+	p.release()
+	return part, nil
+}
+
+func (s *pageStream) makeRoom(p *page) error {
+	if p == nil || p.reserved {
+		return nil
+	}
+	p.reserved = true
+	if p.large {
+		return s.reader.scan.BeforeLargePage(int(p.stored.size))
+	}
+	s.reader.memory.reserve(p.cost)
+	return nil
+}
+
+// gather adds the segments that hold a draft's rows, without using them up. It returns the draft's
+// number of rows, or else a smaller one to try, if they are too large or their pages do not fit.
+func (s *pageStream) gather(d *draft) (rows int, err error) {
+	repeats := s.leaf.MaxRepetition > 0
+	unbegun := d.rows
+	s.next = s.at
+	s.gathered = 0
+	for {
+		p, err := s.open(s.next.page)
+		if err != nil {
+			return 0, err
+		}
+		from := s.next
+		if repeats && from.page == 0 && p.repetitions[from.entry] != 0 {
+			return 0, errors.New("it starts in the middle of a row")
+		}
+		var end int
+		end, unbegun = p.endOfRows(from.entry, unbegun)
+		if end > from.entry {
+			taken := segment{page: p, entry: from.entry, end: end, value: p.firstValue + from.value}
+			values := p.countValues(from.entry, end)
+			d.segments = append(d.segments, taken)
+			d.size += p.expandedSize(taken, values)
+			s.gathered++
+			s.next = queuePosition{from.page, end, from.value + values}
+		}
+		if end == p.entries {
+			s.next = queuePosition{page: from.page + 1}
+		}
+
+		// Where a leaf repeats, a row ends where the next begins, which may be pages later.
+		complete := end < p.entries || unbegun == 0 && !repeats
+		endsChunk := end == p.entries && p.lastOfChunk
+		switch {
+		case d.size > d.limit:
+			return d.rows / 2, nil
+		case endsChunk && (unbegun > 0 || !d.endsGroup):
+			return 0, errFewRows
+		case complete && d.endsGroup && !endsChunk:
+			return 0, errManyRows
+		case complete || endsChunk:
+			return d.rows, nil
+		}
+
+		if err := s.reach(s.next.page); err != nil {
+			return 0, err
+		}
+		whole := d.rows - unbegun
+		if repeats {
+			whole--
+		}
+		if !d.admit(s.queue[s.next.page]) && whole > 0 {
+			return whole, nil
+		}
+	}
+}
+
+// admit takes the room for a page that is to be held beside the one before it, and reports whether there is any.
+// It leaves out what has been decoded ahead, so that where spans end does not depend on thread timing.
+func (d *draft) admit(p *page) bool {
+	if p.opened && !p.inParts {
+		return true
+	}
+	if p.large && !p.opened {
+		return false
+	}
+	if !p.opened {
+		d.room -= p.cost
+	}
+	if p.inParts {
+		d.room -= pageOverhead + p.stream.reader.partBytes()
+	}
+	return d.room >= 0
+}
+
+// surplus returns the cost of the pages after the first that were opened for a span which then came out shorter.
+func (s *pageStream) surplus() (cost int64) {
+	for _, p := range s.queue[1:] {
+		if !p.opened {
+			break
+		}
+		if p != s.queue[0].whole {
+			cost += p.cost
+		}
+	}
+	return cost
+}
+
+// advance uses up the segments last gathered.
+func (s *pageStream) advance() {
+	for _, p := range s.queue[:s.next.page] {
+		p.release()
+	}
+	s.queue = slices.Delete(s.queue, 0, s.next.page)
+	s.at = queuePosition{0, s.next.entry, s.next.value}
 }

@@ -2,16 +2,14 @@ package parquetio
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"io"
+	"iter"
 	"math"
 	"slices"
-	"sync"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/dustin/go-humanize"
 
-	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/parallel"
 )
 
@@ -21,11 +19,16 @@ type Scan struct {
 	Fields []int
 	// Groups are indexes of row groups, in ascending order; nil is all of them.
 	Groups []int
-	// Threads is how many pages are decoded at once; 0 is one for each core.
+	// Threads is how many pages are decoded ahead at once; 0 is one for each core.
 	Threads int
-	// MaxPageSize bounds a page after decompression; 0 is Parquet's own limit.
+	// Memory bounds what the reader and its spans hold, the footer apart; 0 is no bound. If a page of each column
+	// does not fit, [Reader.Next] returns a [*MemoryError]. To keep the bound it may wait for the release
+	// of earlier spans, so each must be released without waiting for a later one, even after an error.
+	Memory int64
+	// MaxPageSize bounds a page after decompression, and a row; 0 is Parquet's own limit.
 	MaxPageSize int
-	// BeforeLargePage, if set, is called from Reader.Next before a page of over an eighth of that is decoded, which is then not done ahead.
+	// BeforeLargePage, if set, is called from [Reader.Next] before a page of over an eighth of that is decoded.
+	// Such pages are not decoded ahead, and may take MaxPageSize on top of Memory.
 	BeforeLargePage func(size int) error
 }
 
@@ -35,192 +38,253 @@ type Reader struct {
 	file    io.ReaderAt
 	footer  *Footer
 	scan    Scan
-	streams []*pageStream // by leaf; nil for those not read
-	unzstd  *zstd.Decoder
-	cores   chan struct{}
-	busy    sync.WaitGroup
+	streams []pageStream // in the order of their leaves
 
-	groups      []int
-	groupStarts []int64
-	done        int64 // rows of the first group
+	memory     readerMemory
+	background background
+	headers    headerReader
+	// pageShare is the most that the levels and indexes of a page may take. One with more is decoded in parts.
+	pageShare int64
+
+	groups     []int     // all that are read
+	groupsDone int       // how many of them
+	rowsDone   int64     // of the group at hand
+	chunks     [][]Chunk // of the group at hand and some after it, by stream
+	nextRows   int       // a guess at how many make a span
 }
 
 const (
+	// A span aims at spanBytes, and stays below twice that unless it is a single row.
 	spanBytes = 512 << 10
 	spanRows  = 4096
+	// spanBytesPerLeaf makes spans of very wide files larger, since each column costs every span some work.
+	spanBytesPerLeaf = 64
+	// spansAhead is for how many spans each thread has pages decoded ahead.
+	spansAhead = 4
+	// chunksAhead bounds the column chunks of the row groups into which the reader looks ahead.
+	chunksAhead = 4096
+	// smallGroup is the size of a row group that is decoded sooner than it is handed to other threads.
+	smallGroup = 32 << 10
+
+	smallestPageShare = 1 << 10
+	largestPageShare  = 16 << 20
 )
 
 // NewReader starts a scan. The Reader must be closed.
-func NewReader(file io.ReaderAt, footer *Footer, scan Scan) (_ *Reader, err error) {
-	scan.Threads, scan.MaxPageSize = parallel.Threads(scan.Threads), cmp.Or(scan.MaxPageSize, math.MaxInt32)
-	r := &Reader{file: file, footer: footer, scan: scan, streams: make([]*pageStream, len(footer.Leaves)), cores: make(chan struct{}, scan.Threads)}
-	start := int64(0)
-	for i, g := range footer.RowGroups {
-		if _, wanted := slices.BinarySearch(scan.Groups, i); g.NumRows > 0 && (wanted || scan.Groups == nil) {
+func NewReader(file io.ReaderAt, footer *Footer, scan Scan) (*Reader, error) {
+	scan.Threads = parallel.Threads(scan.Threads)
+	scan.MaxPageSize = cmp.Or(scan.MaxPageSize, math.MaxInt32)
+	scan.Memory = cmp.Or(scan.Memory, math.MaxInt64/4)
+	r := &Reader{file: file, footer: footer, scan: scan, nextRows: spanRows}
+	r.memory.init(scan.Memory)
+	r.background.threads = scan.Threads
+	for i, g := range footer.Groups {
+		_, wanted := slices.BinarySearch(scan.Groups, i)
+		if g.Rows > 0 && (wanted || scan.Groups == nil) {
 			r.groups = append(r.groups, i)
 		}
-		r.groupStarts, start = append(r.groupStarts, start), start+g.NumRows
 	}
-	for _, field := range scan.Fields {
+	var leaves []int
+	for _, field := range slices.Compact(slices.Sorted(slices.Values(scan.Fields))) {
+		if field < 0 || field >= len(footer.Fields) {
+			return nil, fmt.Errorf("it has no column number %d", field)
+		}
 		for leaf := footer.Fields[field].FirstLeaf; leaf < footer.Fields[field].EndLeaf; leaf++ {
-			r.streams[leaf] = &pageStream{reader: r, leaf: leaf, groups: r.groups}
+			leaves = append(leaves, leaf)
 		}
 	}
-	r.unzstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(scan.Threads), zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderLowmem(false))
-	return r, err
+	r.streams = make([]pageStream, len(leaves))
+	for i, leaf := range leaves {
+		r.streams[i] = pageStream{reader: r, number: i, leafIndex: leaf, leaf: &footer.Leaves[leaf]}
+	}
+	r.pageShare = min(max(scan.Memory/4/int64(max(len(leaves), 1)), smallestPageShare), largestPageShare)
+	return r, nil
 }
 
 // Close waits for the pages that are being decoded.
-func (r *Reader) Close() {
-	r.busy.Wait()
-	r.unzstd.Close()
-}
-
-func (r *Reader) decode(p *page) {
-	p.waiting = false
-	p.retain().decoded.Add(1)
-	r.busy.Go(func() {
-		if p.dictionary != nil {
-			p.dictionary.decoded.Wait() // before taking a core that the dictionary may need
-		}
-		r.cores <- struct{}{}
-		p.err = p.decode(r.file, r.unzstd)
-		<-r.cores
-		p.decoded.Done()
-		p.release()
-	})
-}
+func (r *Reader) Close() { r.background.stop() }
 
 // Next returns the next span, or io.EOF. Calls must not overlap.
 func (r *Reader) Next() (*Span, error) {
-	if len(r.groups) == 0 {
+	if r.groupsDone == len(r.groups) {
 		return nil, io.EOF
 	}
-	number := r.groups[0]
-	group, size := &r.footer.RowGroups[number], 1.0
-	for leaf, s := range r.streams {
-		if s != nil {
-			size += math.Abs(float64(group.Columns[leaf].MetaData.TotalUncompressedSize))
+	need, err := r.measureFirstPages()
+	if err != nil {
+		return nil, err
+	}
+	r.startPages(need)
+	d := draft{spanBuffers: r.memory.takeSpanBuffers(len(r.footer.Leaves), len(r.streams))}
+	if err := r.cut(&d, need); err != nil {
+		return nil, err
+	}
+	return r.finish(&d), nil
+}
+
+func (r *Reader) group() *Group { return &r.footer.Groups[r.groups[r.groupsDone]] }
+
+// explain adds the place to an error of a stream.
+func (r *Reader) explain(s *pageStream, err error) error {
+	return fmt.Errorf("row group %d, column %q: %w", r.groups[r.groupsDone], s.leaf.Path[0], err)
+}
+
+// chunksOf returns each stream's chunk in one of r.groups, which must not be done.
+func (r *Reader) chunksOf(group int) []Chunk {
+	for r.groupsDone+len(r.chunks) <= group {
+		wanted := make([]Chunk, 0, len(r.streams))
+		for leaf, chunk := range r.footer.Chunks(r.groups[r.groupsDone+len(r.chunks)]) {
+			if len(wanted) == len(r.streams) {
+				break
+			}
+			if leaf == r.streams[len(wanted)].leafIndex {
+				wanted = append(wanted, chunk)
+			}
+		}
+		r.chunks = append(r.chunks, wanted)
+	}
+	return r.chunks[group-r.groupsDone]
+}
+
+// measureFirstPages returns the memory without which not even one row can be read, or an error if that
+// is too much. It reads only the headers of pages, so a file that cannot fit is refused at once.
+func (r *Reader) measureFirstPages() (int64, error) {
+	need := pageLoad{usual: int64(len(r.streams)) * (streamOverhead + spanOverheadPerLeaf)}
+	for i := range r.streams {
+		s := &r.streams[i]
+		if err := s.reach(0); err != nil {
+			return 0, r.explain(s, err)
+		}
+		need.add(s.queue[0])
+	}
+	counted := need.usual + max(need.large-int64(r.scan.MaxPageSize), 0)
+	if counted > r.scan.Memory {
+		all := need.usual + need.large // with more memory, fewer pages count as large
+		return 0, &MemoryError{Need: all + all/4}
+	}
+	return counted, nil
+}
+
+// startPages has the pages that are needed next decoded side by side, and later ones too if memory is plentiful.
+func (r *Reader) startPages(need int64) {
+	chunks := r.chunksOf(r.groupsDone)
+	total := 1.0
+	for i := range chunks {
+		total += math.Abs(float64(chunks[i].UncompressedBytes))
+	}
+	if total < smallGroup {
+		return
+	}
+	ahead := float64(min(spansAhead*spanBytes*int64(r.scan.Threads), r.scan.Memory/4))
+	for i := range r.streams {
+		r.streams[i].startFirstPage()
+	}
+	if need > r.scan.Memory/2 {
+		return
+	}
+	lastGroup := r.groupsDone + chunksAhead/len(r.streams)
+	for i := range r.streams {
+		share := float64(chunks[i].UncompressedBytes) / total
+		r.streams[i].lookAhead(int64(ahead*share), lastGroup)
+	}
+}
+
+// draft is a span while it is being cut.
+type draft struct {
+	spanBuffers
+	rows      int
+	endsGroup bool
+	// size may not pass limit.
+	size, limit int64
+	// room is the memory left for pages after the first of each column.
+	room int64
+}
+
+func (r *Reader) spanTarget() int64 { return max(spanBytes, spanBytesPerLeaf*int64(len(r.streams))) }
+
+// cut fills a draft with as many rows as were guessed, or with fewer where those prove too many.
+// need is the memory of each column's first page.
+func (r *Reader) cut(d *draft, need int64) error {
+	left := r.group().Rows - r.rowsDone
+	rows := int(min(int64(r.nextRows), left))
+	for rows != d.rows {
+		*d = draft{spanBuffers: d.spanBuffers, rows: rows, endsGroup: int64(rows) == left}
+		d.room = r.scan.Memory - need
+		for i := range r.streams {
+			d.room -= r.streams[i].surplus()
+		}
+		d.segments = d.segments[:0]
+		d.limit = 2 * r.spanTarget()
+		if rows == 1 {
+			d.limit = max(d.limit, int64(r.scan.MaxPageSize))
+		}
+		for i := 0; i < len(r.streams) && rows == d.rows; i++ {
+			s := &r.streams[i]
+			var err error
+			if rows, err = s.gather(d); err != nil {
+				return r.explain(s, err)
+			}
+			if rows == 0 {
+				return r.explain(s, tooLarge("row", r.scan.MaxPageSize))
+			}
 		}
 	}
-	for leaf, s := range r.streams {
-		if s != nil && r.done == 0 { // each column looks ahead by its share of a few spans for each core
-			s.ahead = int64(4 * spanBytes * float64(r.scan.Threads) * float64(group.Columns[leaf].MetaData.TotalUncompressedSize) / size)
-			s.fill()
+	return nil
+}
+
+func tooLarge(what string, limit int) error {
+	return fmt.Errorf("a %s is larger than %s, the most that fits in memory; see --memory",
+		what, humanize.IBytes(uint64(limit)))
+}
+
+// finish makes a span of a draft, and moves on past its rows.
+func (r *Reader) finish(d *draft) *Span {
+	span := &Span{
+		Group:    r.groups[r.groupsDone],
+		First:    r.group().First + r.rowsDone,
+		Rows:     d.rows,
+		Leaves:   d.cursors,
+		size:     int(d.size),
+		segments: d.segments,
+		memory:   &r.memory,
+	}
+	r.memory.lendSpan(d.spanBuffers)
+	rest := d.segments
+	for i := range r.streams {
+		s := &r.streams[i]
+		own := rest[:s.gathered]
+		rest = rest[s.gathered:]
+		for _, segment := range own {
+			segment.page.retain()
+		}
+		span.Leaves[s.leafIndex] = Cursor{rest: own, defined: s.leaf.MaxDefinition}
+		s.advance()
+	}
+	r.nextRows = int(min(max(r.spanTarget()*int64(d.rows)/max(d.size, 1), 1), spanRows))
+	r.rowsDone += int64(d.rows)
+	if d.endsGroup {
+		r.groupsDone++
+		r.rowsDone = 0
+		r.chunks[0] = nil
+		r.chunks = r.chunks[1:]
+	}
+	return span
+}
+
+// Spans yields the spans of a scan, and releases each before the next. An error ends it.
+func Spans(file io.ReaderAt, footer *Footer, scan Scan) iter.Seq2[*Span, error] {
+	return func(yield func(*Span, error) bool) {
+		reader, err := NewReader(file, footer, scan)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		defer reader.Close()
+		for {
+			span, err := reader.Next()
+			if err == io.EOF || !yield(span, err) || err != nil { //nolint:errorlint // only the end is a bare EOF
+				return
+			}
+			span.Release()
 		}
 	}
-	rows := min(int64(min(spanBytes*float64(group.NumRows)/size, spanRows))+1, group.NumRows-r.done)
-	span := &Span{Group: number, First: r.groupStarts[number] + r.done, Rows: int(rows), Leaves: parallel.Private[Cursor](len(r.streams), len(r.streams))}
-	r.done += rows
-	last := r.done == group.NumRows
-	for leaf, s := range r.streams {
-		if s == nil {
-			continue
-		}
-		start := len(span.segments)
-		var err error
-		if span.segments, err = s.take(span.segments, span.Rows, last); err != nil {
-			return nil, fmt.Errorf("row group %d, column %q: %w", number, r.footer.Leaves[leaf].Path[0], err)
-		}
-		span.Leaves[leaf] = Cursor{rest: span.segments[start:], defined: r.footer.Leaves[leaf].MaxDefinition}
-	}
-	if last {
-		r.groups, r.done = r.groups[1:], 0
-	}
-	return span, nil
-}
-
-// Span is some consecutive rows of one row group. Each leaf's cursor must be moved on by one row at a time, and at most Rows times.
-type Span struct {
-	Group int
-	First int64 // the index of its first row in the file
-	Rows  int
-	// Leaves is indexed like Footer.Leaves. Only the cursors of the scan's fields can be used.
-	Leaves []Cursor
-
-	segments []segment
-}
-
-// Size returns about how many bytes the span's values take.
-func (s *Span) Size() (size int) {
-	for _, segment := range s.segments {
-		size += int(int64(segment.page.header.UncompressedPageSize) * int64(segment.end-segment.entry) / int64(segment.page.entries))
-	}
-	return size
-}
-
-// Release gives the span's memory back, and with it that of the values read from it.
-func (s *Span) Release() {
-	for _, segment := range s.segments {
-		segment.page.release()
-	}
-	s.segments, s.Leaves = nil, nil
-}
-
-// AppendNested appends the next row of a nested field, in the form that [geo.Row] describes.
-func (s *Span) AppendNested(dst []byte, field *Field) []byte {
-	for leaf := field.FirstLeaf; leaf < field.EndLeaf; leaf++ {
-		c, start, count := &s.Leaves[leaf], len(dst), uint64(0)
-		for dst = append(dst, 0); count == 0 || c.InRow(); count++ {
-			repetition, definition, value := c.Entry()
-			dst = geo.AppendEntry(dst, repetition, definition, value)
-		}
-		if dst[start] = byte(count); count >= 0x80 {
-			dst = slices.Replace(dst, start, start+1, binary.AppendUvarint(nil, count)...)
-		}
-	}
-	return dst
-}
-
-type segment struct {
-	page       *page
-	entry, end int
-	value      int
-}
-
-// Cursor reads one leaf of a span. Values are as cells hold them, and nil for null.
-type Cursor struct {
-	segment
-	rest    []segment
-	defined uint8
-}
-
-// Next returns the next row's value of a leaf that does not repeat.
-func (c *Cursor) Next() []byte {
-	if c.entry == c.end {
-		c.segment, c.rest = c.rest[0], c.rest[1:]
-	}
-	if c.entry++; c.defined > 0 && c.page.definitions[c.entry-1] != c.defined {
-		return nil
-	}
-	c.value++
-	return c.page.value(c.value - 1)
-}
-
-// Entry returns the next entry of any leaf, with its levels.
-func (c *Cursor) Entry() (repetition, definition uint8, value []byte) {
-	value = c.Next()
-	if len(c.page.repetitions) > 0 {
-		repetition = c.page.repetitions[c.entry-1]
-	}
-	if c.defined > 0 {
-		definition = c.page.definitions[c.entry-1]
-	}
-	return repetition, definition, value
-}
-
-// InRow reports whether the next entry belongs to the same row as the last one.
-func (c *Cursor) InRow() bool { return c.nextRepetition() != 0 }
-
-// nextRepetition returns the repetition level of the next entry, or 0 if there is none.
-func (c *Cursor) nextRepetition() uint8 {
-	switch {
-	case len(c.page.repetitions) == 0:
-		return 0
-	case c.entry < c.end:
-		return c.page.repetitions[c.entry]
-	case len(c.rest) > 0:
-		return c.rest[0].page.repetitions[c.rest[0].entry]
-	}
-	return 0
 }

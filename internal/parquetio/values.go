@@ -12,65 +12,97 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// decodeValues makes the values of a page, in any encoding, ready for [page.value].
-func (p *page) decodeValues(values []byte, enc format.Encoding) (err error) {
-	p.data, p.width, p.gap = values, p.leaf.Width(), 0
-	have := 0
-	switch physical := p.leaf.Type.V; {
+// decodeValues makes the p.count values of a page, in any encoding, ready for [page.value].
+func (p *page) decodeValues(values []byte) (err error) {
+	leaf := p.stream.leaf
+	p.holder = p
+	p.data = values
+	p.width = leaf.Width()
+	switch {
 	case p.count == 0:
 		return nil
-	case enc == format.PlainDictionary || enc == format.RLEDictionary: //nolint:staticcheck // deprecated for writers, and common in files
+	case p.stored.isIndexed():
 		return p.decodeIndexes(values)
-	case physical == format.Boolean:
-		if enc != format.Plain {
-			if values, err = parquet.LookupEncoding(enc).DecodeBoolean(nil, values); err != nil {
-				return err
-			}
-		}
-		p.transcoded = p.transcoded[:0]
-		for i := range min(p.count, 8*len(values)) {
-			p.transcoded = append(p.transcoded, values[i/8]>>(i%8)&1)
-		}
-		p.data = p.transcoded
-	case enc == format.Plain && p.width == 0:
-		p.offsets, p.gap = append(slices.Grow(p.offsets[:0], min(p.count, len(values)/4)+1), 0), 4
-		for at := int64(0); len(p.offsets) <= p.count && at+4 <= int64(len(values)); {
-			if at += 4 + int64(binary.LittleEndian.Uint32(values[at:])); at <= int64(len(values)) {
-				p.offsets = append(p.offsets, uint32(at))
-			}
-		}
-	case enc != format.Plain:
-		if err := p.transcode(values, parquet.LookupEncoding(enc)); err != nil {
-			return err
-		}
+	case leaf.Type.V == format.Boolean:
+		err = p.decodeBooleans(values)
+	case p.stored.encoding != format.Plain:
+		err = p.transcode(values, parquet.LookupEncoding(p.stored.encoding))
+	case leaf.Type.V == format.ByteArray:
+		p.findByteArrays(values)
 	}
-	if have = len(p.offsets) - 1; p.width > 0 {
-		have = len(p.data) / p.width
+	if err != nil {
+		return err
 	}
-	if have < p.count {
+	found := len(p.offsets) - 1
+	if p.width > 0 {
+		found = len(p.data) / p.width
+	}
+	if found < p.count {
 		return errShortPage
 	}
 	return nil
 }
 
+// decodeBooleans gives each a byte.
+func (p *page) decodeBooleans(bits []byte) (err error) {
+	if p.stored.encoding != format.Plain {
+		if bits, err = parquet.LookupEncoding(p.stored.encoding).DecodeBoolean(nil, bits); err != nil {
+			return err
+		}
+	}
+	count := min(p.count, 8*len(bits))
+	p.transcoded = slices.Grow(p.transcoded[:0], count)[:count]
+	for i := range p.transcoded {
+		p.transcoded[i] = bits[i/8] >> (i % 8) & 1
+	}
+	p.data = p.transcoded
+	return nil
+}
+
+// findByteArrays leaves plain values where they are, each after its length.
+func (p *page) findByteArrays(values []byte) {
+	const lengthSize = 4
+	p.gap = lengthSize
+	offsets := append(slices.Grow(p.offsets[:0], min(p.count, len(values)/lengthSize)+1), 0)
+	for at := int64(0); len(offsets) <= p.count && at+lengthSize <= int64(len(values)); {
+		at += lengthSize + int64(binary.LittleEndian.Uint32(values[at:]))
+		if at <= int64(len(values)) {
+			offsets = append(offsets, uint32(at))
+		}
+	}
+	p.offsets = offsets
+}
+
+var errNoDictionary = errors.New("a page refers to a dictionary that is missing")
+
 func (p *page) decodeIndexes(values []byte) (err error) {
 	if p.dictionary == nil || len(values) == 0 || values[0] > 32 {
-		return errors.New("a page refers to a dictionary that is missing")
+		return errNoDictionary
 	}
-	if values[0] == 0 {
-		p.indexes = append(p.indexes[:0], make([]int32, p.count)...)
-	} else if p.indexes, err = (&rle.Encoding{BitWidth: int(values[0])}).DecodeInt32(slices.Grow(p.indexes[:0], p.count+8), neededRuns(values[1:], int(values[0]), p.count)); err != nil {
+	width, runs := int(values[0]), values[1:]
+	p.indexes = slices.Grow(p.indexes[:0], p.count+8)
+	if width == 0 {
+		p.indexes = p.indexes[:p.count]
+		clear(p.indexes)
+		return p.referTo(p.dictionary)
+	}
+	encoding := rle.Encoding{BitWidth: width}
+	if p.indexes, err = encoding.DecodeInt32(p.indexes, neededRuns(runs, width, p.count)); err != nil {
 		return err
 	}
 	if len(p.indexes) < p.count {
 		return errShortPage
 	}
-	if p.dictionary.decoded.Wait(); p.dictionary.err != nil {
-		return p.dictionary.err
-	}
-	if int64(slices.Max(unsafecast.Slice[uint32](p.indexes[:p.count]))) >= int64(p.dictionary.count) {
+	return p.referTo(p.dictionary)
+}
+
+// referTo makes the page's values those that its indexes pick from a dictionary.
+func (p *page) referTo(dictionary *page) error {
+	largest := slices.Max(unsafecast.Slice[uint32](p.indexes[:p.count]))
+	if int64(largest) >= int64(dictionary.count) {
 		return errors.New("a page refers to a value that its dictionary lacks")
 	}
+	p.holder = dictionary
 	p.indexed = true
 	return nil
 }
@@ -78,7 +110,7 @@ func (p *page) decodeIndexes(values []byte) (err error) {
 // transcode has the library decode one of the rarer encodings.
 func (p *page) transcode(values []byte, enc encoding.Encoding) (err error) {
 	dst := slices.Grow(p.transcoded[:0], 8)
-	switch p.leaf.Type.V {
+	switch p.stream.leaf.Type.V {
 	case format.Int32:
 		dst, err = asBytes(enc.DecodeInt32(unsafecast.Slice[int32](dst), values))
 	case format.Int64:
@@ -88,15 +120,27 @@ func (p *page) transcode(values []byte, enc encoding.Encoding) (err error) {
 	case format.Double:
 		dst, err = asBytes(enc.DecodeDouble(unsafecast.Slice[float64](dst), values))
 	case format.ByteArray:
-		dst, p.offsets, err = enc.DecodeByteArray(dst, values, p.offsets[:0])
-		if err == nil && len(p.offsets) > 0 && (!slices.IsSorted(p.offsets) || int(p.offsets[len(p.offsets)-1]) > len(dst)) {
-			err = errShortPage
-		}
+		return p.transcodeByteArrays(values, enc)
 	default:
 		dst, err = enc.DecodeFixedLenByteArray(dst, values, p.width)
 	}
-	p.data, p.transcoded = dst, dst
+	p.transcoded = dst
+	p.data = dst
 	return err
+}
+
+func (p *page) transcodeByteArrays(values []byte, enc encoding.Encoding) (err error) {
+	// Not nil, or an empty value would be taken for a null.
+	dst := slices.Grow(p.transcoded[:0], 8)
+	p.transcoded, p.offsets, err = enc.DecodeByteArray(dst, values, p.offsets[:0])
+	p.data = p.transcoded
+	if err != nil || len(p.offsets) == 0 {
+		return err
+	}
+	if !slices.IsSorted(p.offsets) || int(p.offsets[len(p.offsets)-1]) > len(p.data) {
+		return errShortPage
+	}
+	return nil
 }
 
 func asBytes[T any](values []T, err error) ([]byte, error) {

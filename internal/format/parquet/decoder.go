@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"encoding/binary"
-	"fmt"
 	"math"
 	"sync"
 
@@ -11,10 +10,10 @@ import (
 	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/geomcolumn"
+	"github.com/geoparq/geoparq/internal/geoscan"
 	"github.com/geoparq/geoparq/internal/geotext"
 	"github.com/geoparq/geoparq/internal/parallel"
 	"github.com/geoparq/geoparq/internal/parquetio"
-	"github.com/geoparq/geoparq/internal/suggest"
 )
 
 // findings holds the columns that a row has shown not to be what they seemed: a box struct
@@ -95,7 +94,7 @@ func (d *decoder) checkBox(box geo.Box) {
 		return
 	}
 	field := d.columns[d.boxColumn].field
-	if !holdsBox(d.footer.Leaves[field.FirstLeaf:field.EndLeaf], d.box, box) {
+	if !geoscan.HoldsBox(d.footer.LeavesOf(field), d.box, box) {
 		d.refute(d.boxColumn)
 	}
 }
@@ -118,12 +117,8 @@ func (d *decoder) row(span *parquetio.Span, number int64, rows *decode.Rows) (fa
 			default:
 				rows.Bytes(value)
 			}
-			if c.axis == 0 || len(value) == 0 {
-				continue
-			}
-			var ok bool
-			if d.point[c.axis-1], ok = c.number(value); !ok {
-				err = fmt.Errorf("%s is not a number", suggest.Quote(value))
+			if c.axis > 0 {
+				d.point[c.axis-1], err = c.source.Ordinate(c.axis-1, value)
 			}
 		case nested:
 			d.scratch = span.AppendNested(d.scratch[:0], c.field)
@@ -147,17 +142,14 @@ func (d *decoder) row(span *parquetio.Span, number int64, rows *decode.Rows) (fa
 
 func (d *decoder) geometry(column int, span *parquetio.Span, rows *decode.Rows) (err error) {
 	var stored, wkb []byte
-	switch c := &d.columns[column]; c.kind {
-	case declared:
-		wkb, err = c.declared.Next(span, &d.scratch)
-		stored = wkb
-	case found:
-		stored = span.Leaves[c.field.FirstLeaf].Next()
-		var srid int
-		if d.scratch, srid, err = appendFound(d.scratch[:0], stored); err == nil {
-			wkb, err = d.scratch, d.srids.Check(srid, d.feed)
+	if c := &d.columns[column]; c.kind == shape {
+		var value geoscan.Value
+		value, err = c.source.Next(span, &d.scratch)
+		stored, wkb = value.Stored, value.WKB
+		if err == nil && c.source.Parsed {
+			err = d.srids.Check(value.SRID, d.feed)
 		}
-	default:
+	} else { // the coordinates have been read as columns
 		d.scratch = geomcolumn.AppendPoint(d.scratch[:0], d.point)
 		stored, wkb = d.scratch, d.scratch
 	}
