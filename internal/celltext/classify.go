@@ -1,6 +1,9 @@
 package celltext
 
 import (
+	"encoding/binary"
+	"math/bits"
+
 	"github.com/geoparq/geoparq/geo"
 )
 
@@ -25,8 +28,8 @@ const (
 
 // Classify returns the types other than text that hold a cell without loss, and how it was written if it is a number.
 func Classify(cell []byte) (geo.Types, Marks) {
-	if _, ok := shortDigits(cell); ok && (cell[0] != '0' || len(cell) == 1) {
-		return integer | double, 0
+	if fits, m := classifyShort(cell); fits != 0 {
+		return fits, m
 	}
 	fits, m := classifyNumber(cell)
 	if fits != 0 {
@@ -37,4 +40,26 @@ func Classify(cell []byte) (geo.Types, Marks) {
 	}
 	_, fits = parseMoment(cell)
 	return fits, m
+}
+
+// classifyShort is the quick way for up to eight digits with at most a point among them, which most numbers are.
+// It gives no type for anything else.
+func classifyShort(cell []byte) (geo.Types, Marks) {
+	if uint(len(cell)-1) >= 8 || cap(cell) < 8 {
+		return 0, 0
+	}
+	unused := uint(64-8*len(cell)) & 63
+	others := nonDigits(binary.LittleEndian.Uint64(cell[:8])^'0'*each) << unused >> unused
+	whole := min(bits.TrailingZeros64(others)/8, len(cell))
+	switch {
+	case whole == 0 || cell[0] == '0' && whole > 1:
+		return 0, 0
+	case others == 0:
+		return integer | double, 0
+	case others&(others-1) != 0 || cell[whole] != '.':
+		return 0, 0
+	case len(cell)-whole-1 == 3 && whole <= 3 && cell[0] != '0':
+		return double, EitherPoint
+	}
+	return double, DecimalPoint
 }

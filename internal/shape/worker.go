@@ -81,17 +81,20 @@ func (w *worker) Shape(rows *decode.Rows) (keep bool, err error) {
 
 // observe takes in the unsettled cells of a dense row.
 func (w *worker) observe(cells geo.Cells) {
-	at, cell, anySettled := 0, 0, false
+	start, end, cell, anySettled := 0, 0, -1, false
 	for _, wanted := range w.unsettled {
 		for ; cell < wanted; cell++ {
-			at = cells.Skip(at)
+			start, end = end, cells.Skip(end)
 		}
-		value, _ := cells[at:].Next()
-		if value != nil {
-			evidence := &w.findings[wanted].evidence
-			evidence.Add(value)
-			anySettled = anySettled || evidence.Settled()
+		value := cells[start+1 : end]
+		if cells[start] >= 0x80 {
+			value, _ = cells[start:].Next()
+		} else if cells[start] == 0 {
+			continue
 		}
+		evidence := &w.findings[wanted].evidence
+		evidence.Add(value)
+		anySettled = anySettled || evidence.Settled()
 	}
 	if anySettled {
 		w.unsettled = slices.DeleteFunc(w.unsettled, func(cell int) bool { return w.findings[cell].evidence.Settled() })
