@@ -21,8 +21,8 @@ type Advice struct {
 	Problems []string `json:"problems"`
 	// Command is quoted for a POSIX shell.
 	Command string `json:"command,omitempty"`
-	// Expected is what a street-sized query should fetch after the command, and Gain how many times less that is than now.
-	// Both are left out if the gain is slight or unknown.
+	// Expected is what a street-sized query should fetch after the command, and Gain how many
+	// times less that is than now. Both are left out if the gain is slight or unknown.
 	Expected *MeanCost `json:"expected,omitempty"`
 	Gain     float64   `json:"gain,omitempty"`
 }
@@ -51,7 +51,8 @@ func (r *Report) advise(ctx context.Context, boxes []geo.Box) (Advice, error) {
 		add("It has no geo metadata, so many readers will not take it for GeoParquet.")
 	}
 	if r.Geometry == "" {
-		add("No geometry column was found. Converting looks for WKB, WKT or coordinates, which --geometry or --x and --y can name.")
+		add("No geometry column was found. " +
+			"Converting looks for WKB, WKT or coordinates, which --geometry or --x and --y can name.")
 	}
 	if r.Rows > 0 && slices.Equal(r.Compression, []string{"none"}) {
 		add("It is not compressed.")
@@ -64,7 +65,9 @@ func (r *Report) advise(ctx context.Context, boxes []geo.Box) (Advice, error) {
 		after := r.windows.Measure(tuned, nil)[0].MeanCost
 		gain := float64(r.Pruning[0].Bytes) / float64(max(after.Bytes, 1))
 		if causes := r.causes(tuned, after, gain); gain >= worthwhileGain && len(causes) > 0 {
-			a.Problems, a.Expected, a.Gain = append(a.Problems, causes...), &after, math.Round(gain*10)/10
+			a.Problems = append(a.Problems, causes...)
+			a.Expected = &after
+			a.Gain = math.Round(gain*10) / 10
 			if r.Dataset != nil && len(r.Dataset.PartitionBy) > 0 {
 				add("That is for queries that name no partition. If those are the common ones, merge the partitions.")
 			}
@@ -84,29 +87,33 @@ func (r *Report) advise(ctx context.Context, boxes []geo.Box) (Advice, error) {
 
 // causes tells why queries cost more than they would in the tuned layout.
 func (r *Report) causes(tuned Layout, after MeanCost, gain float64) (causes []string) {
+	add := func(format string, args ...any) { causes = append(causes, fmt.Sprintf(format, args...)) }
 	now, rows := r.Pruning[0], tuned.Groups[0].Rows
 	if r.Layout.blindGroups() > 0 {
-		causes = append(causes, r.noStatistics())
+		add("%s", r.noStatistics())
 	}
 	ratio := float64(r.RowGroupRows) / float64(rows)
 	if ratio >= 1.2 {
-		causes = append(causes, fmt.Sprintf("Its row groups are large: %s rows each, where about %s would make queries cheapest.", comma(r.RowGroupRows), comma(rows)))
+		add("Its row groups are large: %s rows each, where about %s would make queries cheapest.",
+			comma(r.RowGroupRows), comma(rows))
 	} else if ratio <= 0.5 && r.FooterBytes > after.Bytes {
-		causes = append(causes, fmt.Sprintf("Its row groups are so small that the footer, which every query fetches, is %s.", size(r.FooterBytes)))
+		add("Its row groups are so small that the footer, which every query fetches, is %s.", size(r.FooterBytes))
 	}
 	// A footer cannot tell large features from poor order, so without a sample a passing score outweighs a modest gain.
 	trusted := len(causes) == 0 && gain < 2*worthwhileGain && r.SampledRows == 0 && r.Score != nil && r.Score.Passes()
 	// A window meets more groups where they are smaller, whatever their order.
 	fair := after.RowGroups * max(1/ratio, 1)
 	if !trusted && r.Layout.blindGroups() == 0 && now.RowGroups >= 1.2*fair {
-		causes = append(causes, fmt.Sprintf("Its row groups overlap: a street-sized query meets %.1f of the %s.", now.RowGroups, comma(int64(r.RowGroups))))
+		add("Its row groups overlap: a street-sized query meets %.1f of the %s.",
+			now.RowGroups, comma(int64(r.RowGroups)))
 	}
 	return causes
 }
 
 func (r *Report) noStatistics() string {
 	if blind := r.Layout.blindGroups(); r.Statistics != "none" {
-		return fmt.Sprintf("%s of its row groups have no spatial statistics, so every query fetches them.", comma(int64(blind)))
+		return fmt.Sprintf("%s of its row groups have no spatial statistics, so every query fetches them.",
+			comma(int64(blind)))
 	}
 	return "It has no spatial statistics, so every query fetches the whole file."
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"slices"
 	"strings"
 
@@ -54,8 +53,14 @@ func runDataset(ctx context.Context, d *dataset.Dataset, options Options) (Repor
 	report.File = strings.TrimSuffix(store.Display(d.Folder), "/")
 	report.learn(sampled)
 	report.Dataset = &Dataset{
-		URL: d.URL(), Files: len(d.Files), ManifestBytes: d.Size, PartitionBy: d.PartitionBy, Release: d.Latest(), Releases: d.Releases,
-		Pruning: []FileWindowCost{}, Problems: []FileProblem{},
+		URL:           d.URL(),
+		Files:         len(d.Files),
+		ManifestBytes: d.Size,
+		PartitionBy:   d.PartitionBy,
+		Release:       d.Latest(),
+		Releases:      d.Releases,
+		Pruning:       []FileWindowCost{},
+		Problems:      []FileProblem{},
 	}
 	for _, m := range members {
 		for _, problem := range m.problems {
@@ -69,7 +74,8 @@ func runDataset(ctx context.Context, d *dataset.Dataset, options Options) (Repor
 		return Report{}, err
 	}
 	for _, p := range report.Pruning {
-		report.Dataset.Pruning = append(report.Dataset.Pruning, FileWindowCost{p.Window, fileCost(d.Size, members, report.windows.boxes(p.Metres)...)})
+		cost := fileCost(d.Size, members, report.windows.boxes(p.Metres)...)
+		report.Dataset.Pruning = append(report.Dataset.Pruning, FileWindowCost{p.Window, cost})
 	}
 	if options.BBox != nil {
 		report.Dataset.Query = new(fileCost(d.Size, members, *options.BBox))
@@ -95,43 +101,70 @@ func (m *member) read(ctx context.Context, location string, sampling Sampling, p
 		return context.Cause(ctx)
 	}
 	f := newFile(object, footer, sampling)
-	m.problems, m.report = m.Differences(object.Size(), footer), new(f.describe(m.Path))
+	m.problems = m.Differences(object.Size(), footer)
+	m.report = new(f.describe(m.Path))
 	m.rows, err = f.sampleIfAsked(ctx, sampling, part, m.report)
 	return err
 }
 
 // merge adds up the files that could be read. The first speaks for all in what they should share.
 func merge(members []member) (Report, sample) {
-	all := Report{Compression: []string{}, Columns: []Column{}, GeometryTypes: []string{}, Notes: []string{}, Statistics: "none"}
-	rows, extent, first := sample{extent: geo.EmptyExtent()}, geo.EmptyBox(), true
+	all := Report{Compression: []string{}, GeometryTypes: []string{}, Notes: []string{}, Statistics: "none"}
+	rows := sample{extent: geo.EmptyExtent()}
+	extent := geo.EmptyBox()
+	var first *Report
 	for i := range members {
 		m, r := &members[i], members[i].report
 		if r == nil {
 			continue
 		}
-		if first {
-			all.CreatedBy, all.Version, all.Geometry, all.Encoding, all.Edges, all.CRS = r.CreatedBy, r.Version, r.Geometry, r.Encoding, r.Edges, r.CRS
-			all.Columns, all.windows, all.leaves, first = r.Columns, r.windows, r.leaves, false
-		} else if !slices.EqualFunc(all.Columns, r.Columns, func(a, b Column) bool { return a.Name == b.Name && a.Type == b.Type }) || all.CRS != r.CRS {
+		if first == nil {
+			first = r
+			all.describeAs(first)
+		} else if !slices.EqualFunc(first.Columns, r.Columns, isSameColumn) || first.CRS != r.CRS {
 			m.problems = append(m.problems, "its columns or CRS are not those of the first file")
 		}
 		rows.add(m.rows, len(all.Layout.Groups))
-		all.Layout.Add(r.Layout)
-		all.Rows, all.Bytes, all.FooterBytes, all.faulty = all.Rows+r.Rows, all.Bytes+r.Bytes, all.FooterBytes+r.FooterBytes, all.faulty || r.faulty
-		all.Compression, all.GeometryTypes = union(all.Compression, r.Compression), union(all.GeometryTypes, r.GeometryTypes)
-		if all.Statistics == "none" {
-			all.Statistics = r.Statistics
-		}
+		all.addFile(r)
 		if b := r.BBox; b != nil {
 			extent = extent.Union(geo.Box{XMin: b[0], YMin: b[1], XMax: b[2], YMax: b[3]}.Unwrapped())
 		}
-		for _, note := range r.Notes {
-			all.note("%s: %s", m.Path, note)
-		}
 	}
-	all.Columns, all.BBox, all.RowGroups = all.Layout.Columns, corners(extent), len(all.Layout.Groups)
+	all.Columns = all.Layout.Columns
+	all.BBox = corners(extent)
+	all.RowGroups = len(all.Layout.Groups)
 	all.RowGroupRows = all.Rows / int64(max(all.RowGroups, 1))
 	return all, rows
+}
+
+func isSameColumn(a, b Column) bool { return a.Name == b.Name && a.Type == b.Type }
+
+// describeAs takes from one file what all of a dataset's should share.
+func (r *Report) describeAs(file *Report) {
+	r.CreatedBy = file.CreatedBy
+	r.Version = file.Version
+	r.Geometry = file.Geometry
+	r.Encoding = file.Encoding
+	r.Edges = file.Edges
+	r.CRS = file.CRS
+	r.windows = file.windows
+	r.leaves = file.leaves
+}
+
+func (r *Report) addFile(file *Report) {
+	r.Layout.Add(file.Layout)
+	r.Rows += file.Rows
+	r.Bytes += file.Bytes
+	r.FooterBytes += file.FooterBytes
+	r.faulty = r.faulty || file.faulty
+	r.Compression = union(r.Compression, file.Compression)
+	r.GeometryTypes = union(r.GeometryTypes, file.GeometryTypes)
+	if r.Statistics == "none" {
+		r.Statistics = file.Statistics
+	}
+	for _, note := range file.Notes {
+		r.note("%s: %s", file.File, note)
+	}
 }
 
 // add takes in the sample of a file whose row groups follow so many others.
@@ -139,7 +172,9 @@ func (s *sample) add(other sample, groupsBefore int) {
 	if other.rows == 0 {
 		return
 	}
-	s.boxes, s.rows, s.bad = append(s.boxes, other.boxes...), s.rows+other.rows, s.bad+other.bad
+	s.boxes = append(s.boxes, other.boxes...)
+	s.rows += other.rows
+	s.bad += other.bad
 	s.extent.Add(&other.extent)
 	for _, group := range other.groups {
 		s.groups = append(s.groups, groupsBefore+group)
@@ -161,9 +196,10 @@ func fileCost(manifestBytes int64, members []member, windows ...geo.Box) FileCos
 	for _, window := range windows {
 		for i := range members {
 			if m := &members[i]; m.report != nil && m.Box.Meets(window) {
-				files, bytes = files+1, bytes+m.report.Layout.Query(window).Bytes
+				files++
+				bytes += m.report.Layout.Query(window).Bytes
 			}
 		}
 	}
-	return FileCost{math.Round(float64(files)/float64(len(windows))*1000) / 1000, manifestBytes + bytes/int64(len(windows))}
+	return FileCost{meanCount(files, len(windows)), manifestBytes + bytes/int64(len(windows))}
 }

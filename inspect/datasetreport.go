@@ -46,7 +46,8 @@ type FileProblem struct {
 const maxProblemsShown = 10
 
 func (d *Dataset) facts() [][2]string {
-	facts := [][2]string{{"files", fmt.Sprintf("%s in %s; manifest %s", comma(int64(d.Files)), d.URL, size(d.ManifestBytes))}}
+	files := fmt.Sprintf("%s in %s; manifest %s", comma(int64(d.Files)), d.URL, size(d.ManifestBytes))
+	facts := [][2]string{{"files", files}}
 	if len(d.PartitionBy) > 0 {
 		facts = append(facts, [2]string{"partitioned by", strings.Join(d.PartitionBy, ", ")})
 	}

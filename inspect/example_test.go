@@ -28,7 +28,8 @@ func ExampleRun() {
 		log.Fatal(err)
 	}
 
-	report, err := inspect.Run(ctx, file, inspect.Options{BBox: &geo.Box{XMin: -100, YMin: 35, XMax: -99.9, YMax: 35.1}})
+	window := geo.Box{XMin: -100, YMin: 35, XMax: -99.9, YMax: 35.1}
+	report, err := inspect.Run(ctx, file, inspect.Options{BBox: &window})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -45,7 +45,8 @@ func TestReadLayout(t *testing.T) {
 		if err := os.WriteFile(path, file, 0o666); err != nil {
 			t.Fatal(err)
 		}
-		if layout, err := inspect.ReadLayout(t.Context(), path); err != nil || layout.Rows() != 3 || layout.Groups[0].Box != want {
+		layout, err := inspect.ReadLayout(t.Context(), path)
+		if err != nil || layout.Rows() != 3 || layout.Groups[0].Box != want {
 			t.Errorf("got %+v, %v; want a first box of %v", layout, err, want)
 		}
 		if _, err := inspect.LayoutOf(bytes.NewReader(file), int64(len(file)-1)); err == nil {
@@ -59,7 +60,8 @@ func TestWindowsHaveTheirSizeInMetres(t *testing.T) {
 		layout := inspect.Layout{FooterBytes: 7}
 		for _, away := range []float64{0.2, 0.3, 4, 6, 90, 110} {
 			y := away * kilometre
-			layout.Groups = append(layout.Groups, inspect.Group{Box: geo.Box{XMin: kilometre, YMin: y, XMax: kilometre, YMax: y}, Bytes: 100})
+			box := geo.Box{XMin: kilometre, YMin: y, XMax: kilometre, YMax: y}
+			layout.Groups = append(layout.Groups, inspect.Group{Box: box, Bytes: 100})
 		}
 		var got []int64
 		for _, cost := range (inspect.Windows{Centres: []geo.Point{{X: kilometre}}}).Measure(layout, nil) {
@@ -74,7 +76,8 @@ func TestWindowsHaveTheirSizeInMetres(t *testing.T) {
 func FuzzLayoutOf(f *testing.F) {
 	f.Add(foreignFile(f, declaresCovering))
 	f.Fuzz(func(t *testing.T, file []byte) {
-		if layout, err := inspect.LayoutOf(bytes.NewReader(file), int64(len(file))); err == nil && layout.FooterBytes > int64(len(file)) {
+		layout, err := inspect.LayoutOf(bytes.NewReader(file), int64(len(file)))
+		if err == nil && layout.FooterBytes > int64(len(file)) {
 			t.Errorf("a footer of %d bytes in a file of %d", layout.FooterBytes, len(file))
 		}
 	})

@@ -33,7 +33,15 @@ func (r Report) WriteHTML(w io.Writer) error {
 	if r.SampledRows < r.Rows && len(r.windows.Centres) > 0 {
 		subtitle += "; density estimated from the footer and " + plural(r.SampledRows, "row")
 	}
-	return Page{Title: r.File, Subtitle: subtitle, Layout: r.Layout, Windows: r.windows, Window: r.window, Advice: &r.Advice}.WriteHTML(w)
+	page := Page{
+		Title:    r.File,
+		Subtitle: subtitle,
+		Layout:   r.Layout,
+		Windows:  r.windows,
+		Window:   r.window,
+		Advice:   &r.Advice,
+	}
+	return page.WriteHTML(w)
 }
 
 // pageData is what the page's script is given.
@@ -84,13 +92,21 @@ func (p Page) WriteHTML(w io.Writer) error {
 }
 
 func (p Page) data() pageData {
-	d := pageData{Columns: append([]Column{}, p.Layout.Columns...), Pruning: p.Windows.Measure(p.Layout, p.Before), Centres: []byte{}}
+	d := pageData{
+		Columns: append([]Column{}, p.Layout.Columns...),
+		Pruning: p.Windows.Measure(p.Layout, p.Before),
+		Centres: []byte{},
+	}
 	if p.Before == nil {
 		d.Layouts = []pageLayout{p.Layout.forPage("This file")}
 	} else {
-		d.Layouts = []pageLayout{p.Before.forPage("Before: in the input’s order"), p.Layout.forPage("After: as written")}
+		d.Layouts = []pageLayout{
+			p.Before.forPage("Before: in the input’s order"),
+			p.Layout.forPage("After: as written"),
+		}
 	}
-	if d.Degrees, d.MetresPerUnit = p.Windows.units(); d.Degrees {
+	d.Degrees, d.MetresPerUnit = p.Windows.units()
+	if d.Degrees {
 		d.MetresPerUnit = metresPerDegree
 	}
 	if p.Window != nil {

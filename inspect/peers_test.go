@@ -65,7 +65,8 @@ func TestARealReaderFetchesWhatIsPredicted(t *testing.T) {
 		w := geo.Box{XMin: -97, YMin: 36, XMax: -97 + side, YMax: 36 + side}
 		predicted := must(inspect.Run(t.Context(), written.Output, inspect.Options{BBox: &w})).Query
 		sent.Store(0)
-		rows := testenv.Python(t, "pyarrow", queryOverHTTP, server.Listener.Addr().String(), strconv.FormatInt(written.Bytes, 10), fmt.Sprint(w.XMin, w.YMin, w.XMax, w.YMax))
+		rows := testenv.Python(t, "pyarrow", queryOverHTTP, server.Listener.Addr().String(),
+			strconv.FormatInt(written.Bytes, 10), fmt.Sprint(w.XMin, w.YMin, w.XMax, w.YMax))
 		off := float64(predicted.Bytes)/float64(sent.Load()) - 1
 		t.Logf("predicted %+v, fetched %d: %+.2f%%", *predicted, sent.Load(), 100*off)
 		if math.Abs(off) > 0.05 || predicted.RowGroups == written.RowGroups || strings.TrimSpace(string(rows)) == "0" {

@@ -34,7 +34,8 @@ type MeanCost struct {
 type Windows struct {
 	// Centres is a sample of the features' centres.
 	Centres []geo.Point
-	// CRS is that of the data. If it is unknown, its unit is taken for degrees where they fit, and otherwise for metres.
+	// CRS is that of the data. If it is unknown, its unit
+	// is taken for degrees where they fit, and otherwise for metres.
 	CRS crs.CRS
 }
 
@@ -44,7 +45,11 @@ const (
 )
 
 func windowSizes() Pruning {
-	return Pruning{{Window: "street", Metres: 500}, {Window: "town", Metres: 10_000}, {Window: "region", Metres: 200_000}}
+	return Pruning{
+		{Window: "street", Metres: 500},
+		{Window: "town", Metres: 10_000},
+		{Window: "region", Metres: 200_000},
+	}
 }
 
 // Measure returns what the windows cost in a layout and, if before is not nil, in that.
@@ -55,7 +60,8 @@ func (w Windows) Measure(layout Layout, before *Layout) Pruning {
 	p := windowSizes()
 	for i := range p {
 		boxes := w.boxes(p[i].Metres)
-		if p[i].MeanCost = layout.mean(boxes); before != nil {
+		p[i].MeanCost = layout.mean(boxes)
+		if before != nil {
 			p[i].Before = new(before.mean(boxes))
 		}
 	}
@@ -93,9 +99,15 @@ func (l Layout) mean(windows []geo.Box) MeanCost {
 	var groups, bytes int64
 	for _, window := range windows {
 		cost := l.Query(window)
-		groups, bytes = groups+int64(cost.RowGroups), bytes+cost.Bytes
+		groups += int64(cost.RowGroups)
+		bytes += cost.Bytes
 	}
-	return MeanCost{math.Round(float64(groups)/float64(len(windows))*1000) / 1000, bytes / int64(len(windows))}
+	return MeanCost{meanCount(groups, len(windows)), bytes / int64(len(windows))}
+}
+
+// meanCount returns a mean to three decimals.
+func meanCount(sum int64, windows int) float64 {
+	return math.Round(float64(sum)/float64(windows)*1000) / 1000
 }
 
 // String returns the costs as a table for a terminal.
@@ -110,9 +122,10 @@ func (p Pruning) String() string {
 		fmt.Fprint(table, "\tin the input's order\tgain")
 	}
 	for _, c := range p {
-		fmt.Fprintf(table, "\n%s, %s\t%.2f\t%s", c.Window, humanize.SI(c.Metres, "m"), c.RowGroups, humanize.Bytes(uint64(c.Bytes)))
+		fmt.Fprintf(table, "\n%s, %s\t%.2f\t%s", c.Window, humanize.SI(c.Metres, "m"), c.RowGroups, size(c.Bytes))
 		if b := c.Before; b != nil {
-			fmt.Fprintf(table, "\t%.1f groups, %s\t%.1fx", b.RowGroups, humanize.Bytes(uint64(b.Bytes)), float64(b.Bytes)/float64(max(c.Bytes, 1)))
+			gain := float64(b.Bytes) / float64(max(c.Bytes, 1))
+			fmt.Fprintf(table, "\t%.1f groups, %s\t%.1fx", b.RowGroups, size(b.Bytes), gain)
 		}
 	}
 	fmt.Fprintln(table)

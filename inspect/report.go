@@ -36,7 +36,7 @@ type Report struct {
 	// RowGroupRows is the mean number of rows in a group.
 	RowGroupRows int64 `json:"row_group_rows"`
 	FooterBytes  int64 `json:"footer_bytes"`
-	// Statistics is what gives the row groups their boxes: "covering", "native", "coordinates" (GeoArrow) or "none".
+	// Statistics is what gives the row groups their boxes: "covering", "native", "coordinates" or "none".
 	Statistics string `json:"statistics"`
 	// SampledRows is how many rows were read. With none, windows are spread evenly over each row group's box.
 	SampledRows int64   `json:"sampled_rows"`
@@ -75,7 +75,8 @@ func (r Report) String() string {
 	}
 	fmt.Fprint(table, "\ncolumn\ttype\tsize\tshare\n")
 	for _, c := range r.Columns {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%.1f%%\n", cell(c.Name, 60), cell(c.Type, 60), size(c.Bytes), 100*float64(c.Bytes)/float64(r.Bytes))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%.1f%%\n",
+			cell(c.Name, 60), cell(c.Type, 60), size(c.Bytes), r.percent(c.Bytes))
 	}
 	table.Flush()
 	if len(r.Pruning) > 0 {
@@ -88,7 +89,8 @@ func (r Report) String() string {
 	}
 	if q := r.Query; q != nil {
 		fmt.Fprintf(&text, "\nThe given window fetches %s of %s, %s (%.1f%% of the %s).\n",
-			comma(int64(q.RowGroups)), plural(int64(r.RowGroups), "row group"), size(q.Bytes), 100*float64(q.Bytes)/float64(max(r.Bytes, 1)), whole)
+			comma(int64(q.RowGroups)), plural(int64(r.RowGroups), "row group"),
+			size(q.Bytes), r.percent(q.Bytes), whole)
 	}
 	if len(r.Advice.Problems) == 0 {
 		return text.String() + "\nAdvice: nothing to do.\n"
@@ -104,11 +106,14 @@ func (r Report) String() string {
 	return text.String()
 }
 
+func (r Report) percent(bytes int64) float64 { return 100 * float64(bytes) / float64(max(r.Bytes, 1)) }
+
 func (r Report) promise() string {
 	if r.Advice.Expected == nil {
 		return ""
 	}
-	text := fmt.Sprintf("A street-sized query should then fetch about %s instead of %s: %.1fx less.", size(r.Advice.Expected.Bytes), size(r.Pruning[0].Bytes), r.Advice.Gain)
+	text := fmt.Sprintf("A street-sized query should then fetch about %s instead of %s: %.1fx less.",
+		size(r.Advice.Expected.Bytes), size(r.Pruning[0].Bytes), r.Advice.Gain)
 	if r.SampledRows == 0 {
 		text += "\n  That is judged from the footer, taking features to be small; --sample always looks at the rows."
 	}
@@ -136,7 +141,9 @@ func (r Report) facts() (facts [][2]string) {
 	if r.Geometry == "" {
 		add("geometry", "none found")
 	} else {
-		add("geometry", "%s in column %s, as %s, with %s edges", cmp.Or(strings.Join(r.GeometryTypes, ", "), "unstated types"), r.Geometry, r.Encoding, cmp.Or(r.Edges, "planar"))
+		types := cmp.Or(strings.Join(r.GeometryTypes, ", "), "unstated types")
+		add("geometry", "%s in column %s, as %s, with %s edges",
+			types, r.Geometry, r.Encoding, cmp.Or(r.Edges, "planar"))
 		add("CRS", "%s", r.CRS)
 	}
 	if b := r.BBox; b != nil {
@@ -153,7 +160,8 @@ func (r Report) facts() (facts [][2]string) {
 		if s.Passes() {
 			verdict = "passes"
 		}
-		add("order", "a typical query reads %.1f%% of the file; efficiency %.2f %s (the bar is %.2f)", 100*(1-s.Skip), s.Efficiency, verdict, PassingEfficiency)
+		add("order", "a typical query reads %.1f%% of the file; efficiency %.2f %s (the bar is %.2f)",
+			100*(1-s.Skip), s.Efficiency, verdict, PassingEfficiency)
 	} else if r.Statistics != "none" {
 		add("order", "not scored: that takes %d row groups, all with statistics", ScoreGroups)
 	}

@@ -39,9 +39,12 @@ func writeParcels(t *testing.T, n int, column string, options convert.Options) c
 	layer := features.Layer[fixtures.Parcel]{
 		CRS:      crs.LonLat(),
 		Geometry: func(p fixtures.Parcel) geom.T { return p.Geometry },
-		Fields:   []features.Field[fixtures.Parcel]{features.Column(column, func(p fixtures.Parcel) string { return p.Address })},
+		Fields: []features.Field[fixtures.Parcel]{
+			features.Column(column, func(p fixtures.Parcel) string { return p.Address }),
+		},
 	}
-	return must(convert.Run(t.Context(), convert.FromFeatures(layer, slices.Values(parcels)), filepath.Join(t.TempDir(), "parcels.parquet"), options))
+	path := filepath.Join(t.TempDir(), "parcels.parquet")
+	return must(convert.Run(t.Context(), convert.FromFeatures(layer, slices.Values(parcels)), path, options))
 }
 
 func save(t testing.TB, name string, content []byte) string {
@@ -59,7 +62,8 @@ func plainFile(t testing.TB, options ...parquet.WriterOption) []byte {
 	}
 	rows := []row{{}, {[]byte("nonsense")}}
 	for i := range 100 {
-		rows = append(rows, row{must(wkb.Marshal(geom.NewPointFlat(geom.XY, []float64{float64(i), float64(-i)}), binary.BigEndian))})
+		point := geom.NewPointFlat(geom.XY, []float64{float64(i), float64(-i)})
+		rows = append(rows, row{must(wkb.Marshal(point, binary.BigEndian))})
 	}
 	var file bytes.Buffer
 	if err := parquet.Write(&file, rows, append(options, parquet.MaxRowsPerRowGroup(40))...); err != nil {
@@ -80,10 +84,13 @@ func TestAdviceKeepsItsPromise(t *testing.T) {
 		for _, sampling := range []inspect.Sampling{inspect.SampleIfNeeded, inspect.SampleAlways} {
 			report := must(inspect.Run(t.Context(), file, inspect.Options{Sampling: sampling}))
 			// The forecast leaves out better compression, so it may promise too little.
-			if a := report.Advice; len(a.Problems) != 1 || !strings.Contains(a.Problems[0], problem) || a.Gain < gain/2 || a.Gain > gain*1.4 {
+			a := report.Advice
+			if len(a.Problems) != 1 || !strings.Contains(a.Problems[0], problem) ||
+				a.Gain < gain/2 || a.Gain > gain*1.4 {
 				t.Errorf("want %q and a gain near %.1f, got %+v", problem, gain, a)
 			}
-			if text := must(inspect.Run(t.Context(), tuned.Output, inspect.Options{Sampling: sampling})).String(); !strings.Contains(text, "nothing to do") {
+			text := must(inspect.Run(t.Context(), tuned.Output, inspect.Options{Sampling: sampling})).String()
+			if !strings.Contains(text, "nothing to do") {
 				t.Errorf("a tuned file got:\n%s", text)
 			}
 		}
@@ -104,7 +111,8 @@ func TestAPassingScoreHidesNoLargeGain(t *testing.T) {
 	if err := parquet.Write(&file, rows, declaresCovering, parquet.MaxRowsPerRowGroup(10_000)); err != nil {
 		t.Fatal(err)
 	}
-	if r := must(inspect.Run(t.Context(), save(t, "in.parquet", file.Bytes()), inspect.Options{})); !r.Score.Passes() || r.Advice.Gain < 3 {
+	r := must(inspect.Run(t.Context(), save(t, "in.parquet", file.Bytes()), inspect.Options{}))
+	if !r.Score.Passes() || r.Advice.Gain < 3 {
 		t.Errorf("got %v", r)
 	}
 }
@@ -118,10 +126,12 @@ func TestTheFooterIsEnough(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := must(inspect.Run(t.Context(), file, inspect.Options{}))
-	if got.String() != want.String() || len(got.Notes) > 0 || got.Score == nil || len(got.Pruning) != 3 || got.Statistics != "covering" {
+	if got.String() != want.String() || len(got.Notes) > 0 ||
+		got.Score == nil || len(got.Pruning) != 3 || got.Statistics != "covering" {
 		t.Errorf("got:\n%v%v\nwant:\n%v", got, got.Notes, want)
 	}
-	if got := must(inspect.Run(t.Context(), file, inspect.Options{Sampling: inspect.SampleAlways})); len(got.Notes) != 1 {
+	got = must(inspect.Run(t.Context(), file, inspect.Options{Sampling: inspect.SampleAlways}))
+	if len(got.Notes) != 1 {
 		t.Errorf("damaged pages gave the notes %q", got.Notes)
 	}
 }
@@ -129,18 +139,22 @@ func TestTheFooterIsEnough(t *testing.T) {
 func TestPlainParquetIsSampled(t *testing.T) {
 	file := save(t, "in.parquet", plainFile(t))
 	r := must(inspect.Run(t.Context(), file, inspect.Options{}))
-	if !slices.Equal(r.BBox, []float64{0, -99, 99, 0}) || !slices.Equal(r.GeometryTypes, []string{"Point"}) || r.SampledRows != 102 ||
-		r.Statistics != "none" || r.Pruning[0].RowGroups != 3 || !strings.HasPrefix(r.Notes[0], "1 of the 102") || !strings.Contains(r.String(), "no geo metadata") {
+	if !slices.Equal(r.BBox, []float64{0, -99, 99, 0}) || !slices.Equal(r.GeometryTypes, []string{"Point"}) ||
+		r.SampledRows != 102 || r.Statistics != "none" || r.Pruning[0].RowGroups != 3 ||
+		!strings.HasPrefix(r.Notes[0], "1 of the 102") || !strings.Contains(r.String(), "no geo metadata") {
 		t.Errorf("got %v%q", r, r.Notes)
 	}
-	if r := must(inspect.Run(t.Context(), file, inspect.Options{Sampling: inspect.SampleNever})); r.SampledRows != 0 || r.BBox != nil {
+	r = must(inspect.Run(t.Context(), file, inspect.Options{Sampling: inspect.SampleNever}))
+	if r.SampledRows != 0 || r.BBox != nil {
 		t.Errorf("got %v", r)
 	}
 }
 
 func TestBrokenMetadataIsANote(t *testing.T) {
-	r := must(inspect.Run(t.Context(), save(t, "in.parquet", plainFile(t, parquet.KeyValueMetadata("geo", "{"))), inspect.Options{}))
-	if r.Rows != 102 || !strings.Contains(r.Notes[0], "geo metadata") || !strings.HasPrefix(r.Advice.Command, "geoparq validate") {
+	file := save(t, "in.parquet", plainFile(t, parquet.KeyValueMetadata("geo", "{")))
+	r := must(inspect.Run(t.Context(), file, inspect.Options{}))
+	if r.Rows != 102 || !strings.Contains(r.Notes[0], "geo metadata") ||
+		!strings.HasPrefix(r.Advice.Command, "geoparq validate") {
 		t.Errorf("got %v%q", r, r.Notes)
 	}
 }
@@ -149,7 +163,8 @@ func TestCommandSurvivesAShell(t *testing.T) {
 	file := save(t, "it's $HOME; `echo` ~.parquet", plainFile(t))
 	command := must(inspect.Run(t.Context(), file, inspect.Options{})).Advice.Command
 	got := must(exec.Command(testenv.Program(t, "sh"), "-c", `geoparq() { printf '%s\n' "$@"; }; `+command).Output())
-	if want := "convert\n" + file + "\n" + strings.TrimSuffix(file, ".parquet") + "-sorted.parquet\n"; string(got) != want {
+	want := "convert\n" + file + "\n" + strings.TrimSuffix(file, ".parquet") + "-sorted.parquet\n"
+	if string(got) != want {
 		t.Errorf("%s gave %q", command, got)
 	}
 }
@@ -158,7 +173,8 @@ func FuzzRun(f *testing.F) {
 	f.Add(plainFile(f))
 	f.Add(foreignFile(f, declaresCovering))
 	f.Fuzz(func(t *testing.T, file []byte) {
-		report, err := inspect.Run(t.Context(), save(t, "in.parquet", file), inspect.Options{Sampling: inspect.SampleAlways})
+		path := save(t, "in.parquet", file)
+		report, err := inspect.Run(t.Context(), path, inspect.Options{Sampling: inspect.SampleAlways})
 		if err != nil {
 			return
 		}
@@ -169,4 +185,18 @@ func FuzzRun(f *testing.F) {
 			t.Error(err)
 		}
 	})
+}
+
+func TestAPlainFileHasTheGeometryThatConvertFinds(t *testing.T) {
+	type row struct{ Lon, Lat float64 }
+	var content bytes.Buffer
+	if err := parquet.Write(&content, []row{{1, 2}, {3, 4}}); err != nil {
+		t.Fatal(err)
+	}
+	file := save(t, "in.parquet", content.Bytes())
+	r := must(inspect.Run(t.Context(), file, inspect.Options{Sampling: inspect.SampleAlways}))
+	if r.Geometry != "Lon, Lat" || r.Encoding != "coordinates" || r.Statistics != "coordinates" ||
+		!slices.Equal(r.BBox, []float64{1, 2, 3, 4}) || !slices.Equal(r.GeometryTypes, []string{"Point"}) {
+		t.Errorf("got %v%q", r, r.Notes)
+	}
 }

@@ -68,7 +68,9 @@ func expectedSkip(groups []Group) float64 {
 		home := groups[i*len(groups)/n]
 		rows += float64(home.Rows)
 		for _, g := range groups {
-			met := chance(home.Box.XMin, home.Box.XMax, g.Box.XMin, g.Box.XMax) * chance(home.Box.YMin, home.Box.YMax, g.Box.YMin, g.Box.YMax)
+			acrossX := chance(home.Box.XMin, home.Box.XMax, g.Box.XMin, g.Box.XMax)
+			acrossY := chance(home.Box.YMin, home.Box.YMax, g.Box.YMin, g.Box.YMax)
+			met := acrossX * acrossY
 			fetched += float64(home.Rows) * met * float64(g.Bytes)
 		}
 	}

@@ -33,12 +33,16 @@ func TestScore(t *testing.T) {
 		layout inspect.Layout
 		want   inspect.Score
 	}{
-		"a line":          {layoutOf(8, func(i float64) geo.Box { return geo.Box{XMin: i, XMax: i + 1} }), inspect.Score{Skip: 0.864062, Efficiency: 1}},
+		"a line": {
+			layoutOf(8, func(i float64) geo.Box { return geo.Box{XMin: i, XMax: i + 1} }),
+			inspect.Score{Skip: 0.864062, Efficiency: 1},
+		},
 		"equal boxes":     {layoutOf(8, func(float64) geo.Box { return strip(0) }), inspect.Score{}},
 		"one heavy group": {heavy, inspect.Score{Skip: 0.058383, Efficiency: 0.068042}},
 	} {
 		got, ok := c.layout.Score()
-		if !ok || math.Abs(got.Skip-c.want.Skip)+math.Abs(got.Efficiency-c.want.Efficiency) > 2e-6 || got.Passes() != (c.want.Efficiency == 1) {
+		if !ok || math.Abs(got.Skip-c.want.Skip)+math.Abs(got.Efficiency-c.want.Efficiency) > 2e-6 ||
+			got.Passes() != (c.want.Efficiency == 1) {
 			t.Errorf("%s: got %+v, %v; want %+v", name, got, ok, c.want)
 		}
 	}
@@ -46,7 +50,9 @@ func TestScore(t *testing.T) {
 	blind := layoutOf(9, strip)
 	blind.Groups[3].Box = geo.Everywhere()
 	for name, layout := range map[string]inspect.Layout{
-		"seven groups": layoutOf(7, strip), "no statistics": blind, "one point": layoutOf(8, func(float64) geo.Box { return geo.Box{} }),
+		"seven groups":  layoutOf(7, strip),
+		"no statistics": blind,
+		"one point":     layoutOf(8, func(float64) geo.Box { return geo.Box{} }),
 	} {
 		if got, ok := layout.Score(); ok {
 			t.Errorf("%s: got the score %+v", name, got)
@@ -65,7 +71,8 @@ func TestScoreIgnoresUnitsAndOrigin(t *testing.T) {
 			}).Score()
 			return s
 		}
-		if a, b := score(1, 0), score(1000, -7e5); !(math.Abs(a.Efficiency-b.Efficiency) < 1e-9 && a.Skip >= 0 && a.Skip < 1) {
+		a, b := score(1, 0), score(1000, -7e5)
+		if !(math.Abs(a.Efficiency-b.Efficiency) < 1e-9 && a.Skip >= 0 && a.Skip < 1) {
 			t.Fatalf("got %+v and %+v", a, b)
 		}
 	})

@@ -44,13 +44,15 @@ func (c *check) checkColumns() {
 	}
 	for _, field := range fields {
 		root := &c.footer.Fields[field.Field]
-		g := column{GeometryField: field, leaf: root.FirstLeaf, native: isNative(root.Nodes[0]), types: typesNamed(field.Metadata.GeometryTypes)}
+		g := column{GeometryField: field, leaf: root.FirstLeaf, native: isNative(root.Nodes[0])}
+		g.types = typesNamed(field.Metadata.GeometryTypes)
 		system, err := field.CRS()
 		g.inDegrees = err == nil && system.InDegrees()
 		g.projected = err == nil && system.Known() && !g.inDegrees
 		g.oriented = field.Metadata.CounterClockwise() && field.Edges() == ""
 		g.insideOnLeft = field.Metadata.CounterClockwise() && field.Edges() != "" && !g.projected
-		if g.geography = isGeography(root.Nodes[0]); g.geography {
+		g.geography = isGeography(root.Nodes[0])
+		if g.geography {
 			c.checkGeographyBounds(&g)
 		}
 		g.bbox = c.checkBBox(&g)
@@ -133,7 +135,8 @@ func (c *check) checkNative(g *column, node parquetio.Node) {
 		c.apply(unknownCRSIsMarked)
 	}
 	if unknown && name == "" {
-		c.fail(unknownCRSIsMarked, g.Name, "its CRS is null in the geo metadata, but its type has none, which means OGC:CRS84")
+		c.fail(unknownCRSIsMarked, g.Name,
+			"its CRS is null in the geo metadata, but its type has none, which means OGC:CRS84")
 	} else if ourErr == nil && theirErr == nil && !ours.Equal(theirs) {
 		c.fail(nativeAgrees, g.Name, "its CRS is %v in the geo metadata, and %v by its type", ours, theirs)
 	}

@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
@@ -39,14 +38,15 @@ func (c *check) checkCovering(g *column) *covering {
 	}
 	leaves, order := c.footer.Leaves[field.FirstLeaf:field.EndLeaf], names
 	if len(leaves) > len(names) {
-		names, order = append(names, "zmin", "zmax"), []string{"xmin", "ymin", "zmin", "xmax", "ymax", "zmax"}
+		names = append(names, "zmin", "zmax")
+		order = []string{"xmin", "ymin", "zmin", "xmax", "ymax", "zmax"}
 	}
 	repetition := field.Nodes[0].RepetitionType.V
 	found := &covering{name: field.Name, optional: repetition == format.Optional}
 	for _, name := range names {
 		leaf := c.footer.Leaf([]string{field.Name, name})
-		if leaf < field.FirstLeaf || leaf >= field.EndLeaf || len(leaves) != len(names) || c.footer.Leaves[leaf].MaxRepetition > 0 ||
-			c.footer.Leaves[leaf].Order() != parquetio.Floating || c.footer.Leaves[leaf].Type.V != leaves[0].Type.V {
+		inField := leaf >= field.FirstLeaf && leaf < field.EndLeaf
+		if !inField || len(leaves) != len(names) || !isCorner(&c.footer.Leaves[leaf], leaves[0].Type.V) {
 			return fail("its covering %q is %s", field.Name, parquetio.TypeName(field.Nodes))
 		}
 		found.leaves = append(found.leaves, leaf)
@@ -59,6 +59,10 @@ func (c *check) checkCovering(g *column) *covering {
 		c.fail(coveringIsInOrder, field.Name, "it is %s", parquetio.TypeName(field.Nodes))
 	}
 	return found
+}
+
+func isCorner(leaf *parquetio.Leaf, physical format.Type) bool {
+	return leaf.MaxRepetition == 0 && leaf.Order() == parquetio.Floating && leaf.Type.V == physical
 }
 
 // rowBox is what a covering holds for one row.
@@ -75,7 +79,12 @@ func (v *covering) next(cursors []parquetio.Cursor, box *rowBox) {
 	box.started = first != nil || second != nil || third != nil || fourth != nil
 	box.present = box.started || v.optional && definition > 0
 	box.complete = first != nil && second != nil && third != nil && fourth != nil
-	box.xy = geo.Box{XMin: parquetio.Float(first), YMin: parquetio.Float(second), XMax: parquetio.Float(third), YMax: parquetio.Float(fourth)}
+	box.xy = geo.Box{
+		XMin: parquetio.Float(first),
+		YMin: parquetio.Float(second),
+		XMax: parquetio.Float(third),
+		YMax: parquetio.Float(fourth),
+	}
 	if len(cursors) > 4 {
 		box.z = geo.Range{Min: parquetio.Float(cursors[4].Next()), Max: parquetio.Float(cursors[5].Next())}
 	}
@@ -86,14 +95,19 @@ func (w *worker) checkRowBox(g *column, row int64, box *rowBox) {
 	switch {
 	case w.walker.Extent.Box.IsEmpty(): // the specification gives an empty geometry no box, and writers differ
 	case !box.complete:
-		w.failRow(coveringNullsMatch, row, g.covering.name, func() string { return "it is null, and the geometry is not" })
+		w.failRow(coveringNullsMatch, row, g.covering.name, func() string {
+			return "it is null, and the geometry is not"
+		})
 	case g.projected && box.xy.XMin > box.xy.XMax:
-		w.failRow(coveringHoldsRows, row, g.covering.name, func() string { return "its xmin is above its xmax, and the CRS has no antimeridian" })
+		w.failRow(coveringHoldsRows, row, g.covering.name, func() string {
+			return "its xmin is above its xmax, and the CRS has no antimeridian"
+		})
 	case !w.inside(&box.bounds):
 		w.failRow(coveringHoldsRows, row, g.covering.name, func() string {
 			rounded := box.bounds
-			if rounded.slack = float32Slack; w.inside(&rounded) {
-				return fmt.Sprintf("%s; it seems to be rounded to the nearest FLOAT, not outward", w.outside(&box.bounds))
+			rounded.slack = float32Slack
+			if w.inside(&rounded) {
+				return w.outside(&box.bounds) + "; it seems to be rounded to the nearest FLOAT, not outward"
 			}
 			return w.outside(&box.bounds)
 		})

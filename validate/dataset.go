@@ -54,7 +54,8 @@ func runDataset(ctx context.Context, d *dataset.Dataset, options Options) (Repor
 	report := Report{Files: len(d.Files)}
 	for i := range members {
 		all.addFile(&members[i].findings, d.Files[i].Path)
-		report.Rows, report.Version = report.Rows+members[i].rows, cmp.Or(report.Version, members[i].version)
+		report.Rows += members[i].rows
+		report.Version = cmp.Or(report.Version, members[i].version)
 	}
 	unlisted, err := d.Unlisted(ctx)
 	if err == nil {
@@ -119,9 +120,11 @@ func checksum(ctx context.Context, file store.Object) (string, error) {
 // addFile takes in the findings of the next file.
 func (f *findings) addFile(other *findings, path string) {
 	for r := range ruleCount {
-		f[r].applied, f[r].count = f[r].applied || other[r].applied, f[r].count+other[r].count
+		f[r].applied = f[r].applied || other[r].applied
+		f[r].count += other[r].count
 		for _, e := range other[r].examples {
-			if e.File = path; len(f[r].examples) < maxExamples {
+			e.File = path
+			if len(f[r].examples) < maxExamples {
 				f[r].examples = append(f[r].examples, e)
 			}
 		}

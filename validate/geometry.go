@@ -18,10 +18,14 @@ func (w *worker) checkGeometries(span *parquetio.Span, g *column, primary bool) 
 			corners = append(corners, span.Leaves[leaf])
 		}
 	}
-	if w.walker.Visit, w.probe.spherical = nil, g.Edges() != ""; g.oriented {
+	w.probe.spherical = g.Edges() != ""
+	switch {
+	case g.oriented:
 		w.walker.Visit = w.checkRing
-	} else if g.insideOnLeft {
+	case g.insideOnLeft:
 		w.walker.Visit = w.poles.visit
+	default:
+		w.walker.Visit = nil
 	}
 	statistics := w.file.footer.NativeStatistics(span.Group, g.leaf)
 	groupBounds, groupTypes := nativeBounds(statistics), nativeTypes(statistics)
@@ -33,9 +37,13 @@ func (w *worker) checkGeometries(span *parquetio.Span, g *column, primary bool) 
 		wkb, err := g.Next(span, &w.built)
 		if err == nil && wkb == nil {
 			if box.started {
-				w.failRow(coveringNullsMatch, row, g.covering.name, func() string { return "the geometry is null, and it is not" })
+				w.failRow(coveringNullsMatch, row, g.covering.name, func() string {
+					return "the geometry is null, and it is not"
+				})
 			} else if box.present { // it gives no box, so it misleads no query
-				w.failRow(coveringIsWhollyNull, row, g.covering.name, func() string { return "only its fields are null" })
+				w.failRow(coveringIsWhollyNull, row, g.covering.name, func() string {
+					return "only its fields are null"
+				})
 			}
 			continue
 		}
@@ -141,7 +149,8 @@ func (w *worker) checkDeclared(g *column, row int64) {
 		w.failRow(coordinatesInRange, row, g.Name, func() string { return outsideGlobe(e.Box) })
 	} else if g.inDegrees && !e.Box.FitsDegrees() {
 		w.failRow(coordinatesInRange, row, g.Name, func() string {
-			return fmt.Sprintf("the geometry spans %s, and the CRS is longitude and latitude in degrees", boxText(e.Box))
+			return fmt.Sprintf("the geometry spans %s, and the CRS is longitude and latitude in degrees",
+				boxText(e.Box))
 		})
 	}
 }

@@ -76,7 +76,8 @@ func (c *check) checkVersion(object map[string]any) {
 	case text == "":
 		c.fail(versionIsKnown, "", "the geo metadata gives no version as a string")
 	case strings.HasPrefix(text, "0."):
-		c.fail(versionIsKnown, "", "version %q is older than the first stable one; geoparq convert brings the file up to date", text)
+		c.fail(versionIsKnown, "",
+			"version %q is older than the first stable one; geoparq convert brings the file up to date", text)
 	case c.version.family == "":
 		c.fail(versionIsKnown, "", "version %q is none of 1.0.0, 1.1.0 and 2.0.0", text)
 	case c.version.draft:

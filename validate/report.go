@@ -119,7 +119,8 @@ func (r Report) Summary() string {
 	} else if !r.Valid {
 		verdict = "not valid under --strict"
 	}
-	line := fmt.Sprintf("%s is %s: %s, %s", cmp.Or(r.File, "the file"), verdict, english.Plural(r.Errors, "error", ""), english.Plural(r.Warnings, "warning", ""))
+	line := fmt.Sprintf("%s is %s: %s, %s", cmp.Or(r.File, "the file"), verdict,
+		english.Plural(r.Errors, "error", ""), english.Plural(r.Warnings, "warning", ""))
 	if r.Version != "" {
 		line += fmt.Sprintf(" (GeoParquet %s)", r.Version)
 	}

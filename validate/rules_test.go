@@ -51,13 +51,21 @@ func TestEachRuleHasAFileThatFailsIt(t *testing.T) {
 		{"schema", "geo/columns/geometry/crs", func(f *file) { f.column.CRS = []byte(`{"type":"GeographicCRS"}`) }},
 		{"schema", "geometry/edges", func(f *file) { f.column.Edges = "karney" }},
 		{"schema", "wrong number", func(f *file) { f.column.BBox = []float64{1, 2, 3} }},
-		{"schema", "geo/columns: got number", func(f *file) { f.geoKey(`{"version":"1.0.0","primary_column":"a","columns":1}`) }},
+		{"schema", "geo/columns: got number", func(f *file) {
+			f.geoKey(`{"version":"1.0.0","primary_column":"a","columns":1}`)
+		}},
 		{"primary-column", `"geom"`, func(f *file) { f.metadata.PrimaryColumn = "geom" }},
-		{"root-columns", "no such root column", func(f *file) { f.metadata.Columns = map[string]geo.ColumnMetadata{"other": f.column} }},
+		{"root-columns", "no such root column", func(f *file) {
+			f.metadata.Columns = map[string]geo.ColumnMetadata{"other": f.column}
+		}},
 		{"encoding", "cannot hold", func(f *file) { f.column.Encoding = "point" }},
 		{"native-types", "neither type", func(f *file) { f.metadata.Version = "2.0.0" }},
-		{"native-agreement", "EPSG:27700", func(f *file) { f.native(&format.GeometryType{CRS: "EPSG:27700"}, stats{}) }},
-		{"native-agreement", "karney", func(f *file) { f.native(&format.GeographyType{Algorithm: format.Karney}, stats{}) }},
+		{"native-agreement", "EPSG:27700", func(f *file) {
+			f.native(&format.GeometryType{CRS: "EPSG:27700"}, stats{})
+		}},
+		{"native-agreement", "karney", func(f *file) {
+			f.native(&format.GeographyType{Algorithm: format.Karney}, stats{})
+		}},
 		{"native-agreement", "LineString", func(f *file) { f.native(plane, stats{GeoSpatialTypes: []int32{1, 2, 3}}) }},
 		{"bbox-order", "9 is above 0", func(f *file) { f.column.BBox = []float64{0, 9, 9, 0} }},
 		{"bbox-order", "9 is above 0", func(f *file) {
@@ -66,7 +74,8 @@ func TestEachRuleHasAFileThatFailsIt(t *testing.T) {
 		{"covering-column", "no such root column", func(f *file) {
 			f.column.Covering = geo.CoveringIn("box")
 			f.footer = func(m *footer) {
-				m.RowGroups[0].Columns[geometryLeaf].MetaData.GeospatialStatistics.BBox = format.BoundingBox{XMax: 4, YMax: 4}
+				chunk := &m.RowGroups[0].Columns[geometryLeaf].MetaData
+				chunk.GeospatialStatistics.BBox = format.BoundingBox{XMax: 4, YMax: 4}
 			}
 		}},
 		{"geography-bounds", "row group 0 has the box [0, 0, 190, 4]", func(f *file) {
@@ -96,7 +105,9 @@ func TestEachRuleHasAFileThatFailsIt(t *testing.T) {
 			f.rows[0].BBox = boxOf(-180, -90, 180, -10)
 		}},
 		{"pages", "row group 0", func(f *file) { f.bytes = func(b []byte) []byte { clear(b[4:40]); return b } }},
-		{"wkb", "row 1, column \"geometry\": the WKB ends too early", func(f *file) { f.rows[0].Geometry = f.rows[0].Geometry[:20] }},
+		{"wkb", "row 1, column \"geometry\": the WKB ends too early", func(f *file) {
+			f.rows[0].Geometry = f.rows[0].Geometry[:20]
+		}},
 		{"wkb", "does not end where", func(f *file) { f.rows[1].Geometry[len(f.rows[1].Geometry)-2]++ }},
 		{"wkb", "extended", func(f *file) {
 			f.rows[0].Geometry = must(ewkb.Marshal(must(wkt.Unmarshal("POINT Z (1 2 3)")), ewkb.NDR))
@@ -104,26 +115,37 @@ func TestEachRuleHasAFileThatFailsIt(t *testing.T) {
 		{"measures", "Point M", func(f *file) { f.rows[0] = shape("POINT M (1 2 3)") }},
 		{"geometry-types", "Point Z", func(f *file) { f.rows[0] = shape("POINT Z (1 2 3)") }},
 		{"orientation", "outer ring", func(f *file) { f.rows[1] = shape("POLYGON ((0 0, 0 1, 1 1, 0 0))") }},
-		{"orientation", "hole", func(f *file) { f.rows[1] = shape("POLYGON ((0 0, 4 0, 4 4, 0 0), (2 1, 3 1, 3 2, 2 1))") }},
+		{"orientation", "hole", func(f *file) {
+			f.rows[1] = shape("POLYGON ((0 0, 4 0, 4 4, 0 0), (2 1, 3 1, 3 2, 2 1))")
+		}},
 		{"bbox", "row 2", func(f *file) { f.column.BBox = []float64{0, 0, 3.999999, 4} }},
 		{"bbox", "row 1", func(f *file) { f.column.BBox = []float64{4, 0, 0.5, 4} }},
 		{"bbox", "Z runs from 3", func(f *file) {
-			f.rows, f.column.GeometryTypes, f.column.BBox = []row{shape("POINT Z (1 2 3)")}, []string{}, []float64{0, 0, 0, 2, 2, 2}
+			f.rows = []row{shape("POINT Z (1 2 3)")}
+			f.column.GeometryTypes = []string{}
+			f.column.BBox = []float64{0, 0, 0, 2, 2, 2}
 		}},
 		{"covering", "outside [0, 0, 3, 4]", func(f *file) { f.rows[1].BBox = boxOf(0, 0, 3, 4) }},
-		{"covering", "nearest FLOAT", func(f *file) { f.rows[0] = point(0.1, 0); f.rows[0].BBox = point(float64(float32(0.1)), 0).BBox }},
+		{"covering", "nearest FLOAT", func(f *file) {
+			f.rows[0] = point(0.1, 0)
+			f.rows[0].BBox = point(float64(float32(0.1)), 0).BBox
+		}},
 		{"covering", "xmin is above", func(f *file) {
 			f.rows[1].BBox, f.column.CRS = boxOf(0, 0, -1, 4), must(crs.Parse("EPSG:27700")).PROJJSON()
 		}},
 		{"covering-nulls", "row 1", func(f *file) { f.rows[0].BBox = nil }},
 		{"covering-nulls", "row 3", func(f *file) { f.rows[2].BBox = boxOf(0, 0, 0, 0) }},
 		{"range", "degrees", func(f *file) { f.rows[0], f.column.BBox = point(50, 120), nil }},
-		{"range", "infinite", func(f *file) { f.rows[0], f.column.BBox, f.column.CRS = point(math.Inf(1), 0), nil, []byte("null") }},
+		{"range", "infinite", func(f *file) {
+			f.rows[0], f.column.BBox, f.column.CRS = point(math.Inf(1), 0), nil, []byte("null")
+		}},
 		{"statistics", "2 is above its row group's maximum, 1", func(f *file) {
 			f.statistics(idLeaf, func(s *format.Statistics) { s.MaxValue = int64Bytes(1) })
 		}},
 		{"statistics", "exact maximum, 9", func(f *file) {
-			f.statistics(idLeaf, func(s *format.Statistics) { s.MaxValue, s.IsMaxValueExact = int64Bytes(9), thrift.New(true) })
+			f.statistics(idLeaf, func(s *format.Statistics) {
+				s.MaxValue, s.IsMaxValueExact = int64Bytes(9), thrift.New(true)
+			})
 		}},
 		{"statistics", `"a" is below`, func(f *file) {
 			f.rows[0].Name = new("a")
@@ -132,8 +154,12 @@ func TestEachRuleHasAFileThatFailsIt(t *testing.T) {
 		{"statistics", "1 is above", func(f *file) {
 			f.statistics(geometryLeaf+1, func(s *format.Statistics) { s.MaxValue = int64Bytes(math.Float64bits(0.5)) })
 		}},
-		{"statistics", "3 nulls, and its statistics say 0", func(f *file) { f.statistics(nameLeaf, func(s *format.Statistics) { s.NullCount = 0 }) }},
-		{"native-statistics", "row 2", func(f *file) { f.native(plane, stats{BBox: format.BoundingBox{XMax: 3, YMax: 4}}) }},
+		{"statistics", "3 nulls, and its statistics say 0", func(f *file) {
+			f.statistics(nameLeaf, func(s *format.Statistics) { s.NullCount = 0 })
+		}},
+		{"native-statistics", "row 2", func(f *file) {
+			f.native(plane, stats{BBox: format.BoundingBox{XMax: 3, YMax: 4}})
+		}},
 		{"native-statistics", "it is a Polygon", func(f *file) { f.native(plane, stats{GeoSpatialTypes: []int32{1}}) }},
 		{"geo-metadata", "no geo key", func(f *file) {
 			f.native(plane, stats{BBox: format.BoundingBox{XMax: 4, YMax: 4}})
@@ -151,7 +177,9 @@ func TestEachRuleHasAFileThatFailsIt(t *testing.T) {
 		{"sorted", "score", func(f *file) {
 			f.rows, f.groupRows = repeat(40_000, func(i int) row { return point(float64(i%97), float64(i%89)) }), 5000
 		}},
-		{"row-groups", "about 1 rows", func(f *file) { f.rows, f.groupRows = repeat(4, func(int) row { return point(1, 1) }), 1 }},
+		{"row-groups", "about 1 rows", func(f *file) {
+			f.rows, f.groupRows = repeat(4, func(int) row { return point(1, 1) }), 1
+		}},
 		{"row-groups", "150,001 rows", func(f *file) { f.rows = slices.Repeat(f.rows[:1], 150_001) }},
 		{"compression", "uncompressed", func(f *file) { f.codec = parquet.Compression(&parquet.Uncompressed) }},
 	}
@@ -167,7 +195,8 @@ func TestEachRuleHasAFileThatFailsIt(t *testing.T) {
 			if len(rules) != 1 || rules[0].ID != c.rule || !strings.Contains(rules[0].Examples[0].String(), c.says) {
 				t.Fatalf("got\n%v", report)
 			}
-			if report.Valid != (rules[0].Severity == validate.Warning) || check(t, data, validate.Options{Strict: true}).Valid {
+			if report.Valid != (rules[0].Severity == validate.Warning) ||
+				check(t, data, validate.Options{Strict: true}).Valid {
 				t.Errorf("wrong verdict on a failed %s", rules[0].Severity)
 			}
 		})
@@ -202,7 +231,8 @@ func TestOddButSoundFilesPass(t *testing.T) {
 			f.rows, f.column.BBox = []row{point(1.0/3, 0)}, []float64{0, 0, 0.333333333333333, 0}
 		},
 		"geodesic edges": func(f *file) {
-			f.native(&format.GeographyType{Algorithm: format.Karney}, stats{BBox: format.BoundingBox{XMin: -180, XMax: -170, YMax: 90}})
+			f.native(&format.GeographyType{Algorithm: format.Karney},
+				stats{BBox: format.BoundingBox{XMin: -180, XMax: -170, YMax: 90}})
 			f.rows, f.column.Edges = []row{point(180, 0), point(5, 90)}, "karney"
 		},
 		"one CRS in two spellings": func(f *file) {

@@ -77,7 +77,8 @@ func columnProperties(schema *jsonschema.Schema) (properties map[string]*jsonsch
 	return properties
 }
 
-// checkSchema checks the geo metadata against its schema. unparsed is why it could not be read into a geo.Metadata, if so.
+// checkSchema checks the geo metadata against its schema.
+// unparsed is why it could not be read into a geo.Metadata, if so.
 func (c *check) checkSchema(object map[string]any, unparsed error) error {
 	schema, err := schemas[c.version.family]()
 	if err != nil {

@@ -75,7 +75,9 @@ func TestTheFirstRowsAreReportedOnAnyThreads(t *testing.T) {
 			r.Fatal(diff)
 		}
 		rule := failed(report)[0]
-		first := slices.EqualFunc(rule.Examples, bad[:min(5, len(bad))], func(e validate.Example, row int64) bool { return e.Row == row })
+		first := slices.EqualFunc(rule.Examples, bad[:min(5, len(bad))], func(e validate.Example, row int64) bool {
+			return e.Row == row
+		})
 		if !first || rule.Count != int64(len(bad)) {
 			r.Fatalf("rows %v gave %+v", bad, rule)
 		}
@@ -107,7 +109,8 @@ func TestTroubleReadingIsAnErrorNotAVerdict(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := validate.File(ctx, bytes.NewReader(data), size, validate.Options{}); !errors.Is(err, context.Canceled) {
+	_, err = validate.File(ctx, bytes.NewReader(data), size, validate.Options{})
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled check gave %v", err)
 	}
 }
@@ -115,12 +118,14 @@ func TestTroubleReadingIsAnErrorNotAVerdict(t *testing.T) {
 // Any geo metadata gets a verdict.
 func FuzzMetadata(f *testing.F) {
 	f.Add(`{"version":"1.1.0","primary_column":"bbox","columns":{"bbox":{"encoding":"point","geometry_types":[]}}}`)
-	f.Add(`{"version":"2.0.0","primary_column":"geometry","columns":{"geometry":{"bbox":[1,2,3,4,5,6],"covering":{"bbox":{"xmin":[]}}}}}`)
+	f.Add(`{"version":"2.0.0","primary_column":"geometry",` +
+		`"columns":{"geometry":{"bbox":[1,2,3,4,5,6],"covering":{"bbox":{"xmin":[]}}}}}`)
 	f.Add(`{"version":"2.0.0","columns":{"name":null}}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		file := sound()
 		file.geoKey(text)
-		if report := check(t, file.build(t), validate.Options{Strict: true}); report.Valid != (len(failed(report)) == 0) {
+		report := check(t, file.build(t), validate.Options{Strict: true})
+		if report.Valid != (len(failed(report)) == 0) {
 			t.Errorf("got\n%v", report)
 		}
 	})

@@ -149,7 +149,8 @@ func (j Job) cheapest(costs Costs) Choice {
 		MaxRows:   MostRows,
 		MaxBytes:  j.roomFor(float64(wanted) * rawRowBytes),
 		GroupCost: int64(costs.FooterBytes/costs.Ratio) + 1,
-		Reason: fmt.Sprintf("at about %.0f bytes a row and %.0f of footer a group, small queries are cheapest at %s rows",
+		Reason: fmt.Sprintf(
+			"at about %.0f bytes a row and %.0f of footer a group, small queries are cheapest at %s rows",
 			rowBytes, costs.FooterBytes, humanize.Comma(best)),
 	}
 	capped := float64(min(accepted, j.Rows))*rawRowBytes > float64(c.MaxBytes)

@@ -69,11 +69,13 @@ func TestALargeFooterIsReadOnceAndNotHeld(t *testing.T) {
 				name, footer.Size, held, watched.bytes, watched.largest)
 		}
 		if footer.Size < 2*footerWindow || footer.CreatedBy != want.CreatedBy || footer.Fields[2].Name != "column1" {
-			t.Errorf("%s: %d bytes by %q have the column %q", name, footer.Size, footer.CreatedBy, footer.Fields[2].Name)
+			t.Errorf("%s: %d bytes by %q have the column %q",
+				name, footer.Size, footer.CreatedBy, footer.Fields[2].Name)
 		}
 		for g := range want.RowGroups {
 			checkGroup(t, footer, g, &want.RowGroups[g])
-			if low, high := float64(g), float64(g+1); boxes[g] != (geo.Box{XMin: low, YMin: low, XMax: high, YMax: high}) {
+			low, high := float64(g), float64(g+1)
+			if boxes[g] != (geo.Box{XMin: low, YMin: low, XMax: high, YMax: high}) {
 				t.Fatalf("%s: group %d has the box %v", name, g, boxes[g])
 			}
 		}
@@ -85,7 +87,10 @@ func checkGroup(t *testing.T, footer *Footer, g int, want *format.RowGroup) {
 	var size int64
 	for leaf, chunk := range footer.Chunks(g) {
 		m := &want.Columns[leaf].MetaData
-		summary := Chunk{m.DataPageOffset, m.TotalCompressedSize, m.TotalUncompressedSize, 3, m.Codec, true, false, false}
+		summary := Chunk{
+			Offset: m.DataPageOffset, Bytes: m.TotalCompressedSize, UncompressedBytes: m.TotalUncompressedSize,
+			Entries: 3, Codec: m.Codec, StatesNulls: true,
+		}
 		if chunk != summary || footer.NativeStatistics(g, leaf).BBox != m.GeospatialStatistics.BBox {
 			t.Fatalf("leaf %d of group %d is %+v, not %+v", leaf, g, chunk, m)
 		}

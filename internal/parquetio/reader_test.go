@@ -68,7 +68,8 @@ func readLeaves(t *testing.T, file []byte, scan Scan) ([][]oracletest.Entry, err
 			size += share
 		}
 		if span.First != rows || span.Size() != size || size > 2*spanBytes && span.Rows > 1 {
-			t.Fatalf("after %d rows, a span starts at %d and claims %d bytes of %d", rows, span.First, span.Size(), size)
+			t.Fatalf("after %d rows, a span starts at %d and claims %d bytes of %d",
+				rows, span.First, span.Size(), size)
 		}
 		if rows += int64(span.Rows); rows > oracletest.MaxRows {
 			return nil, oracletest.ErrTooLarge
