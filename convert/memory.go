@@ -9,6 +9,7 @@ import (
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/decode"
+	"github.com/geoparq/geoparq/internal/parquetio"
 )
 
 const (
@@ -56,16 +57,25 @@ func (b budget) threads() int { return int(max(b/(16<<20), 1)) }
 
 const (
 	rowPercent    = 22
-	bufferPercent = 28
+	bufferPercent = 36
 )
 
 // memoryNeeded returns the bound under which an error would not have arisen, or 0 if no bound would help.
 func memoryNeeded(err error) int64 {
 	if row, ok := errors.AsType[*decode.TooLargeError](err); ok && row.Size < geo.MaxRowSize {
-		return programMemory + (row.Size+row.Size/20)*100/rowPercent // a row has a header, and tags
+		return memoryForRow(max(row.Size, int64(row.Limit)))
+	}
+	if page, ok := errors.AsType[*parquetio.SizeError](err); ok && page.Size < geo.MaxRowSize {
+		return memoryForRow(page.Size)
+	}
+	if reading, ok := errors.AsType[*parquetio.MemoryError](err); ok {
+		return programMemory + reading.Need*100/bufferPercent
 	}
 	return 0
 }
+
+// memoryForRow leaves a margin, since a row has a header and tags that its record lacks.
+func memoryForRow(size int64) int64 { return programMemory + (size+size/20)*100/rowPercent }
 
 // formatMemory rounds a bound up to one that a person would type.
 func formatMemory(size int64) string {

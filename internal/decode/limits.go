@@ -26,7 +26,7 @@ type Limits struct {
 
 // TooLargeError says that a row or record passes [Limits.MaxRowSize].
 type TooLargeError struct {
-	// Size is at least that of the row.
+	// Size is the least that the row takes.
 	Size  int64
 	Limit int
 }

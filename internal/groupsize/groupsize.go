@@ -122,7 +122,7 @@ func (j Job) asAsked(costs Costs) Choice {
 	}
 	limited := c.MaxBytes == limit && j.Bytes > limit
 	if limited && (j.GroupRows == 0 || j.Bytes/j.Rows*int64(j.GroupRows) > limit) {
-		c.Reason = fmt.Sprintf("smaller than asked, since --memory leaves a group %s before compression", size(limit))
+		c.Reason = fmt.Sprintf("smaller than asked, since Options.Memory leaves a group %s before compression", size(limit))
 	}
 	return c
 }
@@ -139,15 +139,15 @@ func (j Job) cheapest(costs Costs) Choice {
 	best := int64(min(math.Sqrt(fileRows*costs.FooterBytes/rowBytes), math.MaxInt32))
 	accepted := min(max(best, FewestRows), MostRows)
 	isHeavy := rawRowBytes*FewestRows > byteCap
-	wanted := accepted
+	wantedBytes := float64(accepted) * rawRowBytes
 	if isHeavy {
-		wanted = best
+		wantedBytes = max(heavyBytes, float64(best)*rawRowBytes)
 	}
 
 	c := Choice{
 		MinRows:   int(accepted),
 		MaxRows:   MostRows,
-		MaxBytes:  j.roomFor(float64(wanted) * rawRowBytes),
+		MaxBytes:  j.roomFor(wantedBytes),
 		GroupCost: int64(costs.FooterBytes/costs.Ratio) + 1,
 		Reason: fmt.Sprintf(
 			"at about %.0f bytes a row and %.0f of footer a group, small queries are cheapest at %s rows",
@@ -156,10 +156,10 @@ func (j Job) cheapest(costs Costs) Choice {
 	capped := float64(min(accepted, j.Rows))*rawRowBytes > float64(c.MaxBytes)
 	switch {
 	case isHeavy:
-		c.MaxBytes = min(max(heavyBytes, int64(float64(best)*rawRowBytes)), c.MaxBytes)
+		c.MaxBytes = min(int64(wantedBytes), c.MaxBytes)
 		c.Reason = fmt.Sprintf("rows are heavy, so a group holds at most %s before compression", size(c.MaxBytes))
 	case capped && c.MaxBytes < byteCap:
-		c.Reason = fmt.Sprintf("--memory leaves a group %s before compression", size(c.MaxBytes))
+		c.Reason = fmt.Sprintf("Options.Memory leaves a group %s before compression", size(c.MaxBytes))
 	case capped:
 		c.Reason = fmt.Sprintf("a group holds at most %s before compression", size(byteCap))
 	case j.Rows < 2*FewestRows:

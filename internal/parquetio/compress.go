@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/klauspost/compress/zstd"
-	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/geoparq/geoparq/internal/wkbzstd"
@@ -68,7 +67,7 @@ type compressor struct {
 // compress returns a page's compressed form in dst's memory.
 func (c *compressor) compress(dst []byte, page content, m method) ([]byte, error) {
 	if c.codec != format.Zstd {
-		return parquet.LookupCompressionCodec(c.codec).Encode(dst[:0], page.data)
+		return codecs[c.codec].Encode(dst[:0], page.data)
 	}
 	if m >= methodShaped {
 		var ok bool

@@ -74,7 +74,7 @@ func (s *pageStream) readHeader() error {
 	case stored.entries < 0 || !isDictionary && int64(stored.entries) > s.entriesLeft:
 		return errors.New("a page has more values than its column")
 	case max(int64(stored.size), valueTableBytes(s.leaf, &stored)) > int64(r.scan.MaxPageSize):
-		return tooLarge("page", r.scan.MaxPageSize)
+		return &SizeError{"page", max(int64(stored.size), valueTableBytes(s.leaf, &stored)), r.scan.MaxPageSize}
 	case isDictionary:
 		s.dropDictionary()
 		s.storedDictionary = stored

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 )
 
@@ -146,10 +145,10 @@ func (s *splitter) decodeDeltas(p *page, values []byte) error {
 	if err != nil {
 		return err
 	}
-	if s.prefixes, err = parquet.DeltaBinaryPacked.DecodeInt32(nil, values[:end]); err != nil {
+	if s.prefixes, err = encodingOf(format.DeltaBinaryPacked).DecodeInt32(nil, values[:end]); err != nil {
 		return err
 	}
-	if err := p.transcodeByteArrays(values[end:], &parquet.DeltaLengthByteArray); err != nil {
+	if err := p.transcodeByteArrays(values[end:], encodingOf(format.DeltaLengthByteArray)); err != nil {
 		return err
 	}
 	if len(s.prefixes) < p.count || len(p.offsets) <= p.count {

@@ -8,8 +8,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/geoparq/geoparq/internal/parallel"
 )
 
@@ -224,16 +222,11 @@ func (r *Reader) cut(d *draft, need int64) error {
 				return r.explain(s, err)
 			}
 			if rows == 0 {
-				return r.explain(s, tooLarge("row", r.scan.MaxPageSize))
+				return r.explain(s, &SizeError{"row", int64(r.scan.MaxPageSize) + 1, r.scan.MaxPageSize})
 			}
 		}
 	}
 	return nil
-}
-
-func tooLarge(what string, limit int) error {
-	return fmt.Errorf("a %s is larger than %s, the most that fits in memory; see --memory",
-		what, humanize.IBytes(uint64(limit)))
 }
 
 // finish makes a span of a draft, and moves on past its rows.

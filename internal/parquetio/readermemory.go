@@ -20,6 +20,18 @@ func (e *MemoryError) Error() string {
 	return fmt.Sprintf("reading its columns side by side takes %s", humanize.IBytes(uint64(e.Need)))
 }
 
+// SizeError says that a page or a row passes [Scan.MaxPageSize].
+type SizeError struct {
+	What string
+	// Size is at most its size.
+	Size  int64
+	Limit int
+}
+
+func (e *SizeError) Error() string {
+	return fmt.Sprintf("a %s is larger than %s, the most that fits in memory", e.What, humanize.IBytes(uint64(e.Limit)))
+}
+
 // What the reader's own structures take.
 const (
 	pageOverhead        = int64(unsafe.Sizeof(page{}))

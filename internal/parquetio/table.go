@@ -72,9 +72,9 @@ func (t *Table) checkSphere(c geo.Column) error {
 	if t.Version != geo.Version2 || geo.Globe().Contains(box) {
 		return nil
 	}
-	remedy := "GeoParquet 1.1 has no such limit (--geoparquet 1.1)"
+	remedy := "GeoParquet 1.1 has no such limit (Options.Version 1.1)"
 	if box.FitsDegrees() && (g.CRS.InDegrees() || !g.CRS.Known()) { // a row with M values called for 2.0 too late
-		remedy = "--geoparquet 2.0 brings the coordinates within that"
+		remedy = "Options.Version 2.0 brings the coordinates within that"
 	}
 	return fmt.Errorf("column %q has %s edges and spans %.10g,%.10g,%.10g,%.10g, "+
 		"but Parquet's GEOGRAPHY ends at ±180 and ±90; %s",

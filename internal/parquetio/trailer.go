@@ -42,7 +42,7 @@ const (
 const maxNumberedGroups = math.MaxInt16 + 1
 
 var errFooterTooLarge = errors.New("its footer passes Parquet's limit of 2 GiB; " +
-	"make fewer row groups with --row-group-rows, or several files with --max-file-size")
+	"make fewer row groups with Options.RowGroupRows, or several files with Options.MaxFileBytes")
 
 // trailer is what follows a file's row groups: the column indexes, the offset indexes and the footer.
 // Readers fetch each kind of index in one range, so each is kept together.

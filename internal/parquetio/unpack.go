@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
-	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 )
 
@@ -146,7 +145,7 @@ func (u *unpacker) decompress(p *page, packed []byte, size int) (_ []byte, err e
 	case codec == format.Zstd:
 		p.unpacked, err = u.unzstd(slices.Grow(p.unpacked[:0], size+slack), packed)
 	default:
-		p.unpacked, err = parquet.LookupCompressionCodec(codec).Decode(slices.Grow(p.unpacked[:0], size+slack), packed)
+		p.unpacked, err = decodePage(codec, slices.Grow(p.unpacked[:0], size+slack), packed)
 	}
 	if err == nil && len(p.unpacked) != size {
 		err = fmt.Errorf("it gives %d bytes, not %d", len(p.unpacked), size)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/parquet-go/bitpack/unsafecast"
-	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding"
 	"github.com/parquet-go/parquet-go/encoding/rle"
 	"github.com/parquet-go/parquet-go/format"
@@ -26,7 +25,7 @@ func (p *page) decodeValues(values []byte) (err error) {
 	case leaf.Type.V == format.Boolean:
 		err = p.decodeBooleans(values)
 	case p.stored.encoding != format.Plain:
-		err = p.transcode(values, parquet.LookupEncoding(p.stored.encoding))
+		err = p.transcode(values, encodingOf(p.stored.encoding))
 	case leaf.Type.V == format.ByteArray:
 		p.findByteArrays(values)
 	}
@@ -46,7 +45,7 @@ func (p *page) decodeValues(values []byte) (err error) {
 // decodeBooleans gives each a byte.
 func (p *page) decodeBooleans(bits []byte) (err error) {
 	if p.stored.encoding != format.Plain {
-		if bits, err = parquet.LookupEncoding(p.stored.encoding).DecodeBoolean(nil, bits); err != nil {
+		if bits, err = encodingOf(p.stored.encoding).DecodeBoolean(nil, bits); err != nil {
 			return err
 		}
 	}

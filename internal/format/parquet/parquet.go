@@ -46,7 +46,13 @@ func read(ctx context.Context, in *locate.File, feed *decode.Feed) error {
 		return err
 	}
 	defer data.Close()
-	f := &file{data: data, feed: feed, scan: parquetio.Scan{Threads: feed.Threads, MaxPageSize: 2*(feed.MaxRowSize-1) + 1, BeforeLargePage: feed.Expect}}
+	f := &file{data: data, feed: feed}
+	f.scan = parquetio.Scan{
+		Threads:         feed.Threads,
+		Memory:          feed.Buffers,
+		MaxPageSize:     2*(feed.MaxRowSize-1) + 1,
+		BeforeLargePage: feed.Expect,
+	}
 	if f.footer, err = parquetio.ReadFooter(data, data.Size()); err != nil {
 		return err
 	}
@@ -80,7 +86,13 @@ func read(ctx context.Context, in *locate.File, feed *decode.Feed) error {
 }
 
 // mayExpand reports whether the pages that are decoded ahead may take more memory than a chunk or two.
-func (f *file) mayExpand() bool { return f.footer.FileSize > decode.ChunkSize/16 }
+func (f *file) mayExpand() bool {
+	var size int64
+	for _, group := range f.footer.Groups {
+		size += group.UncompressedBytes
+	}
+	return size > 2*decode.ChunkSize
+}
 
 // chunk is a span, whose bytes stay in the reader's pages.
 type chunk struct {

@@ -115,7 +115,7 @@ func (f *file) planField(i int, names []string, notes map[string]string, geometr
 		described = geo.Column{Name: names[i], Type: geo.WKB, Geometry: describe(declared)}
 		described.Geometry.Covering = declared.Metadata.Covering
 		if described.Geometry.CRS, err = declaredCRS(declared); err != nil {
-			return fmt.Errorf("%w; leave it out with --columns", err)
+			return fmt.Errorf("%w; leave it out with Options.Input.Columns", err)
 		}
 		f.geometries = append(f.geometries, described.Geometry)
 	case f.mayBeCovering(field, names[max(primary.source.Column, 0)], geometries):
