@@ -137,6 +137,8 @@ func (f *file) describeGeometry(r *Report) {
 
 func (f *file) encoding() string {
 	switch g := f.geometry; {
+	case g.Declared != nil && strings.EqualFold(g.Declared.Metadata.Encoding, "WKB"):
+		return "WKB" // which GeoArrow spells in lower case
 	case g.Declared != nil:
 		return g.Declared.Metadata.Encoding
 	case g.Column == geomcolumn.None:
