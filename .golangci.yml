@@ -3,10 +3,15 @@ linters:
   default: standard
   enable:
     - errorlint
+    - lll
     - misspell
     - nolintlint
     - unconvert
     - unparam
+  settings:
+    lll:
+      line-length: 120
+      tab-width: 4
   exclusions:
     presets:
       - std-error-handling

@@ -30,7 +30,12 @@ func ExampleRun() {
 		log.Fatal(err)
 	}
 
-	report, err := convert.Run(context.Background(), convert.From(input), filepath.Join(dir, "parcels.parquet"), convert.Options{})
+	report, err := convert.Run(
+		context.Background(),
+		convert.From(input),
+		filepath.Join(dir, "parcels.parquet"),
+		convert.Options{},
+	)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -56,7 +56,8 @@ func TestPartsAreKnownByTheirFirstBytes(t *testing.T) {
 	zipped := filepath.Join(files{"a.zip": parts.zipped()}.write(t), "a.zip")
 	for _, location := range []string{parts.write(t), zipped} {
 		r := run(t, convert.From(location), convert.Options{})
-		if r.Rows != 6 || len(r.Notes) != 1 || !strings.Contains(r.Notes[0], `holds "000001_0", "a.parquet.bak", which`) {
+		if r.Rows != 6 || len(r.Notes) != 1 ||
+			!strings.Contains(r.Notes[0], `holds "000001_0", "a.parquet.bak", which`) {
 			t.Errorf("%d rows, and the notes %q", r.Rows, r.Notes)
 		}
 	}
@@ -86,7 +87,17 @@ func TestADatasetInsideAFolderGivesItsLatestRelease(t *testing.T) {
 
 func TestTheOutputIsNeverAnInput(t *testing.T) {
 	part := townsAsParquet(t)
-	t.Chdir(files{"dir/a.parquet": part, "g/a.parquet": part, "g/all.parquet": part, "c/a.csv": towns, "c/out.parquet": part}.write(t))
+	t.Chdir(
+		files{
+			"dir/a.parquet": part,
+			"g/a.parquet":   part,
+			"g/all.parquet": part,
+			"c/a.csv":       towns,
+			"c/out.parquet": part,
+		}.write(
+			t,
+		),
+	)
 	link(t, "dir", "alias")
 	link(t, "g/all.parquet", "all.parquet")
 	for i, output := range []string{"dir/out", "alias/out", must(filepath.Abs("dir/out")) + "/"} {
@@ -106,7 +117,12 @@ func TestTheOutputIsNeverAnInput(t *testing.T) {
 			t.Errorf("%v to %s gave %v", inputs, output, err)
 		}
 	}
-	if _, err := convert.Run(t.Context(), convert.From("alias/out", "g/a.parquet"), "dir/out", convert.Options{Release: "more"}); err == nil {
+	if _, err := convert.Run(
+		t.Context(),
+		convert.From("alias/out", "g/a.parquet"),
+		"dir/out",
+		convert.Options{Release: "more"},
+	); err == nil {
 		t.Error("a dataset was added to itself")
 	}
 	for output, options := range map[string]convert.Options{"g/all.parquet": {Overwrite: true}, "dir/out": {Release: "again"}} {

@@ -38,17 +38,27 @@ func TestRelabellingIsToldAndMixesNoGrids(t *testing.T) {
 		return `{"type":"Feature","crs":"EPSG:` + code + `","geometry":{"type":"Point","coordinates":[400000,300000]}}` + "\n"
 	}
 	t.Chdir(files{
-		"british.csv":   "wkt\nSRID=27700;POINT (400000 300000)\n",
-		"dutch.csv":     "wkt\nSRID=28992;POINT (150000 400000)\n",
-		"degrees.csv":   towns,
-		"bare.csv":      "x,y\n400000,300000\n",
-		"bare.geojson":  `{"type":"Point","coordinates":[400000,300000]}`,
-		"late.csv":      "wkt\n" + strings.Repeat("POINT (1 2)\n", 6000) + "SRID=27700;POINT (1 2)\nSRID=28992;POINT (1 2)\n",
+		"british.csv":  "wkt\nSRID=27700;POINT (400000 300000)\n",
+		"dutch.csv":    "wkt\nSRID=28992;POINT (150000 400000)\n",
+		"degrees.csv":  towns,
+		"bare.csv":     "x,y\n400000,300000\n",
+		"bare.geojson": `{"type":"Point","coordinates":[400000,300000]}`,
+		"late.csv": "wkt\n" + strings.Repeat(
+			"POINT (1 2)\n",
+			6000,
+		) + "SRID=27700;POINT (1 2)\nSRID=28992;POINT (1 2)\n",
 		"both.geojsonl": feature("27700") + feature("28992"),
 	}.write(t))
 	options := convert.Options{Input: source.Options{CRS: new(must(crs.Parse("EPSG:27700")))}}
 	wantNote(t, run(t, convert.From("dutch.csv"), options), "dutch.csv", "EPSG:28992", "EPSG:27700")
-	if r := run(t, convert.From("british.csv", "bare.csv"), options); strings.Contains(strings.Join(r.Notes, ""), "relabels") {
+	if r := run(
+		t,
+		convert.From("british.csv", "bare.csv"),
+		options,
+	); strings.Contains(
+		strings.Join(r.Notes, ""),
+		"relabels",
+	) {
 		t.Errorf("the notes are %q", r.Notes)
 	}
 	if r := run(t, convert.From("british.csv", "bare.geojson"), options); r.Rows != 2 {

@@ -107,8 +107,14 @@ func TestBadContainers(t *testing.T) {
 	bomb := []byte(files{"a.csv": towns}.zipped())
 	copy(bomb[bytes.LastIndex(bomb, []byte("PK\x01\x02"))+24:], "\xf0\xff\xff\xff") // the size that it claims
 	dir := files{
-		"cut.csv.gz": packed[:len(packed)-12], "bomb.zip": string(bomb), "image.png": "\x89PNG\r\n\x1a\n\x00\x00\x00\x00",
-		"two.zip": files{"rivers.csv": towns, "towns.csv": towns + "Rome,12.5,41.9\n"}.zipped(), "none.zip": files{"a.pdf": ""}.zipped(),
+		"cut.csv.gz": packed[:len(packed)-12],
+		"bomb.zip":   string(bomb),
+		"image.png":  "\x89PNG\r\n\x1a\n\x00\x00\x00\x00",
+		"two.zip": files{
+			"rivers.csv": towns,
+			"towns.csv":  towns + "Rome,12.5,41.9\n",
+		}.zipped(),
+		"none.zip": files{"a.pdf": ""}.zipped(),
 	}.write(t)
 	in := func(name string) convert.Source { return convert.From(filepath.Join(dir, name)) }
 	wantError(t, in("cut.csv.gz"), convert.Options{}, "cut.csv.gz", "cannot decompress")
@@ -126,14 +132,19 @@ func TestMergeWidensWithoutLoss(t *testing.T) {
 	a := fromTextPath(t, "lon,lat,n,code,big,day,blank,only\n1,1,1,10,9007199254740993,2020-01-01,,a\n")
 	b := fromTextPath(t, "LAT,lon,code,N,big,day,blank\n2,2,007,2.5,0.5,2020-01-02 03:00,7\n")
 	r := run(t, convert.From(a, b), convert.Options{KeepOrder: true, Verify: true})
-	if got, want := columnTypes(r.Output), "lon:double lat:double n:double code:text big:text day:timestamp blank:int64 only:text geometry:binary"; got != want {
+	if got, want := columnTypes(
+		r.Output,
+	), "lon:double lat:double n:double code:text big:text day:timestamp blank:int64 only:text geometry:binary"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 	want := [][]string{
 		{"1", "1", "10", "9007199254740993", "1577836800000000", outputtest.Null, "a"},
 		{"2", "2.5", "007", "0.5", "1577934000000000", "7", outputtest.Null},
 	}
-	if diff := cmp.Diff(want, outputtest.Read(t, r.Output).Rows("lat", "n", "code", "big", "day", "blank", "only")); diff != "" {
+	if diff := cmp.Diff(
+		want,
+		outputtest.Read(t, r.Output).Rows("lat", "n", "code", "big", "day", "blank", "only"),
+	); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -145,24 +156,43 @@ func fromTextPath(t *testing.T, text string) string {
 func TestMergeTypedWithText(t *testing.T) {
 	shp := filepath.Join(t.TempDir(), "parcels.shp")
 	must(0, fixtures.WriteParcels(shp, 1, 1))
-	r := run(t, convert.From(shp, fromTextPath(t, "sold,area_m2,wkt\nlong ago,12,SRID=4326;POINT (1 2)\n")), convert.Options{KeepOrder: true, Verify: true})
+	r := run(
+		t,
+		convert.From(shp, fromTextPath(t, "sold,area_m2,wkt\nlong ago,12,SRID=4326;POINT (1 2)\n")),
+		convert.Options{KeepOrder: true, Verify: true},
+	)
 	for p := range fixtures.Parcels(1, 1) {
 		want := [][]string{{p.Sold.Format("2006-01-02"), p.Town}, {"long ago", outputtest.Null}}
 		if diff := cmp.Diff(want, outputtest.Read(t, r.Output).Rows("sold", "town")); diff != "" {
 			t.Error(diff)
 		}
 	}
-	if column := must(footerOf(r.Output).Geo()).Columns["geometry"]; column.Orientation != "" || len(column.GeometryTypes) != 2 {
+	if column := must(footerOf(r.Output).Geo()).Columns["geometry"]; column.Orientation != "" ||
+		len(column.GeometryTypes) != 2 {
 		t.Errorf("the metadata is %+v", column)
 	}
-	wantError(t, convert.From(shp, fromTextPath(t, "wkt\nSRID=27700;POINT (1 2)\n")), convert.Options{}, "EPSG:27700", "EPSG:4326")
+	wantError(
+		t,
+		convert.From(shp, fromTextPath(t, "wkt\nSRID=27700;POINT (1 2)\n")),
+		convert.Options{},
+		"EPSG:27700",
+		"EPSG:4326",
+	)
 }
 
 func TestRejects(t *testing.T) {
-	in := fromTextPath(t, "name,lon,lat\nLima,-77,-12\nswapped,35,139\nfar,500000,400000\nshort,1\nM\xfcnchen,11,48\nOslo,10.75,59.9\n")
+	in := fromTextPath(
+		t,
+		"name,lon,lat\nLima,-77,-12\nswapped,35,139\nfar,500000,400000\nshort,1\nM\xfcnchen,11,48\nOslo,10.75,59.9\n",
+	)
 	wantError(t, convert.From(in), convert.Options{}, "in.csv: line 3", "swapped", "Options.Rejects")
 	list := filepath.Join(t.TempDir(), "bad.jsonl")
-	if r := run(t, convert.From(in), convert.Options{Rejects: list, MaxRejects: &convert.RejectLimit{Rows: 4}}); r.Rows != 2 || r.RejectedRows != 4 {
+	if r := run(
+		t,
+		convert.From(in),
+		convert.Options{Rejects: list, MaxRejects: &convert.RejectLimit{Rows: 4}},
+	); r.Rows != 2 ||
+		r.RejectedRows != 4 {
 		t.Errorf("%d rows and %d bad ones", r.Rows, r.RejectedRows)
 	}
 	decoder := json.NewDecoder(strings.NewReader(content(list)))
@@ -172,7 +202,11 @@ func TestRejects(t *testing.T) {
 			Reason, Raw string
 			Bytes       []byte `json:"raw_base64"`
 		}
-		if must(0, decoder.Decode(&got)); got.Position != i+3 || got.Raw+string(got.Bytes) != want[0] || !strings.Contains(got.Reason, want[1]) {
+		if must(
+			0,
+			decoder.Decode(&got),
+		); got.Position != i+3 || got.Raw+string(got.Bytes) != want[0] ||
+			!strings.Contains(got.Reason, want[1]) {
 			t.Errorf("got %+v, want %q", got, want)
 		}
 	}
@@ -193,17 +227,45 @@ func TestMValuesAndVersions(t *testing.T) {
 	in := convert.From(fromTextPath(t, "wkt\n\"SRID=27700;LINESTRING ZM (1 20 300 4000, 2 30 400 5000)\"\n"))
 	r := run(t, in, convert.Options{Verify: true})
 	footer := footerOf(r.Output)
-	if r.Version != geo.Version2 || !strings.Contains(r.Notes[0], "Options.Input.DropM") || r.GeometryTypes[0] != "LineString ZM" {
+	if r.Version != geo.Version2 || !strings.Contains(r.Notes[0], "Options.Input.DropM") ||
+		r.GeometryTypes[0] != "LineString ZM" {
 		t.Errorf("the report is %+v", r)
 	}
-	if name, _, _ := parquetio.NativeType(footer.Fields[0].Nodes[0]); !must(crs.Parse(name)).Equal(must(crs.Parse("EPSG:27700"))) || name[0] != '{' {
+	if name, _, _ := parquetio.NativeType(
+		footer.Fields[0].Nodes[0],
+	); !must(crs.Parse(name)).Equal(must(crs.Parse("EPSG:27700"))) ||
+		name[0] != '{' {
 		t.Errorf("the native CRS is %.40s", name)
 	}
 	s := footer.NativeStatistics(0, 0)
-	if b := s.BBox; [...]float64{b.XMin, b.XMax, b.YMin, b.YMax, b.ZMin.V, b.ZMax.V, b.MMin.V, b.MMax.V} != [...]float64{1, 2, 20, 30, 300, 400, 4000, 5000} || s.GeoSpatialTypes[0] != 3002 {
+	if b := s.BBox; [...]float64{
+		b.XMin,
+		b.XMax,
+		b.YMin,
+		b.YMax,
+		b.ZMin.V,
+		b.ZMax.V,
+		b.MMin.V,
+		b.MMax.V,
+	} != [...]float64{
+		1,
+		2,
+		20,
+		30,
+		300,
+		400,
+		4000,
+		5000,
+	} ||
+		s.GeoSpatialTypes[0] != 3002 {
 		t.Errorf("the statistics are %+v", s)
 	}
-	if r := run(t, in, convert.Options{Input: source.Options{DropM: true}}); r.Version != geo.Version1 || r.GeometryTypes[0] != "LineString Z" {
+	if r := run(
+		t,
+		in,
+		convert.Options{Input: source.Options{DropM: true}},
+	); r.Version != geo.Version1 ||
+		r.GeometryTypes[0] != "LineString Z" {
 		t.Errorf("with Options.Input.DropM the report is %+v", r)
 	}
 	wantError(t, in, convert.Options{Version: "1.1"}, "Options.Input.DropM")
@@ -217,11 +279,20 @@ func TestMValuesAndVersions(t *testing.T) {
 
 func TestAssignedCRS(t *testing.T) {
 	in := fromText(t, "x,y\n400000,300000\n")
-	if r := run(t, in, convert.Options{}); string(must(footerOf(r.Output).Geo()).Columns["geometry"].CRS) != "null" || !strings.Contains(r.Notes[0], "Options.Input.CRS") {
+	if r := run(
+		t,
+		in,
+		convert.Options{},
+	); string(must(footerOf(r.Output).Geo()).Columns["geometry"].CRS) != "null" ||
+		!strings.Contains(r.Notes[0], "Options.Input.CRS") {
 		t.Errorf("without a CRS the report is %+v", r)
 	}
 	r := run(t, in, convert.Options{Input: source.Options{CRS: new(must(crs.Parse("EPSG:27700")))}})
-	if written := must(footerOf(r.Output).Geo()).Columns["geometry"].CRS; !bytes.Contains(written, []byte(`"code":27700`)) || len(r.Notes) > 0 {
+	if written := must(footerOf(r.Output).Geo()).Columns["geometry"].CRS; !bytes.Contains(
+		written,
+		[]byte(`"code":27700`),
+	) ||
+		len(r.Notes) > 0 {
 		t.Errorf("the CRS is %s, and the notes %q", written, r.Notes)
 	}
 }

@@ -49,7 +49,11 @@ func TestParcels(t *testing.T) {
 		for _, p := range input {
 			want = append(want, []string{fmt.Sprint(p.ID), p.LandUse, wkbText(p.Geometry)})
 		}
-		if !slices.EqualFunc(outputtest.Sorted(want), outputtest.Sorted(f.Rows("id", "use", "geometry")), slices.Equal) {
+		if !slices.EqualFunc(
+			outputtest.Sorted(want),
+			outputtest.Sorted(f.Rows("id", "use", "geometry")),
+			slices.Equal,
+		) {
 			t.Error("the rows differ from the input")
 		}
 		checkStatistics(t, f)
@@ -68,13 +72,23 @@ func TestParcels(t *testing.T) {
 		}
 		for i := range 30 {
 			b, reach := exact[input[i*rows/30].ID], []float64{0, 0.003, 0.5}[i%3]
-			window := geo.Box{XMin: b.XMax, YMin: b.YMax, XMax: b.XMax + reach, YMax: b.YMax + reach} // touches a corner
+			window := geo.Box{
+				XMin: b.XMax,
+				YMin: b.YMax,
+				XMax: b.XMax + reach,
+				YMax: b.YMax + reach,
+			} // touches a corner
 			want, got := maps.Clone(exact), map[int64]geo.Box{}
 			maps.DeleteFunc(want, func(_ int64, b geo.Box) bool { return !b.Intersects(window) })
 			for g, group := range layout.Groups {
 				for _, row := range f.Groups[g] {
 					c, id := row[len(row)-4:], row[0].Int64()
-					covering := geo.Box{XMin: float64(c[0].Float()), YMin: float64(c[1].Float()), XMax: float64(c[2].Float()), YMax: float64(c[3].Float())}
+					covering := geo.Box{
+						XMin: float64(c[0].Float()),
+						YMin: float64(c[1].Float()),
+						XMax: float64(c[2].Float()),
+						YMax: float64(c[3].Float()),
+					}
 					if group.Box.Intersects(window) && covering.Intersects(window) && exact[id].Intersects(window) {
 						got[id] = exact[id]
 					}
@@ -96,7 +110,11 @@ func TestParcels(t *testing.T) {
 			}
 		}
 		text := must(json.Marshal(report))
-		if err := json.Unmarshal(text, &got); err != nil || got.Rows != rows || got.Bytes != f.Size() || got.Groups != 4 || len(f.Groups) != 4 || len(got.Pruning) != 3 {
+		if err := json.Unmarshal(
+			text,
+			&got,
+		); err != nil || got.Rows != rows || got.Bytes != f.Size() || got.Groups != 4 || len(f.Groups) != 4 ||
+			len(got.Pruning) != 3 {
 			t.Fatalf("%s, %v", text, err)
 		}
 		if street := got.Pruning[0]; street.Groups < 1 || street.Groups > 1.2 || street.Bytes >= street.Before.Bytes {
@@ -113,7 +131,9 @@ func TestThreadsDoNotChangeTheOutput(t *testing.T) {
 	for _, from := range []convert.Source{parcels(21_000), convert.From(path)} {
 		for _, groupRows := range []int{0, 300} {
 			written := func(threads int) []byte {
-				return must(os.ReadFile(run(t, from, convert.Options{Threads: threads, RowGroupRows: groupRows}).Output))
+				return must(
+					os.ReadFile(run(t, from, convert.Options{Threads: threads, RowGroupRows: groupRows}).Output),
+				)
 			}
 			if want := written(1); !bytes.Equal(written(2), want) || !bytes.Equal(written(7), want) {
 				t.Errorf("files with RowGroupRows %d differ", groupRows)
@@ -131,7 +151,10 @@ func TestGeoMetadata(t *testing.T) {
 	} {
 		f := outputtest.Read(t, run(t, fromText(t, csv), convert.Options{}).Output)
 		got, _ := f.Lookup("geo")
-		if diff := cmp.Diff(`{"version":"1.1.0","primary_column":"geometry","columns":{"geometry":{"encoding":"WKB",`+want+`}}}`, got); diff != "" {
+		if diff := cmp.Diff(
+			`{"version":"1.1.0","primary_column":"geometry","columns":{"geometry":{"encoding":"WKB",`+want+`}}}`,
+			got,
+		); diff != "" {
 			t.Errorf("%q: %s", csv, diff)
 		}
 		if int(f.NumRows()) != strings.Count(csv, "\n")-1 {
@@ -171,7 +194,10 @@ func TestOverrides(t *testing.T) {
 	for p := range fixtures.Parcels(500, 1) {
 		want = append(want, []string{fmt.Sprint(p.ID)})
 	}
-	if diff := cmp.Diff(want, outputtest.Read(t, run(t, parcels(500), convert.Options{KeepOrder: true, RowGroupRows: 99}).Output).Rows("id")); diff != "" {
+	if diff := cmp.Diff(
+		want,
+		outputtest.Read(t, run(t, parcels(500), convert.Options{KeepOrder: true, RowGroupRows: 99}).Output).Rows("id"),
+	); diff != "" {
 		t.Errorf("KeepOrder: %s", diff)
 	}
 }

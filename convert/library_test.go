@@ -90,7 +90,12 @@ func TestNoGarbageCollectionIsForcedWithoutABound(t *testing.T) {
 		runtime.ReadMemStats(&after)
 		return after.NumForcedGC - before.NumForcedGC
 	}
-	if without, with := forced(convert.Options{}), forced(convert.Options{Memory: convert.MinMemory}); without > 0 || with == 0 {
+	if without, with := forced(
+		convert.Options{},
+	), forced(
+		convert.Options{Memory: convert.MinMemory},
+	); without > 0 ||
+		with == 0 {
 		t.Errorf("%d collections without a bound, and %d with one", without, with)
 	}
 }
@@ -100,7 +105,8 @@ func TestAProgramOfOneCallIsSmall(t *testing.T) {
 		t.Skip("it builds a program")
 	}
 	program := filepath.Join(t.TempDir(), "program")
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-trimpath", "-o", program, "./testdata/onecall").CombinedOutput(); err != nil {
+	if out, err := exec.CommandContext(t.Context(), "go", "build", "-trimpath", "-o", program, "./testdata/onecall").
+		CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	if size := must(os.Stat(program)).Size(); size >= 30e6 {

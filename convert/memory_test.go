@@ -47,10 +47,17 @@ func parquetFiles(root string) (paths []string) {
 
 func TestSpillingPrunesAsWellAndLeavesNothing(t *testing.T) {
 	scratch := t.TempDir()
-	options := convert.Options{Memory: convert.MinMemory, TempDir: scratch, RowGroupRows: 5000, Threads: 4, Verify: true}
+	options := convert.Options{
+		Memory:       convert.MinMemory,
+		TempDir:      scratch,
+		RowGroupRows: 5000,
+		Threads:      4,
+		Verify:       true,
+	}
 	spilled := run(t, generatedParcels(), options)
 	held := run(t, generatedParcels(), convert.Options{RowGroupRows: 5000})
-	if !spilled.Spilled || held.Spilled || spilled.Rows != spillingRows || spilled.Pruning[0].RowGroups > 1.03*held.Pruning[0].RowGroups {
+	if !spilled.Spilled || held.Spilled || spilled.Rows != spillingRows ||
+		spilled.Pruning[0].RowGroups > 1.03*held.Pruning[0].RowGroups {
 		t.Errorf("spilled: %+v\nheld: %+v", spilled, held)
 	}
 	if left := must(os.ReadDir(scratch)); len(left) > 0 {
@@ -66,7 +73,10 @@ func TestSpillingPrunesAsWellAndLeavesNothing(t *testing.T) {
 
 func TestRowBeyondTheMemoryBound(t *testing.T) {
 	line := geom.NewLineStringFlat(geom.XY, make([]float64, 3<<20))
-	in := convert.FromFeatures(features.Layer[geom.T]{Geometry: func(g geom.T) geom.T { return g }}, slices.Values([]geom.T{line}))
+	in := convert.FromFeatures(
+		features.Layer[geom.T]{Geometry: func(g geom.T) geom.T { return g }},
+		slices.Values([]geom.T{line}),
+	)
 	wantError(t, in, convert.Options{Memory: convert.MinMemory}, "feature 1", "raise Options.Memory")
 	if r := run(t, in, convert.Options{Memory: 2 * convert.MinMemory, Verify: true}); r.Rows != 1 {
 		t.Errorf("%d rows", r.Rows)
@@ -90,14 +100,23 @@ func TestFilesAreCellsWithinTheCap(t *testing.T) {
 					box, rows = box.Union(g.Box), rows+g.Rows
 				}
 				const parcel = 0.01 // degrees by which one can jut out of its cell
-				box = geo.Box{XMin: box.XMin + parcel, YMin: box.YMin + parcel, XMax: box.XMax - parcel, YMax: box.YMax - parcel}
+				box = geo.Box{
+					XMin: box.XMin + parcel,
+					YMin: box.YMin + parcel,
+					XMax: box.XMax - parcel,
+					YMax: box.YMax - parcel,
+				}
 				folder := filepath.Dir(path)
-				if size := must(os.Stat(path)).Size(); size > limit || slices.ContainsFunc(boxes[folder], box.Intersects) {
+				if size := must(
+					os.Stat(path),
+				).Size(); size > limit ||
+					slices.ContainsFunc(boxes[folder], box.Intersects) {
 					t.Errorf("%s has %d bytes and the box %v; others have %v", path, size, box, boxes[folder])
 				}
 				boxes[folder] = append(boxes[folder], box)
 			}
-			if rows != spillingRows || int64(r.Files) > 2*r.Bytes/limit+int64(len(boxes)) || len(boxes) > 1 != (options.PartitionBy != nil) {
+			if rows != spillingRows || int64(r.Files) > 2*r.Bytes/limit+int64(len(boxes)) ||
+				len(boxes) > 1 != (options.PartitionBy != nil) {
 				t.Errorf("%d rows in %d files and %d folders", rows, r.Files, len(boxes))
 			}
 		})
@@ -138,7 +157,11 @@ func TestThousandsOfPartitions(t *testing.T) {
 			continue
 		}
 		key := must(url.PathUnescape(strings.TrimPrefix(folder, "key=")))
-		if file := outputtest.Read(t, path); !slices.EqualFunc(file.Rows("copy"), [][]string{{key}, {key}}, slices.Equal) || strings.Contains(columnTypes(path), "key") {
+		if file := outputtest.Read(
+			t,
+			path,
+		); !slices.EqualFunc(file.Rows("copy"), [][]string{{key}, {key}}, slices.Equal) ||
+			strings.Contains(columnTypes(path), "key") {
 			t.Errorf("%s holds %q", path, file.Rows("copy"))
 		}
 	}

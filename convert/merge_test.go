@@ -129,7 +129,14 @@ func TestFieldsThatDoNotMatchAreRefused(t *testing.T) {
 		`field "tax" that is decimal(12,2) here and int64`: partWith(cents{}),
 		`is list<int64> here and struct<`:                  partWithList[int64](1),
 	} {
-		wantError(t, fromParts(t, partWith(netFirst{}), other), convert.Options{}, `column "v"`, want, "Options.Input.Columns")
+		wantError(
+			t,
+			fromParts(t, partWith(netFirst{}), other),
+			convert.Options{},
+			`column "v"`,
+			want,
+			"Options.Input.Columns",
+		)
 	}
 }
 

@@ -45,10 +45,19 @@ func (j *job) createOutput(ctx context.Context) (_ *output, err error) {
 	if j.isDataset() && j.Release == "" && j.Rejects != "" && store.Same(store.Join(j.Rejects, ".."), destination) {
 		return nil, out.explain(errors.New("Options.Rejects needs a place outside the dataset's folder"))
 	}
-	options := store.CreateOptions{Overwrite: j.Overwrite, ReadBack: j.Verify, TempDir: j.TempDir, Buffer: j.memory.upload()}
+	options := store.CreateOptions{
+		Overwrite: j.Overwrite,
+		ReadBack:  j.Verify,
+		TempDir:   j.TempDir,
+		Buffer:    j.memory.upload(),
+	}
 	options.Note = func(text string) { j.note("%s", text) }
 	if j.isDataset() {
-		out.draft, err = dataset.Begin(ctx, destination, dataset.Options{Release: j.Release, Keep: j.Keep, Note: options.Note, CreateOptions: options})
+		out.draft, err = dataset.Begin(
+			ctx,
+			destination,
+			dataset.Options{Release: j.Release, Keep: j.Keep, Note: options.Note, CreateOptions: options},
+		)
 	} else {
 		out.file, err = store.CreateWith(ctx, destination, options)
 	}
@@ -132,7 +141,12 @@ func (o *output) closeFile(ctx context.Context, lastCheck func() error) error {
 			return fmt.Errorf("what was written cannot be read back: %w", err)
 		}
 		if layout.Rows() != o.writer.Rows() || o.MaxFileBytes > 0 && written.Size() > o.MaxFileBytes {
-			return fmt.Errorf("a file of %d rows came out with %d, in %d bytes", o.writer.Rows(), layout.Rows(), written.Size())
+			return fmt.Errorf(
+				"a file of %d rows came out with %d, in %d bytes",
+				o.writer.Rows(),
+				layout.Rows(),
+				written.Size(),
+			)
 		}
 		o.layout.Add(layout)
 		o.files, o.size = o.files+1, o.size+written.Size()
@@ -166,7 +180,15 @@ func (o *output) commit(ctx context.Context, rows int64) error {
 		return o.rejects.commit() // first, so that no output lacks its list of what is missing
 	})
 	if err == nil && o.draft != nil {
-		o.url, err = o.draft.Publish(ctx, dataset.Collection{CRS: o.table.Schema.Geometry().CRS, Version: o.table.Version, PartitionBy: o.PartitionBy, Partitions: o.partitioner.describe()})
+		o.url, err = o.draft.Publish(
+			ctx,
+			dataset.Collection{
+				CRS:         o.table.Schema.Geometry().CRS,
+				Version:     o.table.Version,
+				PartitionBy: o.PartitionBy,
+				Partitions:  o.partitioner.describe(),
+			},
+		)
 	}
 	return o.explain(err)
 }

@@ -59,11 +59,29 @@ func richRows(n int) []richRow {
 	rows := make([]richRow, n)
 	for i := range rows {
 		r := richRow{
-			ID: int64(i), Kind: "abc"[:i%4], Flag: i%3 == 0, Weight: float64(i) / 7, Price: int64(-i), Geometry: pointAt(float64(i*37%170), float64(i*11%80)),
-			Grid: [][]int32{}, Tags: map[string]*string{}, Legacy: make([]int64, i%5*(1+i%1000/999*3000)),
+			ID: int64(
+				i,
+			),
+			Kind:     "abc"[:i%4],
+			Flag:     i%3 == 0,
+			Weight:   float64(i) / 7,
+			Price:    int64(-i),
+			Geometry: pointAt(float64(i*37%170), float64(i*11%80)),
+			Grid:     [][]int32{},
+			Tags:     map[string]*string{},
+			Legacy:   make([]int64, i%5*(1+i%1000/999*3000)),
 		}
 		if i%2 == 0 {
-			r.Name, r.Grid, r.Tags = new(strings.Repeat("é", i%40)), [][]int32{{int32(i)}, {}, {1, 2}}, map[string]*string{"a": nil, "b": new("x")}
+			r.Name, r.Grid, r.Tags = new(
+				strings.Repeat("é", i%40),
+			), [][]int32{
+				{int32(i)},
+				{},
+				{1, 2},
+			}, map[string]*string{
+				"a": nil,
+				"b": new("x"),
+			}
 		}
 		rows[i] = r
 	}
@@ -77,7 +95,10 @@ func TestParquetColumnsPassThrough(t *testing.T) {
 		"version 2 pages": {parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(5000)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			in := fromParquet(t, rows, append(options, geoKey(plainGeometry), parquet.KeyValueMetadata("origin", "survey"))...)
+			in := fromParquet(
+				t,
+				rows,
+				append(options, geoKey(plainGeometry), parquet.KeyValueMetadata("origin", "survey"))...)
 			r := run(t, in, convert.Options{RowGroupRows: 4000, Verify: true})
 			got := make([]richRow, len(rows))
 			for _, row := range must(parquet.ReadFile[richRow](r.Output)) {
@@ -86,7 +107,10 @@ func TestParquetColumnsPassThrough(t *testing.T) {
 			if parquetOf(got[:1000]) != parquetOf(rows[:1000]) || parquetOf(got[8000:]) != parquetOf(rows[8000:]) {
 				t.Error(cmp.Diff(rows[:3], got[:3]))
 			}
-			if value, _ := footerOf(r.Output).Key("origin"); value != "survey" || !strings.Contains(columnTypes(r.Output), "price:decimal(12,2) grid:list<list<int32>> tags:map<") {
+			if value, _ := footerOf(
+				r.Output,
+			).Key("origin"); value != "survey" ||
+				!strings.Contains(columnTypes(r.Output), "price:decimal(12,2) grid:list<list<int32>> tags:map<") {
 				t.Errorf("the footer key is %q, and the columns %s", value, columnTypes(r.Output))
 			}
 		})
@@ -116,7 +140,15 @@ func TestUndeclaredBoxIsReplacedOnlyIfItIsOne(t *testing.T) {
 		Geometry []byte `parquet:"geometry"`
 	}
 	for last, want := range map[float64]string{4: "bbox", 5: "bbox_2"} {
-		r := run(t, fromParquet(t, []row{{box{1, 1, 2, 2}, pointAt(1, 2)}, {box{3, 3, 4, last}, pointAt(3, 4)}}, geoKey(plainGeometry)), convert.Options{Verify: true})
+		r := run(
+			t,
+			fromParquet(
+				t,
+				[]row{{box{1, 1, 2, 2}, pointAt(1, 2)}, {box{3, 3, 4, last}, pointAt(3, 4)}},
+				geoKey(plainGeometry),
+			),
+			convert.Options{Verify: true},
+		)
 		if got := must(footerOf(r.Output).Geo()).Columns["geometry"].Covering.BBox.XMin[0]; got != want {
 			t.Errorf("the covering is %q, not %q", got, want)
 		}
@@ -129,11 +161,18 @@ func TestFurtherGeometriesKeepTheirMetadata(t *testing.T) {
 		Geometry []byte `parquet:"geometry"`
 	}
 	clockwise := []byte(wkbText(geom.NewPolygonFlat(geom.XY, []float64{0, 0, 0, 900, 900, 0, 0, 0}, []int{8})))
-	in := fromParquet(t, []row{{clockwise, pointAt(1, 2)}}, geoKey(`"geometry":{"encoding":"WKB","edges":"spherical","epoch":2021.5},`+
-		`"outline":{"encoding":"WKB","crs":null,"orientation":"counterclockwise"}`))
+	in := fromParquet(
+		t,
+		[]row{{clockwise, pointAt(1, 2)}},
+		geoKey(`"geometry":{"encoding":"WKB","edges":"spherical","epoch":2021.5},`+
+			`"outline":{"encoding":"WKB","crs":null,"orientation":"counterclockwise"}`),
+	)
 	r := run(t, in, convert.Options{Verify: true})
 	columns := must(footerOf(r.Output).Geo()).Columns
-	if g, o := columns["geometry"], columns["outline"]; g.Edges != "spherical" || g.Epoch != 2021.5 || string(o.CRS) != "null" || o.Orientation != "" || o.BBox[2] != 900 {
+	if g, o := columns["geometry"], columns["outline"]; g.Edges != "spherical" || g.Epoch != 2021.5 ||
+		string(o.CRS) != "null" ||
+		o.Orientation != "" ||
+		o.BBox[2] != 900 {
 		t.Errorf("the metadata is %+v", columns)
 	}
 	if r := run(t, in, convert.Options{Input: source.Options{Geometry: "outline"}}); r.GeometryTypes[0] != "Polygon" {
@@ -158,12 +197,26 @@ func TestPlainParquet(t *testing.T) {
 		"unknown": fromParquet(t, []binary{{pointAt(-1.25, 2.5)}}),
 	} {
 		r := run(t, in, convert.Options{})
-		if got := outputtest.Read(t, r.Output).Rows("geometry"); got[0][0] != string(pointAt(-1.25, 2.5)) || !strings.Contains(r.CRS, want) {
+		if got := outputtest.Read(t, r.Output).
+			Rows("geometry"); got[0][0] != string(pointAt(-1.25, 2.5)) ||
+			!strings.Contains(r.CRS, want) {
 			t.Errorf("got %q in %s, want %s", got, r.CRS, want)
 		}
 	}
-	wantError(t, fromParquet(t, []struct{ A, B int32 }{{1, 2}}), convert.Options{}, "found no geometry", "Options.Input.Geometry")
-	wantError(t, fromParquet(t, []binary{{pointAt(1, 2)}, {[]byte{1, 1, 0}}}), convert.Options{}, "row 2", "ends too early")
+	wantError(
+		t,
+		fromParquet(t, []struct{ A, B int32 }{{1, 2}}),
+		convert.Options{},
+		"found no geometry",
+		"Options.Input.Geometry",
+	)
+	wantError(
+		t,
+		fromParquet(t, []binary{{pointAt(1, 2)}, {[]byte{1, 1, 0}}}),
+		convert.Options{},
+		"row 2",
+		"ends too early",
+	)
 }
 
 func TestHiveFolder(t *testing.T) {
@@ -172,10 +225,17 @@ func TestHiveFolder(t *testing.T) {
 	}
 	part := parquetOf([]row{{pointAt(1, 2)}}, geoKey(plainGeometry))
 	dir := files{
-		"year=2020/town=A%2FB/0.parquet": part, "year=2021/town=__HIVE_DEFAULT_PARTITION__/0.parquet": part, "_SUCCESS": "", ".0.parquet.crc": "",
+		"year=2020/town=A%2FB/0.parquet":                      part,
+		"year=2021/town=__HIVE_DEFAULT_PARTITION__/0.parquet": part,
+		"_SUCCESS":       "",
+		".0.parquet.crc": "",
 	}.write(t)
 	r := run(t, convert.From(dir), convert.Options{})
-	if diff := cmp.Diff([][]string{{"2020", "A/B"}, {"2021", outputtest.Null}}, outputtest.Read(t, r.Output).Rows("year", "town")); diff != "" || !strings.Contains(columnTypes(r.Output), "year:int64") {
+	if diff := cmp.Diff(
+		[][]string{{"2020", "A/B"}, {"2021", outputtest.Null}},
+		outputtest.Read(t, r.Output).Rows("year", "town"),
+	); diff != "" ||
+		!strings.Contains(columnTypes(r.Output), "year:int64") {
 		t.Error(diff, columnTypes(r.Output))
 	}
 }
@@ -185,7 +245,13 @@ func TestFoldersThatWouldRepeatRows(t *testing.T) {
 	dir := files{"a.parquet": part}.write(t)
 	output := filepath.Join(dir, "all.parquet")
 	must(convert.Run(t.Context(), convert.From(dir), output, convert.Options{}))
-	if _, err := convert.Run(t.Context(), convert.From(dir), output, convert.Options{Overwrite: true}); err == nil || !strings.Contains(err.Error(), "outside") {
+	if _, err := convert.Run(
+		t.Context(),
+		convert.From(dir),
+		output,
+		convert.Options{Overwrite: true},
+	); err == nil ||
+		!strings.Contains(err.Error(), "outside") {
 		t.Errorf("the second run gave %v", err)
 	}
 	wantError(t, convert.From(files{"a.parquet": part, "_delta_log/0.json": "{}"}.write(t)), convert.Options{}, "Delta")
@@ -226,9 +292,15 @@ for i, texts in enumerate(shapes):
 `, dir)
 	for _, path := range must(filepath.Glob(filepath.Join(dir, "*.WKB.parquet"))) {
 		rows := func(path string) [][]string {
-			return outputtest.Read(t, run(t, convert.From(path), convert.Options{KeepOrder: true}).Output).Rows("geometry")
+			return outputtest.Read(t, run(t, convert.From(path), convert.Options{KeepOrder: true}).Output).
+				Rows("geometry")
 		}
-		if want, got := rows(path), rows(strings.Replace(path, "WKB", "geoarrow", 1)); len(want) != 9000 || !cmp.Equal(want, got) {
+		if want, got := rows(
+			path,
+		), rows(
+			strings.Replace(path, "WKB", "geoarrow", 1),
+		); len(want) != 9000 ||
+			!cmp.Equal(want, got) {
 			t.Errorf("%s: %s", filepath.Base(path), cmp.Diff(want[:3], got[:3]))
 		}
 	}

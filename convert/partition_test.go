@@ -37,12 +37,24 @@ func TestPartitionValuesKeepTheirTypes(t *testing.T) {
 		from := fromText(t, fmt.Sprintf("lon,lat,k\n1,1,%s\n2,2,%s\n3,3,\n", c.values[0], c.values[1]))
 		input := source.Options{Types: map[string]geo.Type{"k": c.typ}}
 		whole, folder := run(t, from, convert.Options{Input: input}).Output, filepath.Join(t.TempDir(), "out")
-		must(convert.Run(t.Context(), from, folder, convert.Options{Input: input, PartitionBy: []string{"k"}, Verify: true}))
+		must(
+			convert.Run(
+				t.Context(),
+				from,
+				folder,
+				convert.Options{Input: input, PartitionBy: []string{"k"}, Verify: true},
+			),
+		)
 		if _, err := os.Stat(filepath.Join(folder, "data", c.folder)); err != nil {
 			t.Errorf("%v: %v", c.values, err)
 		}
 		back := run(t, convert.From(folder), convert.Options{}).Output
-		if got, want := strings.Replace(columnTypes(back), " geometry:binary", "", 1), "lon:double lat:double k:"+c.typ.String(); got != want {
+		if got, want := strings.Replace(
+			columnTypes(back),
+			" geometry:binary",
+			"",
+			1,
+		), "lon:double lat:double k:"+c.typ.String(); got != want {
 			t.Errorf("%v came back as %s", c.values, got)
 		}
 		rows := func(path string) [][]string { return outputtest.Sorted(outputtest.Read(t, path).Rows("lon", "k")) }
@@ -57,7 +69,11 @@ func TestFoldersThatDifferGiveValuesThatDiffer(t *testing.T) {
 	dir := files{"v=1.1/n=1/a.parquet": part, "v=1.10/n=2/a.parquet": part}.write(t)
 	r := run(t, convert.From(dir), convert.Options{KeepOrder: true})
 	want := [][]string{{"1.1", "1"}, {"1.1", "1"}, {"1.10", "2"}, {"1.10", "2"}}
-	if diff := cmp.Diff(want, outputtest.Read(t, r.Output).Rows("v", "n")); diff != "" || !strings.Contains(columnTypes(r.Output), "v:text n:int64") {
+	if diff := cmp.Diff(
+		want,
+		outputtest.Read(t, r.Output).Rows("v", "n"),
+	); diff != "" ||
+		!strings.Contains(columnTypes(r.Output), "v:text n:int64") {
 		t.Error(columnTypes(r.Output), diff)
 	}
 }

@@ -24,7 +24,11 @@ func TestPeersReadTheSameValues(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, compression := range []string{"zstd", "best"} { // the peers decode wkbzstd's frames with libzstd
-			args = append(args, path, run(t, convert.From(path), convert.Options{RowGroupRows: 4100, Compression: compression}).Output)
+			args = append(
+				args,
+				path,
+				run(t, convert.From(path), convert.Options{RowGroupRows: 4100, Compression: compression}).Output,
+			)
 		}
 	}
 	testenv.Python(t, "duckdb, geopandas, pyarrow, pyogrio, shapely", peersScript, args...)

@@ -63,7 +63,13 @@ func (j *job) createRejects(ctx context.Context) (_ *rejects, err error) {
 }
 
 func (r *rejects) add(bad *source.BadRow) error {
-	line := rejected{Input: bad.Input, Unit: bad.Unit, Position: bad.Position, Column: bad.Column, Reason: r.spell(bad.Reason.Error())}
+	line := rejected{
+		Input:    bad.Input,
+		Unit:     bad.Unit,
+		Position: bad.Position,
+		Column:   bad.Column,
+		Reason:   r.spell(bad.Reason.Error()),
+	}
 	if utf8.Valid(bad.Raw) {
 		line.Raw = string(bad.Raw)
 	} else {

@@ -50,11 +50,22 @@ type Report struct {
 func (j *job) report(table *parquetio.Table, sorter *sort.Sorter, plan plan, out *output, took time.Duration) Report {
 	geometry, census, layout := table.Schema.Geometry(), sorter.Census(), out.layout
 	r := Report{
-		Output: store.Display(j.destination), Rows: census.Rows, Bytes: out.size, Seconds: took.Round(time.Millisecond).Seconds(),
-		Version: table.Version, CRS: geometry.CRS.String(), GeometryTypes: geometry.Extent.Types.Names(),
-		RowGroups: len(layout.Groups), RowGroupRows: census.Rows / int64(max(len(layout.Groups), 1)),
-		Files: out.files, URL: out.url, Spilled: sorter.Spilled(),
-		RowGroupReason: j.spell(plan.reason), FooterBytes: layout.FooterBytes,
+		Output: store.Display(
+			j.destination,
+		),
+		Rows:           census.Rows,
+		Bytes:          out.size,
+		Seconds:        took.Round(time.Millisecond).Seconds(),
+		Version:        table.Version,
+		CRS:            geometry.CRS.String(),
+		GeometryTypes:  geometry.Extent.Types.Names(),
+		RowGroups:      len(layout.Groups),
+		RowGroupRows:   census.Rows / int64(max(len(layout.Groups), 1)),
+		Files:          out.files,
+		URL:            out.url,
+		Spilled:        sorter.Spilled(),
+		RowGroupReason: j.spell(plan.reason),
+		FooterBytes:    layout.FooterBytes,
 	}
 	if out.rejects != nil && out.rejects.count > 0 {
 		r.RejectedRows = out.rejects.count
@@ -66,7 +77,13 @@ func (j *job) report(table *parquetio.Table, sorter *sort.Sorter, plan plan, out
 	}
 	before := new(inInputOrder(layout, census))
 	r.Pruning = windows.Measure(layout, before)
-	r.page = inspect.Page{Title: r.Output, Subtitle: "GeoParquet " + r.Version + "; CRS " + r.CRS, Layout: layout, Before: before, Windows: windows}
+	r.page = inspect.Page{
+		Title:    r.Output,
+		Subtitle: "GeoParquet " + r.Version + "; CRS " + r.CRS,
+		Layout:   layout,
+		Before:   before,
+		Windows:  windows,
+	}
 	r.Notes = append([]string{}, j.notes...)
 	return r
 }
@@ -91,8 +108,21 @@ func (r Report) WriteHTML(w io.Writer) error { return r.page.WriteHTML(w) }
 // String returns the report, without its notes, as a few lines for a terminal.
 func (r Report) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s: %s, %s, in %.2f s\n", suggest.Line(r.Output), countRows(r.Rows), humanize.Bytes(uint64(r.Bytes)), r.Seconds)
-	fmt.Fprintf(&text, "GeoParquet %s; %s; CRS %s\n", r.Version, cmp.Or(strings.Join(r.GeometryTypes, ", "), "no geometry"), suggest.Line(r.CRS))
+	fmt.Fprintf(
+		&text,
+		"%s: %s, %s, in %.2f s\n",
+		suggest.Line(r.Output),
+		countRows(r.Rows),
+		humanize.Bytes(uint64(r.Bytes)),
+		r.Seconds,
+	)
+	fmt.Fprintf(
+		&text,
+		"GeoParquet %s; %s; CRS %s\n",
+		r.Version,
+		cmp.Or(strings.Join(r.GeometryTypes, ", "), "no geometry"),
+		suggest.Line(r.CRS),
+	)
 	if r.URL != "" {
 		fmt.Fprintf(&text, "%s; query %s\n", english.Plural(r.Files, "file", ""), suggest.Line(r.URL))
 	}

@@ -39,7 +39,11 @@ func TestNamesMatchInAnyLetterCase(t *testing.T) {
 }
 
 func TestATypeThatAParquetValueLacksMakesABadRow(t *testing.T) {
-	in := run(t, fromText(t, "code,n,lon,lat\n7,1,1,1\nx,2,2,2\n9,70000,3,3\n4,4,4,4\n"), convert.Options{KeepOrder: true}).Output
+	in := run(
+		t,
+		fromText(t, "code,n,lon,lat\n7,1,1,1\nx,2,2,2\n9,70000,3,3\n4,4,4,4\n"),
+		convert.Options{KeepOrder: true},
+	).Output
 	options := convert.Options{Input: source.Options{Types: map[string]geo.Type{"code": geo.Int32, "n": geo.Int16}}}
 	_, err := convert.Run(t.Context(), convert.From(in), filepath.Join(t.TempDir(), "out.parquet"), options)
 	bad, ok := errors.AsType[*source.BadRow](err)

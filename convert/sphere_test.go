@@ -110,7 +110,10 @@ func coveredFile(t *testing.T, metadata string, spans ...[2]float64) string {
 	}
 	covering := must(json.Marshal(geo.CoveringIn("bbox")))
 	key := geoKey(`"geometry":{"encoding":"WKB",` + metadata + `"covering":` + string(covering) + `}`)
-	return filepath.Join(files{"in.parquet": parquetOf(rows, key, parquet.MaxRowsPerRowGroup(3))}.write(t), "in.parquet")
+	return filepath.Join(
+		files{"in.parquet": parquetOf(rows, key, parquet.MaxRowsPerRowGroup(3))}.write(t),
+		"in.parquet",
+	)
 }
 
 func readWindow(t *testing.T, path string, xmin, xmax float64) (*formattest.Table, error) {

@@ -72,9 +72,15 @@ var samples = map[geo.Type][][2]string{
 	geo.Time:         {{"00:00:01.5", "1500000"}, {"23:00:00", "82800000000"}},
 	geo.Timestamp:    {{"1969-12-31T23:59:59", "-1000000"}, {"1970-01-02T00:00:00.000001", "86400000001"}},
 	geo.TimestampUTC: {{"1970-01-01T01:00:00+01:00", "0"}, {"1970-01-01T00:01:00Z", "60000000"}},
-	geo.UUID:         {{"30313233-3435-3637-3839-616263646566", "0123456789abcdef"}, {"ff313233-3435-3637-3839-616263646566", "\xff123456789abcdef"}},
-	geo.JSON:         {{"[1]", "[1]"}, {"{}", "{}"}},
-	geo.Text:         {{strings.Repeat("東", 20), strings.Repeat("東", 20)}, {"a" + strings.Repeat("é", 20), "a" + strings.Repeat("é", 20)}},
+	geo.UUID: {
+		{"30313233-3435-3637-3839-616263646566", "0123456789abcdef"},
+		{"ff313233-3435-3637-3839-616263646566", "\xff123456789abcdef"},
+	},
+	geo.JSON: {{"[1]", "[1]"}, {"{}", "{}"}},
+	geo.Text: {
+		{strings.Repeat("東", 20), strings.Repeat("東", 20)},
+		{"a" + strings.Repeat("é", 20), "a" + strings.Repeat("é", 20)},
+	},
 }
 
 // everyType returns a table with nulls in each column, which is named after its type. Its first column is id.
@@ -99,12 +105,22 @@ func TestEveryTypeSurvives(t *testing.T) {
 	for _, rows := range []int{2, 1000} { // without dictionaries, and with them
 		from, input, names, want := everyType(t, rows)
 		for _, compression := range []string{"zstd", "best", "snappy", "gzip", "none"} {
-			f := outputtest.Read(t, run(t, from, convert.Options{Input: input, Compression: compression, RowGroupRows: 400, Threads: 1}).Output)
+			f := outputtest.Read(
+				t,
+				run(
+					t,
+					from,
+					convert.Options{Input: input, Compression: compression, RowGroupRows: 400, Threads: 1},
+				).Output,
+			)
 			if diff := cmp.Diff(want, outputtest.Sorted(f.Rows(names...))); diff != "" {
 				t.Fatalf("%s: %s", compression, diff)
 			}
 			codec := map[string]string{"best": "zstd", "none": "uncompressed"}[compression]
-			if got := strings.ToLower(f.Metadata().RowGroups[0].Columns[0].MetaData.Codec.String()); got != compression && got != codec {
+			if got := strings.ToLower(
+				f.Metadata().RowGroups[0].Columns[0].MetaData.Codec.String(),
+			); got != compression &&
+				got != codec {
 				t.Errorf("%s wrote %s", compression, got)
 			}
 			checkStatistics(t, f)
@@ -115,26 +131,46 @@ func TestEveryTypeSurvives(t *testing.T) {
 func TestFeaturesSurvive(t *testing.T) {
 	shapes := append(fixtures.Awkward(), fixtures.Named{Name: ""})
 	size := func(n fixtures.Named) int { return len(n.Name) }
-	layer := features.Layer[fixtures.Named]{CRS: crs.LonLat(), Geometry: func(n fixtures.Named) geom.T { return n.Geometry }, Fields: []features.Field[fixtures.Named]{
-		features.Column("text", func(n fixtures.Named) string { return n.Name }),
-		features.Column("bytes", func(n fixtures.Named) []byte { return []byte(strings.Repeat("\xff", size(n)*2)) }),
-		features.Column("int", size),
-		features.Optional("int32", func(n fixtures.Named) (int32, bool) { return -4, size(n) > 0 }),
-		features.Column("bool", func(n fixtures.Named) bool { return size(n) > 9 }),
-		features.Column("float32", func(fixtures.Named) float32 { return 0.5 }),
-		features.Column("float64", func(n fixtures.Named) float64 { return math.Sqrt(float64(size(n) - 9)) }),
-		features.Column("time", func(n fixtures.Named) time.Time { return time.UnixMicro(int64(size(n))) }),
-	}}
+	layer := features.Layer[fixtures.Named]{
+		CRS:      crs.LonLat(),
+		Geometry: func(n fixtures.Named) geom.T { return n.Geometry },
+		Fields: []features.Field[fixtures.Named]{
+			features.Column("text", func(n fixtures.Named) string { return n.Name }),
+			features.Column(
+				"bytes",
+				func(n fixtures.Named) []byte { return []byte(strings.Repeat("\xff", size(n)*2)) },
+			),
+			features.Column("int", size),
+			features.Optional("int32", func(n fixtures.Named) (int32, bool) { return -4, size(n) > 0 }),
+			features.Column("bool", func(n fixtures.Named) bool { return size(n) > 9 }),
+			features.Column("float32", func(fixtures.Named) float32 { return 0.5 }),
+			features.Column("float64", func(n fixtures.Named) float64 { return math.Sqrt(float64(size(n) - 9)) }),
+			features.Column("time", func(n fixtures.Named) time.Time { return time.UnixMicro(int64(size(n))) }),
+		},
+	}
 	var want [][]string
 	for _, n := range shapes {
 		want = append(want, []string{
-			n.Name, strings.Repeat("\xff", size(n)*2), fmt.Sprint(size(n)), map[bool]string{true: "-4", false: outputtest.Null}[size(n) > 0],
-			fmt.Sprint(size(n) > 9), "0.5", fmt.Sprint(math.Sqrt(float64(size(n) - 9))), fmt.Sprint(size(n)), wkbText(n.Geometry),
+			n.Name,
+			strings.Repeat("\xff", size(n)*2),
+			fmt.Sprint(size(n)),
+			map[bool]string{true: "-4", false: outputtest.Null}[size(n) > 0],
+			fmt.Sprint(
+				size(n) > 9,
+			),
+			"0.5",
+			fmt.Sprint(math.Sqrt(float64(size(n) - 9))),
+			fmt.Sprint(size(n)),
+			wkbText(n.Geometry),
 		})
 	}
 	report := run(t, convert.FromFeatures(layer, slices.Values(shapes)), convert.Options{RowGroupRows: 6})
 	f := outputtest.Read(t, report.Output)
-	if diff := cmp.Diff(outputtest.Sorted(want), outputtest.Sorted(f.Rows(f.Columns[:9]...))); diff != "" || report.Version != geo.Version2 {
+	if diff := cmp.Diff(
+		outputtest.Sorted(want),
+		outputtest.Sorted(f.Rows(f.Columns[:9]...)),
+	); diff != "" ||
+		report.Version != geo.Version2 {
 		t.Errorf("version %s: %s", report.Version, diff)
 	}
 	checkStatistics(t, f)
@@ -149,7 +185,12 @@ func TestFailureLeavesNothing(t *testing.T) {
 		},
 	} {
 		dir := t.TempDir()
-		_, err := convert.Run(t.Context(), convert.FromFeatureStream(layer, values), filepath.Join(dir, "out.parquet"), convert.Options{})
+		_, err := convert.Run(
+			t.Context(),
+			convert.FromFeatureStream(layer, values),
+			filepath.Join(dir, "out.parquet"),
+			convert.Options{},
+		)
 		if left := must(os.ReadDir(dir)); err == nil || !strings.Contains(err.Error(), want) || len(left) > 0 {
 			t.Errorf("got %v and %v, want an error with %q", err, left, want)
 		}
@@ -171,7 +212,8 @@ func checkStatistics(t *testing.T, f *outputtest.File) {
 				if int(nulls) != len(rows)-len(values) {
 					t.Fatalf("%s, group %d: claims %d nulls and has %d", f.Columns[c], g, nulls, len(rows)-len(values))
 				}
-				if len(values) == 0 || low.IsNull() && slices.Contains([]string{"geometry", "bytes", "float64"}, f.Columns[c]) {
+				if len(values) == 0 ||
+					low.IsNull() && slices.Contains([]string{"geometry", "bytes", "float64"}, f.Columns[c]) {
 					return // WKB, a run of 0xff and NaN have no bounds
 				}
 				order := chunk.Type().Compare
@@ -182,11 +224,18 @@ func checkStatistics(t *testing.T, f *outputtest.File) {
 			}
 			rows := f.Groups[g]
 			low, high, _ := chunk.(*parquet.FileColumnChunk).Bounds()
-			check(rows, low, high, chunk.(*parquet.FileColumnChunk).NullCount(), chunk.Type().Kind() != parquet.ByteArray)
+			check(
+				rows,
+				low,
+				high,
+				chunk.(*parquet.FileColumnChunk).NullCount(),
+				chunk.Type().Kind() != parquet.ByteArray,
+			)
 
 			offsets := must(chunk.OffsetIndex())
 			bounds, err := chunk.ColumnIndex()
-			if err != nil && (strings.HasPrefix(f.Columns[c], "bbox.") || !errors.Is(err, parquet.ErrMissingColumnIndex)) {
+			if err != nil &&
+				(strings.HasPrefix(f.Columns[c], "bbox.") || !errors.Is(err, parquet.ErrMissingColumnIndex)) {
 				t.Fatal(f.Columns[c], err)
 			}
 			pages := chunk.Pages()

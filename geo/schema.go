@@ -49,7 +49,15 @@ func (t Type) String() string {
 // ParseType returns the type that a user means by a name. Only those that text can become have one.
 func ParseType(name string) (Type, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
-	aliases := map[string]Type{"bool": Bool, "int": Int64, "integer": Int64, "float32": Float32, "float64": Float64, "string": Text, "datetime": Timestamp}
+	aliases := map[string]Type{
+		"bool":     Bool,
+		"int":      Int64,
+		"integer":  Int64,
+		"float32":  Float32,
+		"float64":  Float64,
+		"string":   Text,
+		"datetime": Timestamp,
+	}
 	if t, ok := aliases[name]; ok {
 		return t, nil
 	}
@@ -199,7 +207,10 @@ func CoveringColumn(name string) Column {
 	optional := thrift.New(format.Optional)
 	nodes := []format.SchemaElement{{Name: name, RepetitionType: optional, NumChildren: thrift.New[int32](Corners)}}
 	for _, path := range CoveringIn(name).Paths() {
-		nodes = append(nodes, format.SchemaElement{Name: path[1], RepetitionType: optional, Type: thrift.New(format.Float)})
+		nodes = append(
+			nodes,
+			format.SchemaElement{Name: path[1], RepetitionType: optional, Type: thrift.New(format.Float)},
+		)
 	}
 	return Column{Name: name, Type: Other, Parquet: nodes}
 }

@@ -90,7 +90,8 @@ func looksLikeInput(ctx context.Context, last string, inputs []string) bool {
 		input, last := strings.TrimSuffix(input, "/"), strings.TrimSuffix(last, "/")
 		sameKind := strings.EqualFold(path.Ext(input), path.Ext(last))
 		// A pattern such as */data.parquet matches one name in many folders.
-		return sameKind && store.Same(store.Join(input, ".."), store.Join(last, "..")) || path.Base(input) == path.Base(last)
+		return sameKind && store.Same(store.Join(input, ".."), store.Join(last, "..")) ||
+			path.Base(input) == path.Base(last)
 	})
 }
 
@@ -101,8 +102,13 @@ func (c *conversion) convert(ctx context.Context) error {
 		return failure{err}
 	}
 	defer c.page.abort()
-	signal.Ignore(syscall.SIGPIPE)                                                           // a closed stdout must not end a run that has replaced its output
-	c.options.Memory = cmp.Or(c.options.Memory, convert.DefaultMemory())                     // the process is ours, so the bound is kept strictly
+	signal.Ignore(
+		syscall.SIGPIPE,
+	) // a closed stdout must not end a run that has replaced its output
+	c.options.Memory = cmp.Or(
+		c.options.Memory,
+		convert.DefaultMemory(),
+	) // the process is ours, so the bound is kept strictly
 	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), convert.HeapLimit(c.options.Memory))) // -1 reads any GOMEMLIMIT
 	update, finish := progressBar()
 	c.options.Progress = update

@@ -56,18 +56,28 @@ func TestDatasetIsInspectedAndReadBack(t *testing.T) {
 	succeed(t, "convert", "old.csv", "out", "--release", "old")
 	succeed(t, "convert", "in.csv", "out", "--max-file-size", "200kB", "--release", "new")
 	for _, location := range []string{"out", "out/collection.json", "out/new"} {
-		r := must(inspect.Run(t.Context(), location, inspect.Options{BBox: new(geo.Everywhere()), Sampling: inspect.SampleAlways}))
+		r := must(
+			inspect.Run(
+				t.Context(),
+				location,
+				inspect.Options{BBox: new(geo.Everywhere()), Sampling: inspect.SampleAlways},
+			),
+		)
 		d := r.Dataset
-		if r.Rows != 20_000 || r.SampledRows != r.Rows || d.Files < 5 || len(d.Problems) > 0 || d.URL != "out/new/data/**/*.parquet" {
+		if r.Rows != 20_000 || r.SampledRows != r.Rows || d.Files < 5 || len(d.Problems) > 0 ||
+			d.URL != "out/new/data/**/*.parquet" {
 			t.Errorf("%s: %v", location, r)
 		}
-		if d.Pruning[0].Files < 1 || d.Pruning[0].Files > 1.2 || int(d.Query.Files) != d.Files || d.Query.Bytes != d.ManifestBytes+r.Query.Bytes {
+		if d.Pruning[0].Files < 1 || d.Pruning[0].Files > 1.2 || int(d.Query.Files) != d.Files ||
+			d.Query.Bytes != d.ManifestBytes+r.Query.Bytes {
 			t.Errorf("%s: %v", location, r)
 		}
 		if failed := failedRules(t, location, validate.Options{}); failed != nil {
 			t.Errorf("%s fails %v", location, failed)
 		}
-		if back := must(convert.Run(t.Context(), convert.From(location), "back.parquet", convert.Options{Overwrite: true})); back.Rows != 20_000 {
+		if back := must(
+			convert.Run(t.Context(), convert.From(location), "back.parquet", convert.Options{Overwrite: true}),
+		); back.Rows != 20_000 {
 			t.Errorf("%s was read as %d rows", location, back.Rows)
 		}
 	}
@@ -111,7 +121,13 @@ func TestDamageToADatasetIsReported(t *testing.T) {
 			if text := succeed(t, "inspect", "out"); !strings.Contains(text, c.inspect) {
 				t.Errorf("inspect printed %s", text)
 			}
-			if back, err := convert.Run(t.Context(), convert.From("out"), "back.parquet", convert.Options{}); (err == nil) != c.readable || err == nil && back.Rows != 2 {
+			if back, err := convert.Run(
+				t.Context(),
+				convert.From("out"),
+				"back.parquet",
+				convert.Options{},
+			); (err == nil) != c.readable ||
+				err == nil && back.Rows != 2 {
 				t.Errorf("reading it gave %d rows and %v", back.Rows, err)
 			}
 		})
@@ -145,7 +161,10 @@ geopandas.GeoDataFrame({"id": ids, "key": keys}, geometry=shapely.points(ids, id
 `
 	testenv.Python(t, "geopandas", writeKeys, string(must(json.Marshal(keys))))
 	succeed(t, "convert", "in.parquet", "out", "--partition-by", "key", "--verify")
-	if files := must(filepath.Glob("out/data/key=*/*.parquet")); len(files) != len(keys) || failedRules(t, "out", validate.Options{}) != nil {
+	if files := must(
+		filepath.Glob("out/data/key=*/*.parquet"),
+	); len(files) != len(keys) ||
+		failedRules(t, "out", validate.Options{}) != nil {
 		t.Errorf("the files are %q", files)
 	}
 	succeed(t, "convert", "out", "again", "--partition-by", "key")

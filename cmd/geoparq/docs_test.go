@@ -73,9 +73,12 @@ func TestDocsCommandsRun(t *testing.T) {
 	var database exampleDatabase
 	t.Cleanup(database.server.Stop)
 	run := func(name, block string) {
-		commands := slices.DeleteFunc(strings.Split(strings.ReplaceAll(block, "\\\n", " "), "\n"), func(line string) bool {
-			return !runsGeoparq.MatchString(cronPrefix.ReplaceAllString(line, ""))
-		})
+		commands := slices.DeleteFunc(
+			strings.Split(strings.ReplaceAll(block, "\\\n", " "), "\n"),
+			func(line string) bool {
+				return !runsGeoparq.MatchString(cronPrefix.ReplaceAllString(line, ""))
+			},
+		)
 		if len(commands) == 0 {
 			return
 		}

@@ -44,7 +44,10 @@ func TestANameForgesNoLine(t *testing.T) {
 		{"convert", name + ".shp", "out.parquet"}, {"convert", name + ".csv", name + "x/out.parquet"},
 		{"inspect", name + ".parquet"}, {"inspect", name}, {"validate", name + ".parquet"}, {"validate", name + ".csv"},
 	} {
-		if out, _ := geoparq(t, args...).CombinedOutput(); forged.Match(out) || !strings.Contains(string(out), "FORGED") {
+		if out, _ := geoparq(
+			t,
+			args...).CombinedOutput(); forged.Match(out) ||
+			!strings.Contains(string(out), "FORGED") {
 			t.Errorf("%q printed %s", args, out)
 		}
 	}
@@ -63,8 +66,13 @@ func TestARunThatReplacedItsOutputExitsZero(t *testing.T) {
 
 	// The limit on a file's size lets the output through, and not the page.
 	limited := geoparq(t)
-	limited.Path, limited.Args = "/bin/sh", []string{"sh", "-c", "ulimit -f 8 && exec geoparq convert in.csv out.parquet --html page.html"}
-	if out, err := limited.CombinedOutput(); err != nil || !strings.Contains(string(out), "in place, but not the page") {
+	limited.Path, limited.Args = "/bin/sh", []string{
+		"sh",
+		"-c",
+		"ulimit -f 8 && exec geoparq convert in.csv out.parquet --html page.html",
+	}
+	if out, err := limited.CombinedOutput(); err != nil ||
+		!strings.Contains(string(out), "in place, but not the page") {
 		t.Errorf("%v: %s", err, out)
 	}
 	succeed(t, "validate", "closed.parquet")

@@ -39,8 +39,18 @@ func TestPostGIS(t *testing.T) {
 	expect := func(cmd *exec.Cmd, exit int, want string) string {
 		t.Helper()
 		out, _ := cmd.CombinedOutput()
-		if text := string(out); cmd.ProcessState.ExitCode() != exit || !strings.Contains(text, want) || want == "" && text != "" || strings.Contains(text, db.Server.Password) {
-			t.Errorf("%q: exit code %d, and %q; want %d and %q", cmd.Args, cmd.ProcessState.ExitCode(), text, exit, want)
+		if text := string(
+			out,
+		); cmd.ProcessState.ExitCode() != exit || !strings.Contains(text, want) || want == "" && text != "" ||
+			strings.Contains(text, db.Server.Password) {
+			t.Errorf(
+				"%q: exit code %d, and %q; want %d and %q",
+				cmd.Args,
+				cmd.ProcessState.ExitCode(),
+				text,
+				exit,
+				want,
+			)
 		}
 		return string(out)
 	}
@@ -53,11 +63,20 @@ func TestPostGIS(t *testing.T) {
 
 	// Reports.
 	expect(geoparq(t, "convert", db.URL), 0, "public.parcels")
-	expect(geoparq(t, "convert", db.URL, "--json"), 0, `{"table":"public.parcels","column":"geom","type":"geometry(Point,4326)"}`)
+	expect(
+		geoparq(t, "convert", db.URL, "--json"),
+		0,
+		`{"table":"public.parcels","column":"geom","type":"geometry(Point,4326)"}`,
+	)
 	expect(export(db.URL), 1, "public.parcels")
 	expect(export(db.URL, "--table=parcels", "--min-rows=20000"), 0, "")
 	expect(export(db.URL, "--table=parcels", "--quiet=false"), 0, "20,000")
-	if line := expect(export(db.URL, "--table=parcels", "--json"), 0, "20000"); !json.Valid([]byte(line)) || strings.Count(line, "\n") != 1 {
+	if line := expect(
+		export(db.URL, "--table=parcels", "--json"),
+		0,
+		"20000",
+	); !json.Valid([]byte(line)) ||
+		strings.Count(line, "\n") != 1 {
 		t.Errorf("--json printed %q", line)
 	}
 	expect(export(db.URL, "--table=measured"), 0, "GeoParquet 2.0")
@@ -72,8 +91,16 @@ func TestPostGIS(t *testing.T) {
 	expect(export(db.URL, "--table=parcels", "--query=TABLE parcels"), 2, "either")
 	expect(export(db.URL+"_absent", "--table=parcels"), 1, "does not exist")
 	expect(export(db.URL+"?sslmode=require", "--table=parcels"), 1, "TLS")
-	expect(export(db.Server.URLFor("postgres", db.Server.Password+"x", db.Name), "--table=parcels"), 1, "authentication failed")
-	expect(export(db.Server.URLFor("postgres", db.Server.Password+"%zz", db.Name), "--table=parcels"), 1, "percent-encode")
+	expect(
+		export(db.Server.URLFor("postgres", db.Server.Password+"x", db.Name), "--table=parcels"),
+		1,
+		"authentication failed",
+	)
+	expect(
+		export(db.Server.URLFor("postgres", db.Server.Password+"%zz", db.Name), "--table=parcels"),
+		1,
+		"percent-encode",
+	)
 	wantOldOutput()
 
 	interrupt := func(want string, stop func(*exec.Cmd)) {
@@ -103,13 +130,18 @@ func TestPostGIS(t *testing.T) {
 		"terminated":             func(cmd *exec.Cmd) { _ = cmd.Process.Signal(syscall.SIGTERM) },
 	} {
 		interrupt(want, stop)
-		db.Await("NOT EXISTS (SELECT" + postgres.Exports + ")") // the lock is still held, so only a cancellation ends the query
+		db.Await(
+			"NOT EXISTS (SELECT" + postgres.Exports + ")",
+		) // the lock is still held, so only a cancellation ends the query
 	}
 
 	// Logging in as libpq does.
 	settings := t.TempDir()
 	write(settings+"/.pgpass", fmt.Sprintf("127.0.0.1:%d:*:postgres:%s\n", db.Server.Port, db.Server.Password))
-	write(settings+"/services", fmt.Sprintf("[gis]\ndbname=%s\nuser=postgres\npassword=%s\n", db.Name, db.Server.Password))
+	write(
+		settings+"/services",
+		fmt.Sprintf("[gis]\ndbname=%s\nuser=postgres\npassword=%s\n", db.Name, db.Server.Password),
+	)
 	for location, variables := range map[string][]string{
 		"postgresql://":                                                {"PGUSER=postgres", "PGDATABASE=" + db.Name, "PGPASSWORD=" + db.Server.Password},
 		"postgres://postgres@/" + db.Name:                              {"PGPASSFILE=" + settings + "/.pgpass"},

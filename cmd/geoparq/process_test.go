@@ -65,11 +65,19 @@ func TestInterruptedRunLeavesTheOldOutput(t *testing.T) {
 				t.Fatal(err)
 			}
 			exit := c.run(t).ProcessState.ExitCode()
-			if files := must(os.ReadDir(".")); exit != c.exit || len(files) != 2+c.strays || string(must(os.ReadFile("out.parquet"))) != "old" {
+			if files := must(
+				os.ReadDir("."),
+			); exit != c.exit || len(files) != 2+c.strays ||
+				string(must(os.ReadFile("out.parquet"))) != "old" {
 				t.Errorf("exit code %d, and files %v", exit, files)
 			}
 			must(geoparq(t, "convert", "in.csv", "out.parquet", "--overwrite").Output())
-			if files, info := must(os.ReadDir(".")), must(os.Stat("out.parquet")); len(files) != 2 || info.Size() < 1000 || info.Mode().Perm() != 0o600 {
+			if files, info := must(
+				os.ReadDir("."),
+			), must(
+				os.Stat("out.parquet"),
+			); len(files) != 2 || info.Size() < 1000 ||
+				info.Mode().Perm() != 0o600 {
 				t.Errorf("the next run left %v, and an output of %d bytes and mode %v", files, info.Size(), info.Mode())
 			}
 		})

@@ -16,7 +16,8 @@ import (
 	"github.com/geoparq/geoparq/internal/testenv/clouds"
 )
 
-// queryPrelude gives each reader the dataset's prefix and a window. They print the count and a digest of the rows inside it.
+// queryPrelude gives each reader the dataset's prefix and a window. They print the count and a digest of the rows
+// inside it.
 const queryPrelude = `
 import hashlib, os
 prefix, endpoint = sys.argv[1], os.environ["AWS_ENDPOINT_URL"].removeprefix("http://")
@@ -64,7 +65,8 @@ show([bytes(feature.GetGeometryRef().ExportToIsoWkb()) for feature in layer])
 
 func TestReadersFetchAboutWhatInspectPredicts(t *testing.T) {
 	testenv.Python(t, "duckdb, pyogrio, shapely, osgeo", "")
-	if out, err := exec.CommandContext(t.Context(), testenv.Program(t, "python3"), "-c", "import sys"+loadHTTPFS).CombinedOutput(); err != nil {
+	if out, err := exec.CommandContext(t.Context(), testenv.Program(t, "python3"), "-c", "import sys"+loadHTTPFS).
+		CombinedOutput(); err != nil {
 		testenv.Missing(t, "DuckDB's httpfs extension is not installed: %s", out)
 	}
 	bucket := clouds.New(t, "s3")
@@ -72,13 +74,21 @@ func TestReadersFetchAboutWhatInspectPredicts(t *testing.T) {
 	t.Chdir(t.TempDir())
 	orFatal(t, fixtures.WriteParcels("in.shp", 400_000, 1))
 	prefix := bucket.URL("parcels")
-	written := must(convert.Run(t.Context(), convert.From("in.shp"), prefix, convert.Options{MaxFileBytes: 12e6, Release: "v1"}))
+	written := must(
+		convert.Run(t.Context(), convert.From("in.shp"), prefix, convert.Options{MaxFileBytes: 12e6, Release: "v1"}),
+	)
 	for _, side := range []float64{0.5, 3} {
 		w := geo.Box{XMin: -97, YMin: 36, XMax: -97 + side, YMax: 36 + side}
 		window := fmt.Sprint(w.XMin, w.YMin, w.XMax, w.YMax)
 		bucket.Downloaded.Store(0)
 		report := must(inspect.Run(t.Context(), prefix, inspect.Options{BBox: &w}))
-		t.Logf("%d files, %d bytes; inspect fetched %d and predicts %+v", report.Dataset.Files, written.Bytes, bucket.Downloaded.Load(), *report.Query)
+		t.Logf(
+			"%d files, %d bytes; inspect fetched %d and predicts %+v",
+			report.Dataset.Files,
+			written.Bytes,
+			bucket.Downloaded.Load(),
+			*report.Query,
+		)
 		if bucket.Downloaded.Load() > written.Bytes/50 {
 			t.Error("inspect fetched more than footers")
 		}

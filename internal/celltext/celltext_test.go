@@ -42,7 +42,12 @@ func TestDaysAgreeWithPackageTime(t *testing.T) {
 		for month := 1; month <= 12; month++ {
 			for _, day := range []int{1, 28, 29, 30, 31, 32} {
 				want := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-				if got, ok := celltext.Days(year, month, day); ok != (want.Day() == day) || ok && int64(got)*86400 != want.Unix() {
+				if got, ok := celltext.Days(
+					year,
+					month,
+					day,
+				); ok != (want.Day() == day) ||
+					ok && int64(got)*86400 != want.Unix() {
 					t.Fatalf("%d-%d-%d: got %d, %v", year, month, day, got, ok)
 				}
 			}
@@ -54,7 +59,11 @@ func TestDaysAgreeWithPackageTime(t *testing.T) {
 func agreesWithStrconv(t rapid.TB, text string) {
 	want, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
 	got, ok := celltext.Float([]byte(text + "12345678")[:len(text)])
-	if decimal := !strings.ContainsAny(text, "xXnN_"); ok != (err == nil && decimal) || ok && math.Float64bits(got) != math.Float64bits(want) {
+	if decimal := !strings.ContainsAny(
+		text,
+		"xXnN_",
+	); ok != (err == nil && decimal) ||
+		ok && math.Float64bits(got) != math.Float64bits(want) {
 		t.Fatalf("%q: got %v, %v; want %v, %v", text, got, ok, want, err)
 	}
 	whole, err := strconv.ParseInt(text, 10, 64)

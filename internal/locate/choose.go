@@ -15,7 +15,9 @@ import (
 // choose picks from the files of a folder or archive.
 func (l Locator) choose(ctx context.Context, files []*File, layer string, depth int) ([]Input, error) {
 	if slices.ContainsFunc(files, isTableLog) {
-		return nil, errors.New("it is a Delta, Iceberg or Hudi table, whose files may hold deleted rows; export it to plain Parquet first")
+		return nil, errors.New(
+			"it is a Delta, Iceberg or Hudi table, whose files may hold deleted rows; export it to plain Parquet first",
+		)
 	}
 	if err := l.recognise(ctx, files); err != nil {
 		return nil, err
@@ -86,7 +88,8 @@ func (l Locator) candidates(files []*File, all bool) []*File {
 			continue
 		}
 		extension := f.extension
-		packed := slices.Contains(wrappers[1].extensions, extension) || slices.Contains(wrappers[2].extensions, extension)
+		packed := slices.Contains(wrappers[1].extensions, extension) ||
+			slices.Contains(wrappers[2].extensions, extension)
 		if packed {
 			extension = extensionOf(strings.TrimSuffix(strings.ToLower(f.Path), extension))
 		}
@@ -114,7 +117,8 @@ func (l Locator) candidates(files []*File, all bool) []*File {
 
 func isTableLog(f *File) bool {
 	folder := path.Base(path.Dir(f.Path))
-	return folder == "_delta_log" || folder == ".hoodie" || folder == "metadata" && strings.HasSuffix(f.Path, ".metadata.json")
+	return folder == "_delta_log" || folder == ".hoodie" ||
+		folder == "metadata" && strings.HasSuffix(f.Path, ".metadata.json")
 }
 
 // isHidden spots what macOS, Spark and unfinished runs leave beside the data.
@@ -165,7 +169,11 @@ func ChooseLayer(named string, layers []string) (int, error) {
 		return suggest.Find("layer", "Options.Input.Layer", named, layers)
 	}
 	if len(layers) != 1 {
-		return 0, fmt.Errorf("it has %d layers: %s; pick one with Options.Input.Layer", len(layers), suggest.List(layers))
+		return 0, fmt.Errorf(
+			"it has %d layers: %s; pick one with Options.Input.Layer",
+			len(layers),
+			suggest.List(layers),
+		)
 	}
 	return 0, nil
 }

@@ -19,7 +19,10 @@ const (
 
 func checkExpansion(packed, expanded uint64) error {
 	if expanded > freeExpansion && expanded/maxExpansion > packed {
-		return fmt.Errorf("it expands to more than %d times its size, which is the limit; unpack it first", maxExpansion)
+		return fmt.Errorf(
+			"it expands to more than %d times its size, which is the limit; unpack it first",
+			maxExpansion,
+		)
 	}
 	return nil
 }
@@ -37,7 +40,11 @@ func decompressed(packed *File, zstandard bool) *File {
 		var r io.ReadCloser
 		if zstandard {
 			var d *zstd.Decoder
-			if d, err = zstd.NewReader(s, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20)); err == nil {
+			if d, err = zstd.NewReader(
+				s,
+				zstd.WithDecoderConcurrency(1),
+				zstd.WithDecoderMaxWindow(128<<20),
+			); err == nil {
 				r = d.IOReadCloser()
 			}
 		} else {

@@ -145,14 +145,21 @@ func (folders *Folders) file(location string, size int64) *File {
 }
 
 func pipedFile(name string, open func() (io.ReadCloser, error)) *File {
-	return &File{Name: name, Size: -1, storedSize: -1, once: true, extension: extensionOf(name), stream: func(ctx context.Context) (*Stream, error) {
-		pipe, err := open()
-		if err != nil {
-			return nil, err
-		}
-		s := newStream(ctx, pipe, -1, pipe.Close)
-		return s.ahead(ctx, s, func() {}), nil
-	}}
+	return &File{
+		Name:       name,
+		Size:       -1,
+		storedSize: -1,
+		once:       true,
+		extension:  extensionOf(name),
+		stream: func(ctx context.Context) (*Stream, error) {
+			pipe, err := open()
+			if err != nil {
+				return nil, err
+			}
+			s := newStream(ctx, pipe, -1, pipe.Close)
+			return s.ahead(ctx, s, func() {}), nil
+		},
+	}
 }
 
 func (f *File) setObject(open func(context.Context) (store.Object, error)) {

@@ -148,17 +148,6 @@ func (c *crew[Job]) work() {
 	}
 }
 
-// Items returns a next function for [Ordered] that yields the given jobs.
-func Items[Job any](jobs []Job) func() (Job, error) {
-	return func() (job Job, err error) {
-		if len(jobs) == 0 {
-			return job, io.EOF
-		}
-		job, jobs = jobs[0], jobs[1:]
-		return job, nil
-	}
-}
-
 // For calls f for 0 to n-1 on up to threads cores, in no particular order.
 func For(threads, n int, f func(i int) error) error {
 	var (

@@ -16,7 +16,12 @@ import (
 // endless runs jobs 0, 1, 2 and so on, until next or work fails.
 func endless(ctx context.Context, threads int, next func(int) error, work func(int, *parallel.Turn) error) error {
 	n := -1
-	return parallel.Ordered(ctx, threads, func() (int, error) { n++; return n, next(n) }, func() func(int, *parallel.Turn) error { return work })
+	return parallel.Ordered(
+		ctx,
+		threads,
+		func() (int, error) { n++; return n, next(n) },
+		func() func(int, *parallel.Turn) error { return work },
+	)
 }
 
 func never(int) error { return nil }
@@ -30,7 +35,7 @@ func TestTurnsComeInOrder(t *testing.T) {
 		for i := range want {
 			want[i] = i
 		}
-		err := parallel.Ordered(t.Context(), threads, parallel.Items(want), func() func(int, *parallel.Turn) error {
+		err := parallel.Ordered(t.Context(), threads, items(want), func() func(int, *parallel.Turn) error {
 			return func(n int, turn *parallel.Turn) error {
 				if int(busy.Add(1)) > threads {
 					t.Errorf("more than %d jobs at once", threads)
@@ -94,10 +99,26 @@ func TestCancellationEndsTurns(t *testing.T) {
 
 func TestFor(t *testing.T) {
 	calls := make([]int, 100)
-	if err := parallel.For(3, len(calls), func(i int) error { calls[i]++; return nil }); err != nil || slices.Min(calls) != 1 || slices.Max(calls) != 1 {
+	if err := parallel.For(
+		3,
+		len(calls),
+		func(i int) error { calls[i]++; return nil },
+	); err != nil || slices.Min(calls) != 1 ||
+		slices.Max(calls) != 1 {
 		t.Errorf("got %v, %v", calls, err)
 	}
 	if err := parallel.For(3, 9, func(int) error { return io.ErrShortWrite }); !errors.Is(err, io.ErrShortWrite) {
 		t.Errorf("got %v", err)
+	}
+}
+
+// items returns a next function that yields the given jobs.
+func items[Job any](jobs []Job) func() (Job, error) {
+	return func() (job Job, err error) {
+		if len(jobs) == 0 {
+			return job, io.EOF
+		}
+		job, jobs = jobs[0], jobs[1:]
+		return job, nil
 	}
 }

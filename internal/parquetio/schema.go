@@ -21,8 +21,18 @@ import (
 // Node is one element of a Parquet schema.
 type Node = format.SchemaElement
 
-func leafNode(name string, physical format.Type, logical format.LogicalTypeValue, converted ...deprecated.ConvertedType) Node {
-	n := Node{Name: name, Type: thrift.New(physical), RepetitionType: thrift.New(format.Optional), LogicalType: format.LogicalType{Value: logical}}
+func leafNode(
+	name string,
+	physical format.Type,
+	logical format.LogicalTypeValue,
+	converted ...deprecated.ConvertedType,
+) Node {
+	n := Node{
+		Name:           name,
+		Type:           thrift.New(physical),
+		RepetitionType: thrift.New(format.Optional),
+		LogicalType:    format.LogicalType{Value: logical},
+	}
 	for _, c := range converted {
 		n.ConvertedType.Set(c)
 	}
@@ -56,7 +66,12 @@ func NodeOf(name string, t geo.Type) Node {
 	case geo.Time:
 		return leafNode(name, format.Int64, &format.TimeType{Unit: micros}, deprecated.TimeMicros)
 	case geo.Timestamp, geo.TimestampUTC:
-		return leafNode(name, format.Int64, &format.TimestampType{IsAdjustedToUTC: t == geo.TimestampUTC, Unit: micros}, deprecated.TimestampMicros)
+		return leafNode(
+			name,
+			format.Int64,
+			&format.TimestampType{IsAdjustedToUTC: t == geo.TimestampUTC, Unit: micros},
+			deprecated.TimestampMicros,
+		)
 	case geo.UUID:
 		n := leafNode(name, format.FixedLenByteArray, &format.UUIDType{})
 		n.TypeLength.Set(16)
@@ -143,7 +158,12 @@ func Leaves(nodes []Node) (leaves []Leaf, used int, err error) {
 		if len(parent.Path) == MaxDepth {
 			return fmt.Errorf("its types nest more than %d deep", MaxDepth)
 		}
-		l := Leaf{nodes[used], append(slices.Clip(parent.Path), nodes[used].Name), parent.MaxRepetition, parent.MaxDefinition}
+		l := Leaf{
+			nodes[used],
+			append(slices.Clip(parent.Path), nodes[used].Name),
+			parent.MaxRepetition,
+			parent.MaxDefinition,
+		}
 		used++
 		if l.RepetitionType.V != format.Required {
 			l.MaxDefinition++
@@ -152,7 +172,8 @@ func Leaves(nodes []Node) (leaves []Leaf, used int, err error) {
 			l.MaxRepetition++
 		}
 		if l.NumChildren.V <= 0 {
-			if !l.Type.Valid || l.Type.V < format.Boolean || l.Type.V > format.FixedLenByteArray || l.Type.V != format.ByteArray && l.Width() <= 0 {
+			if !l.Type.Valid || l.Type.V < format.Boolean || l.Type.V > format.FixedLenByteArray ||
+				l.Type.V != format.ByteArray && l.Width() <= 0 {
 				return fmt.Errorf("column %q has no valid type", l.Name)
 			}
 			leaves = append(leaves, l)
@@ -171,13 +192,20 @@ func Leaves(nodes []Node) (leaves []Leaf, used int, err error) {
 // ListNodes returns the schema of an optional list, in the standard three levels.
 func ListNodes(name string, element Node) []Node {
 	list := groupNode(name, format.Optional, 1)
-	list.LogicalType.Value, list.ConvertedType, element.Name = &format.ListType{}, thrift.New(deprecated.List), "element"
+	list.LogicalType.Value, list.ConvertedType, element.Name = &format.ListType{}, thrift.New(
+		deprecated.List,
+	), "element"
 	return []Node{list, groupNode("list", format.Repeated, 1), element}
 }
 
 // DecimalNode returns the narrowest optional leaf for a decimal.
 func DecimalNode(precision, scale int) Node {
-	n := leafNode("", format.FixedLenByteArray, &format.DecimalType{Scale: int32(scale), Precision: int32(precision)}, deprecated.Decimal)
+	n := leafNode(
+		"",
+		format.FixedLenByteArray,
+		&format.DecimalType{Scale: int32(scale), Precision: int32(precision)},
+		deprecated.Decimal,
+	)
 	n.Scale, n.Precision = thrift.New(int32(scale)), thrift.New(int32(precision))
 	switch {
 	case precision <= 9:

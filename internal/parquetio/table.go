@@ -105,7 +105,11 @@ func nativeType(g *geo.Geometry) format.LogicalTypeValue {
 
 // footerKeys returns the key-value metadata of a file whose geometry columns have the given extents.
 func (t *Table) footerKeys(extents []geo.Extent) ([]format.KeyValue, error) {
-	m := geo.Metadata{Version: t.Version, PrimaryColumn: t.Schema.Columns[t.Schema.Primary].Name, Columns: map[string]geo.ColumnMetadata{}}
+	m := geo.Metadata{
+		Version:       t.Version,
+		PrimaryColumn: t.Schema.Columns[t.Schema.Primary].Name,
+		Columns:       map[string]geo.ColumnMetadata{},
+	}
 	for i, c := range t.Schema.Columns {
 		if c.Geometry == nil {
 			continue

@@ -17,7 +17,8 @@ func (r *reading) settle() (geo.Schema, error) {
 	if err := checkCoordinates(schema.Columns, findings); err != nil {
 		return schema, err
 	}
-	commas := schema.DecimalCommas || slices.ContainsFunc(findings, func(f finding) bool { return f.evidence.DecimalCommas() })
+	commas := schema.DecimalCommas ||
+		slices.ContainsFunc(findings, func(f finding) bool { return f.evidence.DecimalCommas() })
 	for cell := range schema.Columns {
 		c, f := &schema.Columns[cell], findings[cell]
 		c.Dropped = c.Dropped || cell != schema.Primary && !r.Wants(c.Name)

@@ -32,10 +32,15 @@ type Input struct {
 // FileInput returns the input for a file that has been located.
 func FileInput(in locate.Input, format *decode.Format) Input {
 	file := in.File
-	return Input{Name: file.Name, Layer: in.Layer, Small: file.IsSmall(), Read: func(ctx context.Context, feed *decode.Feed) error {
-		defer file.Hold()()
-		return format.Read(ctx, file, feed)
-	}}
+	return Input{
+		Name:  file.Name,
+		Layer: in.Layer,
+		Small: file.IsSmall(),
+		Read: func(ctx context.Context, feed *decode.Feed) error {
+			defer file.Hold()()
+			return format.Read(ctx, file, feed)
+		},
+	}
 }
 
 // Sink takes the rows, in the order of the inputs and of the rows in them. Calls never overlap.

@@ -30,7 +30,15 @@ func TestAgreesWithEncodingCSV(t *testing.T) {
 		records := [][]string{{"a", "x", "y", "b"}}
 		for i := range rapid.IntRange(1, 20).Draw(t, "rows") {
 			// The writer does not quote blanks at the end of a cell, and unquoted they are trimmed.
-			records = append(records, []string{strings.TrimRight(cell.Draw(t, "a"), " \t"), fmt.Sprint(i), "1", strings.TrimRight(cell.Draw(t, "b"), " \t")})
+			records = append(
+				records,
+				[]string{
+					strings.TrimRight(cell.Draw(t, "a"), " \t"),
+					fmt.Sprint(i),
+					"1",
+					strings.TrimRight(cell.Draw(t, "b"), " \t"),
+				},
+			)
 		}
 		if err := w.WriteAll(records); err != nil {
 			t.Fatal(err)
@@ -45,7 +53,13 @@ func TestAgreesWithEncodingCSV(t *testing.T) {
 			t.Fatal(err)
 		}
 		asText := options{Types: map[string]geo.Type{"a": geo.Text, "b": geo.Text}}
-		table, err := formattest.Read(t.Context(), csv.FormatWithChunks(rapid.IntRange(1, 200).Draw(t, "chunk")), path, asText, false)
+		table, err := formattest.Read(
+			t.Context(),
+			csv.FormatWithChunks(rapid.IntRange(1, 200).Draw(t, "chunk")),
+			path,
+			asText,
+			false,
+		)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -95,9 +109,18 @@ func chunksChangeNothing(t rapid.TB, path, text string, chunk int) {
 
 func TestChunksChangeNothingInBrokenFiles(t *testing.T) {
 	path := save(t, "")
-	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{`"`, `"`, `""`, ",", "\n", "\r\n", " ", "a", "1", ",1,2\n", ",1,2\n"}), 10, 80)
+	pieces := rapid.SliceOfN(
+		rapid.SampledFrom([]string{`"`, `"`, `""`, ",", "\n", "\r\n", " ", "a", "1", ",1,2\n", ",1,2\n"}),
+		10,
+		80,
+	)
 	rapid.Check(t, func(t *rapid.T) {
-		chunksChangeNothing(t, path, "a,x,y\n"+strings.Join(pieces.Draw(t, "pieces"), ""), rapid.IntRange(1, 40).Draw(t, "chunk"))
+		chunksChangeNothing(
+			t,
+			path,
+			"a,x,y\n"+strings.Join(pieces.Draw(t, "pieces"), ""),
+			rapid.IntRange(1, 40).Draw(t, "chunk"),
+		)
 	})
 }
 

@@ -118,7 +118,16 @@ func (b builder) shape(s *shape) offset {
 		}
 	}
 	doubles := func(v numbers) offset { return vector(b, v, 8, b.PrependFloat64) }
-	b.start([]offset{vector(b, s.ends, 4, b.PrependUint32), doubles(s.xy), doubles(s.z), doubles(s.m), doubles(s.t), 7: vector(b, parts, 4, b.PrependUOffsetT)})
+	b.start(
+		[]offset{
+			vector(b, s.ends, 4, b.PrependUint32),
+			doubles(s.xy),
+			doubles(s.z),
+			doubles(s.m),
+			doubles(s.t),
+			7: vector(b, parts, 4, b.PrependUOffsetT),
+		},
+	)
 	b.PrependByteSlot(6, s.kind, 0)
 	return b.EndObject()
 }
@@ -149,7 +158,13 @@ func (f file) bytes() []byte {
 	return data
 }
 
-func read(t *testing.T, name string, data []byte, options source.Options, collectRejects bool) (*formattest.Table, error) {
+func read(
+	t *testing.T,
+	name string,
+	data []byte,
+	options source.Options,
+	collectRejects bool,
+) (*formattest.Table, error) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
 	if err := os.WriteFile(path, data, 0o600); err != nil {

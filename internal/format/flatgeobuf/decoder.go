@@ -27,7 +27,7 @@ type decoder struct {
 	writer     wkbWriter
 }
 
-func newDecoder(h *header, t *table, feed *decode.Feed) *decoder {
+func newDecoder(h *header, t *attributes, feed *decode.Feed) *decoder {
 	d := &parallel.Private[decoder](1, 1)[0]
 	d.header, d.properties = h, newPropertyReader(t)
 	d.writer = wkbWriter{reader: &d.reader, feed: feed, out: decode.Scratch()}
@@ -55,7 +55,16 @@ func (d *decoder) decode(c *chunk, rows *decode.Rows) error {
 func (d *decoder) row(feature []byte, rows *decode.Rows) (column string, err error) {
 	r := &d.reader
 	root := r.Open(feature)
-	geometry, properties, agrees := r.Table(root, featureGeometry), r.Vector(root, featureProperties, 1), d.agrees(r.Tables(root, featureColumns))
+	geometry, properties, agrees := r.Table(
+		root,
+		featureGeometry,
+	), r.Vector(
+		root,
+		featureProperties,
+		1,
+	), d.agrees(
+		r.Tables(root, featureColumns),
+	)
 	if r.Failed {
 		return "", errMalformed
 	}
@@ -79,7 +88,11 @@ func (d *decoder) agrees(own flatbuf.Tables) bool {
 	}
 	r := &d.reader
 	for i, c := range d.header.columns[:own.Len] {
-		if t := r.At(own, i); string(r.Vector(t, columnName, 1)) != c.name || kind(r.Uint(t, columnKind, 1, 0)) != c.kind {
+		if t := r.At(
+			own,
+			i,
+		); string(r.Vector(t, columnName, 1)) != c.name ||
+			kind(r.Uint(t, columnKind, 1, 0)) != c.kind {
 			return false
 		}
 	}

@@ -39,7 +39,7 @@ func read(ctx context.Context, file *locate.File, feed *decode.Feed) error {
 		return err
 	}
 	geometry := &geo.Geometry{CRS: system, Epoch: h.crs.epoch, DeclaresM: h.dimensions.HasM()}
-	t, err := newTable(h, feed)
+	t, err := newAttributes(h, feed)
 	if err != nil {
 		return err
 	}

@@ -26,9 +26,31 @@ func same[T any](t *testing.T, got, want T) {
 
 func everyType() file {
 	f := file{features: []feature{{properties: slices.Concat(
-		value(14, "\xff"), value(0, int8(-128)), value(1, uint8(255)), value(2, uint8(7)), value(3, int16(-32768)), value(4, uint16(65535)),
-		value(5, int32(math.MinInt32)), value(6, uint32(math.MaxUint32)), value(7, int64(math.MinInt64)), value(8, uint64(math.MaxUint64)),
-		value(9, float32(0.1)), value(10, 0.1), value(11, ""), value(12, `{"a": 1}`), value(13, "2020-02-29T12:34:56.5+01:00"), []byte{0},
+		value(
+			14,
+			"\xff",
+		),
+		value(0, int8(-128)),
+		value(1, uint8(255)),
+		value(2, uint8(7)),
+		value(3, int16(-32768)),
+		value(4, uint16(65535)),
+		value(
+			5,
+			int32(math.MinInt32),
+		),
+		value(6, uint32(math.MaxUint32)),
+		value(7, int64(math.MinInt64)),
+		value(8, uint64(math.MaxUint64)),
+		value(
+			9,
+			float32(0.1),
+		),
+		value(10, 0.1),
+		value(11, ""),
+		value(12, `{"a": 1}`),
+		value(13, "2020-02-29T12:34:56.5+01:00"),
+		[]byte{0},
 	)}, {}}}
 	for kind := range byte(tBinary + 1) {
 		f.columns = append(f.columns, column{string('a' + kind), kind})
@@ -38,12 +60,20 @@ func everyType() file {
 
 func TestColumnTypes(t *testing.T) {
 	table := everyType().read(t, source.Options{})
-	same(t, table.Types(), "a:int16 b:int16 c:boolean d:int16 e:int32 f:int32 g:int64 h:int64 i:uint64 j:float k:double l:text m:json n:timestamptz o:binary geometry:geometry")
+	same(
+		t,
+		table.Types(),
+		"a:int16 b:int16 c:boolean d:int16 e:int32 f:int32 g:int64 h:int64 i:uint64 j:float k:double l:text m:json n:timestamptz o:binary geometry:geometry",
+	)
 	same(t, table.Text(), []string{
 		`-128|255|true|-32768|65535|-2147483648|4294967295|-9223372036854775808|18446744073709551615|0.1|0.1||{"a": 1}|2020-02-29T11:34:56.5Z|` + "\xff|<null>",
 		strings.Repeat("<null>|", 15) + "<null>",
 	})
-	same(t, everyType().read(t, source.Options{Columns: []string{"n", "b"}}).Text()[0], "255|2020-02-29T11:34:56.5Z|<null>")
+	same(
+		t,
+		everyType().read(t, source.Options{Columns: []string{"n", "b"}}).Text()[0],
+		"255|2020-02-29T11:34:56.5Z|<null>",
+	)
 }
 
 func TestTypesFollowTheValues(t *testing.T) {
@@ -73,7 +103,10 @@ func TestTypesFollowTheValues(t *testing.T) {
 }
 
 func TestNamesAndEncoding(t *testing.T) {
-	f := file{columns: []column{{"caf\xe9", tString}, {"geometry", tString}, {"Geometry", tString}}, features: []feature{{properties: slices.Concat(value(0, "\xe9"), value(1, ""), value(2, "\xfc"))}}}
+	f := file{
+		columns:  []column{{"caf\xe9", tString}, {"geometry", tString}, {"Geometry", tString}},
+		features: []feature{{properties: slices.Concat(value(0, "\xe9"), value(1, ""), value(2, "\xfc"))}},
+	}
 	table := f.read(t, source.Options{Encoding: "latin1"})
 	same(t, table.Names(), []string{"café", "geometry", "Geometry_2", "geometry_3"})
 	same(t, table.Text(), []string{"é||ü|<null>"})
@@ -89,22 +122,37 @@ func shapes() map[string]file {
 	two := slices.Concat(ring, numbers{1, 1, 1, 2, 2, 1, 1, 1})
 	const first, second = "(0 0, 4 0, 0 4, 0 0)", "(1 1, 1 2, 2 1, 1 1)"
 	return map[string]file{
-		"<null>":                         one(file{}, shape{}),
-		"POINT EMPTY":                    one(file{kind: point}, shape{}),
-		"POLYGON Z EMPTY":                one(file{kind: polygon, z: true}, shape{}),
-		"POINT (1 2)":                    one(file{kind: point, z: true}, shape{xy: numbers{1, 2}}),
-		"POINT Z (1 2 3)":                one(file{}, shape{kind: point, xy: numbers{1, 2}, z: numbers{3}}),
-		"LINESTRING M (1 2 5, 3 4 6)":    one(file{kind: line, m: true}, shape{xy: numbers{1, 2, 3, 4}, m: numbers{5, 6}}),
-		"MULTIPOINT ZM (1 2 3 4)":        one(file{kind: multiPoint, z: true, m: true}, shape{xy: numbers{1, 2}, z: numbers{3}, m: numbers{4}}),
+		"<null>":          one(file{}, shape{}),
+		"POINT EMPTY":     one(file{kind: point}, shape{}),
+		"POLYGON Z EMPTY": one(file{kind: polygon, z: true}, shape{}),
+		"POINT (1 2)":     one(file{kind: point, z: true}, shape{xy: numbers{1, 2}}),
+		"POINT Z (1 2 3)": one(file{}, shape{kind: point, xy: numbers{1, 2}, z: numbers{3}}),
+		"LINESTRING M (1 2 5, 3 4 6)": one(
+			file{kind: line, m: true},
+			shape{xy: numbers{1, 2, 3, 4}, m: numbers{5, 6}},
+		),
+		"MULTIPOINT ZM (1 2 3 4)": one(
+			file{kind: multiPoint, z: true, m: true},
+			shape{xy: numbers{1, 2}, z: numbers{3}, m: numbers{4}},
+		),
 		"POLYGON (" + first + ")":        one(file{kind: triangle}, shape{xy: ring[:6]}),
 		"MULTIPOLYGON ((" + first + "))": one(file{kind: surface}, shape{parts: []*shape{{xy: ring}}}),
 
-		"POLYGON (" + first + ", " + second + ")":          one(file{kind: polygon}, shape{xy: two, ends: []uint32{4, 8}}),
-		"MULTILINESTRING (" + first + ", " + second + ")":  one(file{kind: multiLine}, shape{xy: two, ends: []uint32{4, 8}}),
+		"POLYGON (" + first + ", " + second + ")": one(
+			file{kind: polygon},
+			shape{xy: two, ends: []uint32{4, 8}},
+		),
+		"MULTILINESTRING (" + first + ", " + second + ")": one(
+			file{kind: multiLine},
+			shape{xy: two, ends: []uint32{4, 8}},
+		),
 		"MULTIPOLYGON ((" + first + "), (" + second + "))": one(file{kind: tin}, shape{xy: two, ends: []uint32{4, 8}}),
-		"GEOMETRYCOLLECTION (POINT (1 2), MULTIPOLYGON ((" + second + ")))": one(file{kind: collection}, shape{parts: []*shape{
-			{kind: point, xy: numbers{1, 2}}, {kind: multiPolygon, parts: []*shape{{xy: two[8:]}}},
-		}}),
+		"GEOMETRYCOLLECTION (POINT (1 2), MULTIPOLYGON ((" + second + ")))": one(
+			file{kind: collection},
+			shape{parts: []*shape{
+				{kind: point, xy: numbers{1, 2}}, {kind: multiPolygon, parts: []*shape{{xy: two[8:]}}},
+			}},
+		),
 	}
 }
 
@@ -167,7 +215,14 @@ func TestBadFiles(t *testing.T) {
 		"unknown type 15":                          file{columns: []column{{"a", 15}}}.bytes(),
 		"Options.Input.CRS":                        file{code: 99}.bytes(),
 	} {
-		if _, err := read(t, "layer.fgb", data, source.Options{}, true); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := read(
+			t,
+			"layer.fgb",
+			data,
+			source.Options{},
+			true,
+		); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}
@@ -205,7 +260,14 @@ func TestBadFeatures(t *testing.T) {
 		}
 		good := feature{dot, value(0, "1"), f.columns}
 		f.features = []feature{good, bad, good}
-		if _, err := read(t, "layer.fgb", f.bytes(), source.Options{}, false); err == nil || !strings.HasPrefix(err.Error(), "feature 2") || !strings.Contains(err.Error(), want) {
+		if _, err := read(
+			t,
+			"layer.fgb",
+			f.bytes(),
+			source.Options{},
+			false,
+		); err == nil || !strings.HasPrefix(err.Error(), "feature 2") ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 		table, err := read(t, "layer.fgb", f.bytes(), source.Options{}, true)
@@ -222,10 +284,17 @@ func TestFeaturesSurviveChunking(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		f := file{kind: point, columns: []column{{"text", tString}}}
 		var want []string
-		size := rapid.OneOf(rapid.IntRange(0, 50), rapid.IntRange(decode.ChunkSize-200, decode.ChunkSize+200), rapid.IntRange(0, 2*decode.ChunkSize))
+		size := rapid.OneOf(
+			rapid.IntRange(0, 50),
+			rapid.IntRange(decode.ChunkSize-200, decode.ChunkSize+200),
+			rapid.IntRange(0, 2*decode.ChunkSize),
+		)
 		for i, n := range rapid.SliceOfN(size, 0, 4).Draw(r, "sizes") {
 			text := strings.Repeat("x", n)
-			f.features = append(f.features, feature{shape: &shape{xy: numbers{float64(i), 1}}, properties: value(0, text)})
+			f.features = append(
+				f.features,
+				feature{shape: &shape{xy: numbers{float64(i), 1}}, properties: value(0, text)},
+			)
 			want = append(want, fmt.Sprintf("%s|POINT (%d 1)", text, i))
 		}
 		tiny := rapid.SampledFrom([]int{0, 1, 20_000}).Draw(r, "tiny")

@@ -21,7 +21,15 @@ func FuzzRead(f *testing.F) {
 		f.Add(one.bytes())
 	}
 	path := filepath.Join(f.TempDir(), "layer.fgb")
-	sizes := map[geo.Type]int{geo.Bool: 1, geo.Int16: 4, geo.Int32: 4, geo.Float32: 4, geo.Int64: 8, geo.Uint64: 8, geo.Float64: 8}
+	sizes := map[geo.Type]int{
+		geo.Bool:    1,
+		geo.Int16:   4,
+		geo.Int32:   4,
+		geo.Float32: 4,
+		geo.Int64:   8,
+		geo.Uint64:  8,
+		geo.Float64: 8,
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if err := os.WriteFile(path, data, 0o600); err != nil {
 			t.Fatal(err)

@@ -22,13 +22,13 @@ var (
 
 // propertyReader turns the properties of features into cells.
 type propertyReader struct {
-	*table
+	*attributes
 	values  [][]byte // of the feature in hand, for each field; nil for a null
 	decoder *encoding.Decoder
 	decoded []byte
 }
 
-func newPropertyReader(t *table) propertyReader {
+func newPropertyReader(t *attributes) propertyReader {
 	n := len(t.fields)
 	return propertyReader{t, parallel.Private[[]byte](n, n), t.charset.NewDecoder(), decode.Scratch()}
 }

@@ -24,9 +24,18 @@ func Format() decode.Format { return format(decode.ChunkSize) }
 func format(chunkSize int) decode.Format {
 	return decode.Format{
 		Kind: locate.Kind{
-			Name:       "GeoJSON",
-			Extensions: []string{".geojson", ".geojsonl", ".geojsons", ".geojsonseq", ".ndgeojson", ".ndjson", ".jsonl", ".seq"},
-			Recognise:  startsObject,
+			Name: "GeoJSON",
+			Extensions: []string{
+				".geojson",
+				".geojsonl",
+				".geojsons",
+				".geojsonseq",
+				".ndgeojson",
+				".ndjson",
+				".jsonl",
+				".seq",
+			},
+			Recognise: startsObject,
 		},
 		Read: func(ctx context.Context, file *locate.File, feed *decode.Feed) error {
 			return read(ctx, file, feed, chunkSize)
@@ -40,7 +49,9 @@ func startsObject(head []byte) bool {
 	if err != nil {
 		return false
 	}
-	text, _ := io.ReadAll(decoded)                                                    // a character that the head cuts short does not matter
+	text, _ := io.ReadAll(
+		decoded,
+	) // a character that the head cuts short does not matter
 	for bytes.HasPrefix(text, []byte("//")) || bytes.HasPrefix(text, []byte("```")) { // to be refused as JSON, not as CSV
 		_, text, _ = bytes.Cut(text, []byte("\n"))
 	}

@@ -99,8 +99,15 @@ func TestForms(t *testing.T) {
 		expect(t, text, source.Options{}, "n:text|geometry:geometry", `é}"{\|POINT (1 2)`, "😀|POINT (1 2)")
 	}
 	expect(t, collection(), source.Options{}, "geometry:geometry")
-	expect(t, point+`{"coordinates":[1,2,3],"type":"Point"}{"geometry":null,"properties":null,"type":"Feature"}`, source.Options{},
-		"geometry:geometry", "POINT (1 2)", "POINT Z (1 2 3)", "<null>")
+	expect(
+		t,
+		point+`{"coordinates":[1,2,3],"type":"Point"}{"geometry":null,"properties":null,"type":"Feature"}`,
+		source.Options{},
+		"geometry:geometry",
+		"POINT (1 2)",
+		"POINT Z (1 2 3)",
+		"<null>",
+	)
 }
 
 func TestTypes(t *testing.T) {
@@ -123,11 +130,24 @@ func TestTypes(t *testing.T) {
 }
 
 func TestNames(t *testing.T) {
-	expect(t, `{"type":"Feature","properties":{"a":1},"id":7}`, source.Options{}, "id:int64|a:int64|geometry:geometry", "7|1|<null>")
+	expect(
+		t,
+		`{"type":"Feature","properties":{"a":1},"id":7}`,
+		source.Options{},
+		"id:int64|a:int64|geometry:geometry",
+		"7|1|<null>",
+	)
 	text := `{"type":"Feature","id":"x"}` + feature(`"ID":1,"geometry":2,"a":3,"A":4`)
 	expect(t, text, source.Options{}, "feature_id:text|ID:int64|geometry:int64|a:int64|A_2:int64|geometry_2:geometry",
 		"x|<null>|<null>|<null>|<null>|<null>", "<null>|1|2|3|4|POINT (1 2)")
-	expect(t, text, source.Options{Columns: []string{"A_2"}}, "A_2:int64|geometry:geometry", "<null>|<null>", "4|POINT (1 2)")
+	expect(
+		t,
+		text,
+		source.Options{Columns: []string{"A_2"}},
+		"A_2:int64|geometry:geometry",
+		"<null>|<null>",
+		"4|POINT (1 2)",
+	)
 }
 
 func TestCRS(t *testing.T) {
@@ -151,7 +171,13 @@ func TestCRS(t *testing.T) {
 			}
 		}
 	}
-	expect(t, `{"crs":{"type":"link"},"features":[`+projected+`]}`, source.Options{CRS: &crs.CRS{}}, "geometry:geometry", "POINT (400000 300000)")
+	expect(
+		t,
+		`{"crs":{"type":"link"},"features":[`+projected+`]}`,
+		source.Options{CRS: &crs.CRS{}},
+		"geometry:geometry",
+		"POINT (400000 300000)",
+	)
 }
 
 func TestErrors(t *testing.T) {
@@ -175,7 +201,14 @@ func TestErrors(t *testing.T) {
 		collection(point) + `{` + british + `,"features":[]}`: "both CRS",
 	} {
 		for _, size := range chunkSizes {
-			if _, err := read(t, save(t, "in.geojson", text), size, source.Options{}, false); err == nil || !strings.Contains(err.Error(), want) {
+			if _, err := read(
+				t,
+				save(t, "in.geojson", text),
+				size,
+				source.Options{},
+				false,
+			); err == nil ||
+				!strings.Contains(err.Error(), want) {
 				t.Errorf("%q in chunks of %d: got %v, want %q", text, size, err, want)
 			}
 		}
@@ -191,7 +224,15 @@ func TestCommentedFileIsRefusedAsJSON(t *testing.T) {
 }
 
 func TestBadLinesSpoilNoOthers(t *testing.T) {
-	lines := []string{feature(`"a":1`), `{"type":"Feature","properties":{"b":"cut`, feature(`"a":2`), feature(`"a":"x"`), projected, feature(`"a":3`), `{"ty`}
+	lines := []string{
+		feature(`"a":1`),
+		`{"type":"Feature","properties":{"b":"cut`,
+		feature(`"a":2`),
+		feature(`"a":"x"`),
+		projected,
+		feature(`"a":3`),
+		`{"ty`,
+	}
 	path := save(t, "in.ndjson", strings.Join(lines, "\n"))
 	for _, size := range chunkSizes {
 		table, err := read(t, path, size, source.Options{Types: map[string]geo.Type{"a": geo.Int32}}, true)
@@ -202,7 +243,16 @@ func TestBadLinesSpoilNoOthers(t *testing.T) {
 		for _, bad := range table.Rejected {
 			got = append(got, fmt.Sprint(bad.Unit, " ", bad.Position, " ", string(bad.Raw) == lines[bad.Position-1]))
 		}
-		want := []string{"a:int32|geometry:geometry", "1|POINT (1 2)", "2|POINT (1 2)", "3|POINT (1 2)", "line 2 true", "line 4 true", "line 5 true", "line 7 true"}
+		want := []string{
+			"a:int32|geometry:geometry",
+			"1|POINT (1 2)",
+			"2|POINT (1 2)",
+			"3|POINT (1 2)",
+			"line 2 true",
+			"line 4 true",
+			"line 5 true",
+			"line 7 true",
+		}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("chunks of %d: %s", size, diff)
 		}

@@ -31,7 +31,14 @@ func TestPropertiesSurvive(t *testing.T) {
 		if err != nil {
 			r.Fatal(err)
 		}
-		if again, err := read(t, path, size, source.Options{}, false); err != nil || !reflect.DeepEqual(table.Rows, again.Rows) {
+		if again, err := read(
+			t,
+			path,
+			size,
+			source.Options{},
+			false,
+		); err != nil ||
+			!reflect.DeepEqual(table.Rows, again.Rows) {
 			r.Fatalf("a second reading gave other rows, or %v", err)
 		}
 		for i, row := range rows {
@@ -58,7 +65,8 @@ func FuzzRead(f *testing.F) {
 		path := save(t, "in.seq", text)
 		whole, err := read(t, path, decode.ChunkSize, source.Options{}, true)
 		cut, cutErr := read(t, path, int(size)+1, source.Options{}, true)
-		if err != nil || cutErr != nil || !whole.Geometry().CRS.Equal(cut.Geometry().CRS) { // a shorter survey may miss a CRS
+		if err != nil || cutErr != nil ||
+			!whole.Geometry().CRS.Equal(cut.Geometry().CRS) { // a shorter survey may miss a CRS
 			return
 		}
 		if diff := cmp.Diff(show(whole), show(cut)); diff != "" {
@@ -66,7 +74,9 @@ func FuzzRead(f *testing.F) {
 		}
 		for cell, c := range whole.Columns {
 			for _, row := range whole.Rows {
-				if v := row.Cells().At(cell); v != nil && c.Type == geo.JSON && !json.Valid([]byte(formattest.Show(c, v))) {
+				if v := row.Cells().
+					At(cell); v != nil && c.Type == geo.JSON &&
+					!json.Valid([]byte(formattest.Show(c, v))) {
 					t.Fatalf("%q is not JSON", v)
 				}
 			}

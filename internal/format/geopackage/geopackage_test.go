@@ -113,8 +113,16 @@ func TestTypes(t *testing.T) {
 		{"", "(x'ff')", geo.Binary, "\xff"},
 	} {
 		t.Run(c.declared+c.values, func(t *testing.T) {
-			path, _ := build(t, fmt.Sprintf("CREATE TABLE t (geom, v %s); INSERT INTO t (v) VALUES %s", c.declared, c.values))
-			want(t, path, source.Options{}, fmt.Sprintf("geom:%v v:%v", geo.WKB, c.typ)+strings.ReplaceAll(","+c.shown, ",", "\n<null>|"))
+			path, _ := build(
+				t,
+				fmt.Sprintf("CREATE TABLE t (geom, v %s); INSERT INTO t (v) VALUES %s", c.declared, c.values),
+			)
+			want(
+				t,
+				path,
+				source.Options{},
+				fmt.Sprintf("geom:%v v:%v", geo.WKB, c.typ)+strings.ReplaceAll(","+c.shown, ",", "\n<null>|"),
+			)
 		})
 	}
 }
@@ -246,13 +254,21 @@ func during(ctx context.Context, path string, f func()) error {
 
 func TestChangeWhileReading(t *testing.T) {
 	path, db := build(t, onePoint)
-	if err := during(t.Context(), path, func() { must(db.Exec(manyRows)) }); err == nil || !strings.Contains(err.Error(), "changed") {
+	if err := during(
+		t.Context(),
+		path,
+		func() { must(db.Exec(manyRows)) },
+	); err == nil ||
+		!strings.Contains(err.Error(), "changed") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestCancel(t *testing.T) {
-	path, _ := build(t, onePoint+manyRows+"ALTER TABLE t RENAME TO u; CREATE VIEW t AS SELECT a.geom FROM u a, u b, u c WHERE a.fid + b.fid + c.fid < 0")
+	path, _ := build(
+		t,
+		onePoint+manyRows+"ALTER TABLE t RENAME TO u; CREATE VIEW t AS SELECT a.geom FROM u a, u b, u c WHERE a.fid + b.fid + c.fid < 0",
+	)
 	ctx, cancel := context.WithCancel(t.Context())
 	if err := during(ctx, path, cancel); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
@@ -287,10 +303,14 @@ func TestFiles(t *testing.T) {
 }
 
 func TestRejectedRowKeepsItsPlaceAndLeavesTypesAlone(t *testing.T) {
-	path, _ := build(t, onePoint+manyRows+"ALTER TABLE t ADD v INT; UPDATE t SET v = 'x', geom = x'00' WHERE fid = 40000")
+	path, _ := build(
+		t,
+		onePoint+manyRows+"ALTER TABLE t ADD v INT; UPDATE t SET v = 'x', geom = x'00' WHERE fid = 40000",
+	)
 	table := must(formattest.Read(t.Context(), geopackage.Format(), path, source.Options{}, true))
 	bad := table.Rejected[0]
-	if len(table.Rows) != 39901 || bad.Position != 39902 || string(bad.Raw) != `{"fid":"40000","geom":"00","v":"x"}` || table.Columns[2].Type != geo.Int64 {
+	if len(table.Rows) != 39901 || bad.Position != 39902 || string(bad.Raw) != `{"fid":"40000","geom":"00","v":"x"}` ||
+		table.Columns[2].Type != geo.Int64 {
 		t.Errorf("%d rows of %s; rejected %v: %s", len(table.Rows), table.Types(), bad, bad.Raw)
 	}
 }
@@ -298,7 +318,8 @@ func TestRejectedRowKeepsItsPlaceAndLeavesTypesAlone(t *testing.T) {
 func TestEveryNumberSurvivesAnyDeclaredType(t *testing.T) {
 	path, db := build(t, "")
 	rapid.Check(t, func(r *rapid.T) {
-		declared := rapid.SampledFrom([]string{"BOOLEAN", "SMALLINT", "MEDIUMINT", "INT", "FLOAT", "REAL", "DATE", "NUMERIC", ""}).Draw(r, "type")
+		declared := rapid.SampledFrom([]string{"BOOLEAN", "SMALLINT", "MEDIUMINT", "INT", "FLOAT", "REAL", "DATE", "NUMERIC", ""}).
+			Draw(r, "type")
 		must(db.Exec("DROP TABLE IF EXISTS t; CREATE TABLE t (geom, v " + declared + ")"))
 		number := rapid.OneOf(rapid.Int64().AsAny(), rapid.Float64().AsAny(), rapid.Float32().AsAny())
 		for _, v := range rapid.SliceOfN(number, 1, 4).Draw(r, "values") {
@@ -308,7 +329,8 @@ func TestEveryNumberSurvivesAnyDeclaredType(t *testing.T) {
 		for i, row := range table.Rows {
 			var stored any
 			check(db.QueryRow("SELECT +v FROM t WHERE rowid = ?", i+1).Scan(&stored))
-			got := strings.NewReplacer("true", "1", "false", "0").Replace(formattest.Show(table.Columns[1], row.Cells().At(1)))
+			got := strings.NewReplacer("true", "1", "false", "0").
+				Replace(formattest.Show(table.Columns[1], row.Cells().At(1)))
 			same := got == fmt.Sprint(stored)
 			if v, ok := stored.(float64); ok {
 				size := map[bool]int{true: 32, false: 64}[table.Columns[1].Type == geo.Float32]
@@ -321,7 +343,8 @@ func TestEveryNumberSurvivesAnyDeclaredType(t *testing.T) {
 	})
 }
 
-// FuzzRead checks that whatever is read from a database and its log has sound geometries and values of their columns' types.
+// FuzzRead checks that whatever is read from a database and its log has sound geometries and values of their columns'
+// types.
 func FuzzRead(f *testing.F) {
 	const script = onePoint + "ALTER TABLE t ADD d DATE; ALTER TABLE t ADD r REAL; UPDATE t SET d = '2020-01-01', r = 0.5"
 	path, _ := build(f, script)
@@ -341,7 +364,11 @@ func FuzzRead(f *testing.F) {
 				t.Errorf("bad geometry %x", wkb)
 			}
 			for i, c := range table.Columns {
-				if shown := formattest.Show(c, row.Cells().At(i)); c.Type < geo.Text && strings.Contains(shown, "is not of type") {
+				if shown := formattest.Show(
+					c,
+					row.Cells().At(i),
+				); c.Type < geo.Text &&
+					strings.Contains(shown, "is not of type") {
 					t.Error(shown)
 				}
 			}
@@ -352,7 +379,10 @@ func FuzzRead(f *testing.F) {
 func TestTablesThatAreNotReadAreNamed(t *testing.T) {
 	path, _ := build(t, onePoint+`CREATE TABLE gpkg_contents (table_name, data_type);
 		INSERT INTO gpkg_contents VALUES ('t', 'features'), ('owners', 'attributes'), ('layer_styles', 'attributes')`)
-	if notes := must(read(t, path, source.Options{})).Notes; len(notes) != 1 || !strings.Contains(notes[0], `holds "owners", which`) {
+	if notes := must(
+		read(t, path, source.Options{}),
+	).Notes; len(notes) != 1 ||
+		!strings.Contains(notes[0], `holds "owners", which`) {
 		t.Errorf("the notes are %q", notes)
 	}
 }

@@ -53,7 +53,9 @@ func openLayer(db *database, feed *decode.Feed) (*layer, error) {
 
 // queryIfPresent returns nothing if the table that the query needs is absent.
 func (db *database) queryIfPresent(table, sql string) ([]record, error) {
-	found, err := db.query("SELECT 1 FROM sqlite_schema WHERE type IN ('table', 'view') AND lower(name) = " + quoteText(table))
+	found, err := db.query(
+		"SELECT 1 FROM sqlite_schema WHERE type IN ('table', 'view') AND lower(name) = " + quoteText(table),
+	)
 	if len(found) == 0 {
 		return nil, err
 	}
@@ -113,8 +115,12 @@ func (l *layer) findColumns(db *database, feed *decode.Feed, geometryName string
 	if err != nil {
 		return err
 	}
-	jsonColumns, err := db.queryIfPresent("gpkg_data_columns",
-		"SELECT column_name FROM gpkg_data_columns WHERE mime_type = 'application/json' AND lower(table_name) = lower("+quoteText(l.table)+")")
+	jsonColumns, err := db.queryIfPresent(
+		"gpkg_data_columns",
+		"SELECT column_name FROM gpkg_data_columns WHERE mime_type = 'application/json' AND lower(table_name) = lower("+quoteText(
+			l.table,
+		)+")",
+	)
 	if err != nil {
 		return err
 	}
@@ -149,7 +155,10 @@ func (l *layer) findCRS(db *database, srsID string) (crs.CRS, error) {
 	if id == 0 || id == -1 {
 		return crs.CRS{}, nil
 	}
-	found, err := db.queryIfPresent("gpkg_spatial_ref_sys", fmt.Sprint("SELECT * FROM gpkg_spatial_ref_sys WHERE srs_id = ", id))
+	found, err := db.queryIfPresent(
+		"gpkg_spatial_ref_sys",
+		fmt.Sprint("SELECT * FROM gpkg_spatial_ref_sys WHERE srs_id = ", id),
+	)
 	switch {
 	case err != nil:
 		return crs.CRS{}, err
@@ -161,7 +170,11 @@ func (l *layer) findCRS(db *database, srsID string) (crs.CRS, error) {
 	srs := found[0]
 	l.srsID.Store(id)
 	if epoch := srs["epoch"]; epoch != "" {
-		if l.geometry.Epoch, err = strconv.ParseFloat(epoch, 64); err != nil || math.IsNaN(l.geometry.Epoch) || math.IsInf(l.geometry.Epoch, 0) {
+		if l.geometry.Epoch, err = strconv.ParseFloat(
+			epoch,
+			64,
+		); err != nil || math.IsNaN(l.geometry.Epoch) ||
+			math.IsInf(l.geometry.Epoch, 0) {
 			return crs.CRS{}, fmt.Errorf("the epoch %q of srs_id %d is not a year", epoch, id)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/geoparq/geoparq/internal/parquetio/annotations"
 )
 
-// column says how a column of the output is filled.
+// column says how the cells of a column are filled.
 type column struct {
 	kind  kind
 	field *parquetio.Field
@@ -76,7 +76,10 @@ func (f *file) plan(in *locate.File) error {
 	f.planPartitions(partitionNames, partitions)
 	if primary.source.Column == geomcolumn.None {
 		f.schema.Primary = len(f.schema.Columns)
-		f.add(column{kind: point}, geo.Column{Name: geo.FreeName("geometry", names), Type: geo.WKB, Geometry: primary.geometry})
+		f.add(
+			column{kind: point},
+			geo.Column{Name: geo.FreeName("geometry", names), Type: geo.WKB, Geometry: primary.geometry},
+		)
 	}
 	f.dropDanglingCoverings()
 	f.skipGroupsOutsideWindow(primary)
@@ -87,10 +90,21 @@ func (f *file) add(c column, described geo.Column) {
 	f.columns, f.schema.Columns = append(f.columns, c), append(f.schema.Columns, described)
 }
 
-func (f *file) planField(i int, names []string, notes map[string]string, geometries []parquetio.GeometryField, primary primary) (err error) {
+func (f *file) planField(
+	i int,
+	names []string,
+	notes map[string]string,
+	geometries []parquetio.GeometryField,
+	primary primary,
+) (err error) {
 	field := &f.footer.Fields[i]
 	c := column{field: field, axis: 1 + slices.Index([]int{primary.source.X, primary.source.Y, primary.source.Z}, i)}
-	described := geo.Column{Name: names[i], Type: parquetio.TypeOf(field.Nodes), Parquet: field.Nodes, Annotations: notes}
+	described := geo.Column{
+		Name:        names[i],
+		Type:        parquetio.TypeOf(field.Nodes),
+		Parquet:     field.Nodes,
+		Annotations: notes,
+	}
 	if parquetio.IsNullType(field.Nodes) {
 		described.Fits = geo.AnyType
 	}
@@ -146,7 +160,10 @@ func (f *file) settleOmittedCRS() {
 		if g := f.schema.Columns[i].Geometry; g.Extent.Box.FitsDegrees() {
 			g.CRS = crs.LonLat()
 		} else {
-			f.feed.Note("column %q names no CRS, which in Parquet means longitude and latitude, but its coordinates are out of that range", c.source.Declared.Name)
+			f.feed.Note(
+				"column %q names no CRS, which in Parquet means longitude and latitude, but its coordinates are out of that range",
+				c.source.Declared.Name,
+			)
 		}
 	}
 }

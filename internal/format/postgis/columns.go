@@ -23,7 +23,7 @@ type column struct {
 // field is a column of the table or query, as the server describes it.
 type field struct {
 	pgconn.FieldDescription
-	outputName string
+	uniqueName string
 	base       pgType // with domains followed down
 	modifier   int32
 }
@@ -43,21 +43,21 @@ func (e *export) planColumns(ctx context.Context, descriptions []pgconn.FieldDes
 		return err
 	}
 	for i, f := range fields {
-		isPrimary := f.outputName == primary
+		isPrimary := f.uniqueName == primary
 		if isPrimary {
 			e.feed.Schema.Primary = len(e.columns)
-		} else if !e.feed.Wants(f.outputName) {
+		} else if !e.feed.Wants(f.uniqueName) {
 			continue
 		}
 		c := column{expression: e.reference(i, f.Name)}
-		described := geo.Column{Name: f.outputName}
+		described := geo.Column{Name: f.uniqueName}
 		if f.base.isSpatial() {
 			err = e.planGeometry(ctx, &c, &described, f, isPrimary)
 		} else {
 			err = e.planValue(ctx, &c, &described, f, types)
 		}
 		if err != nil {
-			return fmt.Errorf("column %q: %w", f.outputName, err)
+			return fmt.Errorf("column %q: %w", f.uniqueName, err)
 		}
 		e.columns = append(e.columns, c)
 		e.feed.AddColumn(described)
@@ -87,7 +87,7 @@ func (e *export) resolveFields(ctx context.Context, described []pgconn.FieldDesc
 	fields := make([]field, len(described))
 	for i, d := range described {
 		base, modifier := types.base(d.DataTypeOID, d.TypeModifier)
-		fields[i] = field{FieldDescription: d, outputName: names[i], base: base, modifier: modifier}
+		fields[i] = field{FieldDescription: d, uniqueName: names[i], base: base, modifier: modifier}
 	}
 	return fields, types, nil
 }
@@ -97,7 +97,7 @@ func (e *export) choosePrimary(fields []field) (string, error) {
 	var spatial []string
 	for _, f := range fields {
 		if f.base.isSpatial() {
-			spatial = append(spatial, f.outputName)
+			spatial = append(spatial, f.uniqueName)
 			e.postgis = f.base.Schema
 		}
 	}

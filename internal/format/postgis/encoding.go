@@ -49,7 +49,11 @@ func (e *export) planEncoding() error {
 		}
 		return nil
 	}
-	return cmp.Or(encode("Options.PostGIS.Table", &e.Table), encode("Options.PostGIS.Query", &e.Query), encode("Options.PostGIS.Where", &e.Where))
+	return cmp.Or(
+		encode("Options.PostGIS.Table", &e.Table),
+		encode("Options.PostGIS.Query", &e.Query),
+		encode("Options.PostGIS.Where", &e.Where),
+	)
 }
 
 // conversion returns nil if text needs none.

@@ -120,7 +120,9 @@ func numericToDecimal(node parquetio.Node, scale int) geo.Conversion {
 		}
 		text := scratch[len(dst):]
 		if text[len(text)-1] > '9' {
-			return dst, errors.New("a decimal cannot hold NaN; keep it with Options.Input.Types NAME=double or Options.Input.Types NAME=text")
+			return dst, errors.New(
+				"a decimal cannot hold NaN; keep it with Options.Input.Types NAME=double or Options.Input.Types NAME=text",
+			)
 		}
 		n := parseWide(text)
 		dst = scratch[:len(dst)]

@@ -78,7 +78,10 @@ func shapes(contents ...[]byte) files {
 	if len(contents) > 0 {
 		kind = le.Uint32(contents[0])
 	}
-	return files{".shp": append(fileHeader(kind, 100+len(shp)), shp...), ".shx": append(fileHeader(kind, 100+len(shx)), shx...)}
+	return files{
+		".shp": append(fileHeader(kind, 100+len(shp)), shp...),
+		".shx": append(fileHeader(kind, 100+len(shx)), shx...),
+	}
 }
 
 type field struct {

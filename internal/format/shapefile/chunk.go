@@ -25,7 +25,7 @@ type chunk struct {
 	attributes []byte
 	// The parts that are left for the worker to read, or nil.
 	shp *part
-	dbf *table
+	dbf *dbfTable
 }
 
 // record is the place of one shape in chunk.shapes.
@@ -74,7 +74,7 @@ func (c *chunk) readShapes(read func(dst []byte, offset int64) error) error {
 // planner cuts a layer into chunks.
 type planner struct {
 	layer *layer
-	table *table // nil if attributes are not wanted
+	table *dbfTable // nil if attributes are not wanted
 	index index
 
 	records, bytes int64 // planned so far
@@ -82,7 +82,7 @@ type planner struct {
 	ended          error // what the index said after its last record
 }
 
-func (l *layer) newPlanner(ctx context.Context, attributes *table) (p *planner, err error) {
+func (l *layer) newPlanner(ctx context.Context, attributes *dbfTable) (p *planner, err error) {
 	p = &planner{layer: l, table: attributes}
 	if l.shx == nil {
 		p.index = l.scanRecords()

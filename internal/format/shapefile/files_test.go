@@ -47,25 +47,63 @@ func TestRecords(t *testing.T) {
 		{name: "small gaps", files: scattered(three, 6, 0, 1, 2), rows: want},
 		{name: "large gaps", files: scattered(three, 10_000, 0, 1, 2), rows: want},
 		{name: "out of order", files: scattered(three, 2, 2, 0, 1), rows: want},
-		{name: "null shape", files: shapes(pointAt(0, 0), pack(0), pointAt(2, 0)).with(".dbf", three[".dbf"]), rows: rows(want[0], "1", want[2])},
+		{
+			name:  "null shape",
+			files: shapes(pointAt(0, 0), pack(0), pointAt(2, 0)).with(".dbf", three[".dbf"]),
+			rows:  rows(want[0], "1", want[2]),
+		},
 		{name: "empty entry", files: three.patched(".shx", 108, words(0, 0)...), rows: rows(want[0], "1", want[2])},
 		{name: "deleted", files: three.patched(".dbf", 65+10, '*'), rows: rows(want[0], want[2]), note: "deleted: 1"},
-		{name: "no .dbf", files: two.with(".dbf", nil), types: "geometry:geometry", rows: rows("POINT (0 0)", "POINT (1 0)"), note: "no .dbf"},
-		{name: "no .shx, padded", files: three.with(".shx", nil).with(".shp", pack(three[".shp"], [64]byte{})), rows: want},
+		{
+			name:  "no .dbf",
+			files: two.with(".dbf", nil),
+			types: "geometry:geometry",
+			rows:  rows("POINT (0 0)", "POINT (1 0)"),
+			note:  "no .dbf",
+		},
+		{
+			name:  "no .shx, padded",
+			files: three.with(".shx", nil).with(".shp", pack(three[".shp"], [64]byte{})),
+			rows:  want,
+		},
 		{name: "no .shx, stale length", files: three.with(".shx", nil).patched(".shp", 24, 0, 0, 0, 50), rows: want},
 		{name: "padded .shx", files: three.with(".shx", pack(three[".shx"], [64]byte{})), rows: want},
 
 		{name: "cut .shp", files: three.cut(".shp", 4), err: "ends after 2 of its 3 records"},
-		{name: "cut .shp, no .shx", files: three.cut(".shp", 4).with(".shx", nil), err: "ends after 2 records and the .dbf has 3"},
-		{name: "cut .shp alone", files: files{".shp": three.cut(".shp", 28)[".shp"]}, err: "2 records, at 156 of its 184 bytes"},
+		{
+			name:  "cut .shp, no .shx",
+			files: three.cut(".shp", 4).with(".shx", nil),
+			err:   "ends after 2 records and the .dbf has 3",
+		},
+		{
+			name:  "cut .shp alone",
+			files: files{".shp": three.cut(".shp", 28)[".shp"]},
+			err:   "2 records, at 156 of its 184 bytes",
+		},
 		{name: "cut header", files: three.cut(".shp", 100), err: "the .shp is cut short, at 84 bytes"},
 		{name: "cut .shx", files: three.cut(".shx", 8), err: "the .shx is cut short: it holds 2 of its 3 records"},
 		{name: "cut .dbf", files: three.cut(".dbf", 5), err: "the .dbf is cut short: it holds 2 of its 3 records"},
-		{name: "fewer attributes", files: three.with(".dbf", two[".dbf"]), err: "the .shp has 3 records and the .dbf has 2"},
-		{name: "fewer attributes, no .shx", files: many.with(".dbf", two[".dbf"]).with(".shx", nil), err: "has 40000 records and the .dbf has 2"},
-		{name: "fewer shapes, no .shx", files: two.with(".dbf", three[".dbf"]).with(".shx", nil), err: "has 2 records and the .dbf has 3"},
+		{
+			name:  "fewer attributes",
+			files: three.with(".dbf", two[".dbf"]),
+			err:   "the .shp has 3 records and the .dbf has 2",
+		},
+		{
+			name:  "fewer attributes, no .shx",
+			files: many.with(".dbf", two[".dbf"]).with(".shx", nil),
+			err:   "has 40000 records and the .dbf has 2",
+		},
+		{
+			name:  "fewer shapes, no .shx",
+			files: two.with(".dbf", three[".dbf"]).with(".shx", nil),
+			err:   "has 2 records and the .dbf has 3",
+		},
 		{name: "not a shapefile", files: three.patched(".shp", 0, 'x'), err: "not a shapefile"},
-		{name: "entry in the header", files: three.patched(".shx", 108, words(20, 20)...), err: "record 2: the .shx places it inside the header"},
+		{
+			name:  "entry in the header",
+			files: three.patched(".shx", 108, words(20, 20)...),
+			err:   "record 2: the .shx places it inside the header",
+		},
 		{name: "repeated entries", files: line.patched(".shx", 108, line[".shx"][100:108]...), err: "overlap"},
 	})
 }
@@ -87,7 +125,12 @@ func TestFindingTheFiles(t *testing.T) {
 			t.Errorf("%s: got %q", name, table.Text())
 		}
 	}
-	if _, err := readPath(t, twoLayers, source.Options{}); err == nil || !strings.Contains(err.Error(), `"roads", "rivers"; pick one with Options.Input.Layer`) {
+	if _, err := readPath(
+		t,
+		twoLayers,
+		source.Options{},
+	); err == nil ||
+		!strings.Contains(err.Error(), `"roads", "rivers"; pick one with Options.Input.Layer`) {
 		t.Errorf("two layers: %v", err)
 	}
 }
@@ -97,7 +140,12 @@ func TestDamagedArchive(t *testing.T) {
 	for extension, content := range f {
 		archive := f.archive("layer")
 		archive[bytes.Index(archive, content)+12]++ // a byte that nothing but the checksum covers
-		if _, err := readPath(t, zipFile(t, archive), source.Options{}); err == nil || !strings.Contains(err.Error(), "checksum") {
+		if _, err := readPath(
+			t,
+			zipFile(t, archive),
+			source.Options{},
+		); err == nil ||
+			!strings.Contains(err.Error(), "checksum") {
 			t.Errorf("%s: got %v", extension, err)
 		}
 	}
@@ -134,8 +182,17 @@ func TestCRS(t *testing.T) {
 	}
 	check(t, []outcome{
 		{name: "bad", files: f.with(".prj", []byte("PROJCS[")), err: "Options.Input.CRS"},
-		{name: "bad and replaced", files: f.with(".prj", []byte("PROJCS[")), options: source.Options{CRS: &assigned}, rows: rows("POINT (1 2)")},
-		{name: "out of range", files: shapes(pointAt(5e5, 5e6)).with(".prj", []byte(wgs84)), err: "record 1: longitude 500000"},
+		{
+			name:    "bad and replaced",
+			files:   f.with(".prj", []byte("PROJCS[")),
+			options: source.Options{CRS: &assigned},
+			rows:    rows("POINT (1 2)"),
+		},
+		{
+			name:  "out of range",
+			files: shapes(pointAt(5e5, 5e6)).with(".prj", []byte(wgs84)),
+			err:   "record 1: longitude 500000",
+		},
 	})
 }
 
@@ -147,11 +204,20 @@ func TestRejects(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if table.Types() != "n:int32 geometry:geometry" || !slices.Equal(table.Text(), rows("0|POINT (0 0)", "4|POINT (4 0)")) {
+	if table.Types() != "n:int32 geometry:geometry" ||
+		!slices.Equal(table.Text(), rows("0|POINT (0 0)", "4|POINT (4 0)")) {
 		t.Errorf("got %s: %q", table.Types(), table.Text())
 	}
-	want := []string{"record 2: its shape needs 20 bytes", "record 3: a row is larger", `record 4, column "n": "x" is not a number`}
-	if !slices.EqualFunc(table.Rejected, want, func(bad *source.BadRow, want string) bool { return strings.HasPrefix(bad.Error(), want) }) {
+	want := []string{
+		"record 2: its shape needs 20 bytes",
+		"record 3: a row is larger",
+		`record 4, column "n": "x" is not a number`,
+	}
+	if !slices.EqualFunc(
+		table.Rejected,
+		want,
+		func(bad *source.BadRow, want string) bool { return strings.HasPrefix(bad.Error(), want) },
+	) {
 		t.Fatalf("rejected %v", table.Rejected)
 	}
 	if got := string(table.Rejected[0].Raw); got != " 1.5 \n010000000000000000000000" {

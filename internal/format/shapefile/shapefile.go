@@ -40,8 +40,8 @@ func recognise(head []byte) bool { return bytes.HasPrefix(head, []byte(fileCode)
 // layer is the files of one shapefile.
 type layer struct {
 	feed     *decode.Feed
-	shp, shx *part  // shx may be nil
-	table    *table // nil without a .dbf
+	shp, shx *part     // shx may be nil
+	table    *dbfTable // nil without a .dbf
 	kind     shapeType
 	length   int64 // of the .shp, by its header
 	measured bool  // some vertex has a real M
@@ -105,7 +105,7 @@ func (l *layer) open(ctx context.Context, file *locate.File) (err error) {
 		l.feed.Note("there is no .dbf beside it, so only the geometry is read")
 		return nil
 	}
-	l.table = &table{part: dbf}
+	l.table = &dbfTable{part: dbf}
 	return l.table.readHeader(ctx, file, l.feed)
 }
 

@@ -45,8 +45,16 @@ func shapeTypes() []outcome {
 		drawn("polygon", parts(5, nil, triangle), "POLYGON ((0 0, 1 0, 0 1, 0 0))"),
 		drawn("polygon Z", block(parts(15, nil, triangle), 5, 6, 7, 5), "POLYGON Z ((0 0 5, 1 0 7, 0 1 6, 0 0 5))"),
 		drawn("polygon M", block(parts(25, nil, triangle), 5, 6, 7, 8), "POLYGON M ((0 0 8, 1 0 7, 0 1 6, 0 0 5))"),
-		drawn("strip", patch([]int32{0}, xy{0, 0, 0, 1, 1, 0, 1, 1}), "MULTIPOLYGON Z (("+face+"), ((0 1 0, 1 1 0, 1 0 0, 0 1 0)))"),
-		drawn("fan", patch([]int32{1}, xy{0, 0, 0, 1, 1, 0, 0, -1}), "MULTIPOLYGON Z (("+face+"), ((0 0 0, 1 0 0, 0 -1 0, 0 0 0)))"),
+		drawn(
+			"strip",
+			patch([]int32{0}, xy{0, 0, 0, 1, 1, 0, 1, 1}),
+			"MULTIPOLYGON Z (("+face+"), ((0 1 0, 1 1 0, 1 0 0, 0 1 0)))",
+		),
+		drawn(
+			"fan",
+			patch([]int32{1}, xy{0, 0, 0, 1, 1, 0, 0, -1}),
+			"MULTIPOLYGON Z (("+face+"), ((0 0 0, 1 0 0, 0 -1 0, 0 0 0)))",
+		),
 		drawn("faces", patch([]int32{5, 5, 2, 3, 4, 5}, slices.Repeat([]xy{triangle}, 6)...),
 			"MULTIPOLYGON Z (("+face+"), ("+face+"), ("+face+", "+face+"), ("+face+", "+face+"))"),
 	}
@@ -58,7 +66,11 @@ func TestBadShapes(t *testing.T) {
 	lines := shapes(parts(3, nil, xy{1, 2, 3, 4}, xy{5, 6, 7, 8}))
 	check(t, []outcome{
 		{name: "type", files: shapes(pointAt(1, 2), pack(7)), err: "record 2: its shape has the unknown type 7"},
-		{name: "huge count", files: lines.patched(".shp", 108+40, pack(-1)...), err: "needs 68719476772 bytes and the record has 116"},
+		{
+			name:  "huge count",
+			files: lines.patched(".shp", 108+40, pack(-1)...),
+			err:   "needs 68719476772 bytes and the record has 116",
+		},
 		{name: "part out of range", files: lines.patched(".shp", 108+48, 9), err: "from vertex 0 to 9 of 4"},
 		{name: "vertices in no part", files: lines.patched(".shp", 108+44, 1), err: "no part starts at the first"},
 		{name: "no Z", files: shapes(pack(11, xy{1, 2})), err: "needs 28 bytes"},
@@ -71,7 +83,11 @@ func TestMeasures(t *testing.T) {
 	blank, real := pack(11, xy{1, 2, 3, noData}), pack(11, xy{1, 2, 3, 4})
 	const gaps = 30_000
 	check(t, []outcome{
-		{name: "all no-data", files: shapes(blank, pack(11, xy{1, 2, 3, math.NaN()})), rows: rows("POINT Z (1 2 3)", "POINT Z (1 2 3)")},
+		{
+			name:  "all no-data",
+			files: shapes(blank, pack(11, xy{1, 2, 3, math.NaN()})),
+			rows:  rows("POINT Z (1 2 3)", "POINT Z (1 2 3)"),
+		},
 		{name: "no block", files: shapes(real[:28], real), rows: rows("POINT ZM (1 2 3 NaN)", "POINT ZM (1 2 3 4)")},
 		{
 			name: "late", files: shapes(append(slices.Repeat([][]byte{blank}, gaps), real)...),
@@ -79,7 +95,11 @@ func TestMeasures(t *testing.T) {
 		},
 		{name: "dropped", files: shapes(real), options: source.Options{DropM: true}, rows: rows("POINT Z (1 2 3)")},
 		{name: "in a flat layer", files: shapes(pointAt(1, 2), real), rows: rows("POINT (1 2)", "POINT ZM (1 2 3 4)")},
-		{name: "overstated length", files: shapes(real[:28], real[:28]).patched(".shx", 100, words(100, 36)...), rows: rows("POINT Z (1 2 3)", "POINT Z (1 2 3)")},
+		{
+			name:  "overstated length",
+			files: shapes(real[:28], real[:28]).patched(".shx", 100, words(100, 36)...),
+			rows:  rows("POINT Z (1 2 3)", "POINT Z (1 2 3)"),
+		},
 	})
 }
 
@@ -119,7 +139,16 @@ func TestReadsWhatGoShpWrites(t *testing.T) {
 				line.Parts = append(line.Parts, line.NumPoints)
 				line.NumParts, line.NumPoints = line.NumParts+1, line.NumPoints+int32(n)
 				for v := range slices.Chunk(rapid.SliceOfN(ordinate, 4*n, 4*n).Draw(r, "ordinates"), 4) {
-					line.Points, line.ZArray, line.MArray = append(line.Points, shp.Point{X: v[0], Y: v[1]}), append(line.ZArray, v[2]), append(line.MArray, v[3])
+					line.Points, line.ZArray, line.MArray = append(
+						line.Points,
+						shp.Point{X: v[0], Y: v[1]},
+					), append(
+						line.ZArray,
+						v[2],
+					), append(
+						line.MArray,
+						v[3],
+					)
 					flat = append(flat, v...)
 				}
 				ends = append(ends, len(flat))

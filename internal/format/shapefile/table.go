@@ -17,8 +17,8 @@ const (
 	endOfFields     = 0x0D
 )
 
-// table is a .dbf file.
-type table struct {
+// dbfTable is a .dbf file.
+type dbfTable struct {
 	*part
 	count      int64
 	start      int64 // of the first record
@@ -47,8 +47,16 @@ const (
 )
 
 var columnTypes = [...]geo.Type{
-	textField: geo.Text, verbatimField: geo.Text, decimalField: geo.Float64, dateField: geo.Date, logicalField: geo.Bool, memoField: geo.Text,
-	foxInteger: geo.Int32, foxDouble: geo.Float64, foxCurrency: geo.Float64, foxDateTime: geo.Timestamp,
+	textField:     geo.Text,
+	verbatimField: geo.Text,
+	decimalField:  geo.Float64,
+	dateField:     geo.Date,
+	logicalField:  geo.Bool,
+	memoField:     geo.Text,
+	foxInteger:    geo.Int32,
+	foxDouble:     geo.Float64,
+	foxCurrency:   geo.Float64,
+	foxDateTime:   geo.Timestamp,
 }
 
 type field struct {
@@ -56,26 +64,36 @@ type field struct {
 	kind          fieldKind
 	letter        byte // its type in the file
 	offset, width int
-	nullBit       int // in table.nullFlags, or none
+	nullBit       int // in dbfTable.nullFlags, or none
 }
 
-func (t *table) offset(record int64) int64 { return t.start + record*int64(t.recordSize) }
+func (t *dbfTable) offset(record int64) int64 { return t.start + record*int64(t.recordSize) }
 
-func (t *table) readHeader(ctx context.Context, shp *locate.File, feed *decode.Feed) error {
+func (t *dbfTable) readHeader(ctx context.Context, shp *locate.File, feed *decode.Feed) error {
 	var header [tableHeaderSize]byte
 	err := t.read(ctx, header[:], 0)
 	if err != nil {
 		return err
 	}
 	version, language := header[0], header[29]
-	t.count, t.start, t.recordSize = int64(le.Uint32(header[4:])), int64(le.Uint16(header[8:])), int(le.Uint16(header[10:]))
+	t.count, t.start, t.recordSize = int64(
+		le.Uint32(header[4:]),
+	), int64(
+		le.Uint16(header[8:]),
+	), int(
+		le.Uint16(header[10:]),
+	)
 	switch {
 	case version == 0x04 || version == 0x8C:
 		return errors.New("the .dbf is a dBASE 7 table, which cannot be read; save it as dBASE III or IV")
 	case t.start < tableHeaderSize || t.recordSize == 0:
 		return errors.New("the .dbf is not a dBASE table")
 	case t.offset(t.count) > t.size:
-		return fmt.Errorf("the .dbf is cut short: it holds %d of its %d records", max(0, t.size-t.start)/int64(t.recordSize), t.count)
+		return fmt.Errorf(
+			"the .dbf is cut short: it holds %d of its %d records",
+			max(0, t.size-t.start)/int64(t.recordSize),
+			t.count,
+		)
 	}
 	descriptors := make([]byte, t.start-tableHeaderSize)
 	if err := t.read(ctx, descriptors, tableHeaderSize); err != nil {
@@ -92,7 +110,7 @@ func (t *table) readHeader(ctx context.Context, shp *locate.File, feed *decode.F
 }
 
 // layOut returns the fields that the descriptors declare.
-func (t *table) layOut(descriptors []byte, foxPro bool) ([]field, error) {
+func (t *dbfTable) layOut(descriptors []byte, foxPro bool) ([]field, error) {
 	var list [][]byte
 	wideSize := 1
 	for ; len(descriptors) >= descriptorSize && descriptors[0] != endOfFields; descriptors = descriptors[descriptorSize:] {
@@ -166,7 +184,7 @@ func kindOf(letter byte, width int, decimals byte, foxPro bool) fieldKind {
 }
 
 // keep names the fields, and declares those that are wanted.
-func (t *table) keep(fields []field, feed *decode.Feed) error {
+func (t *dbfTable) keep(fields []field, feed *decode.Feed) error {
 	var names []string
 	for _, f := range fields {
 		names = append(names, f.name)
@@ -178,7 +196,11 @@ func (t *table) keep(fields []field, feed *decode.Feed) error {
 			continue
 		}
 		if f.kind == unreadable {
-			return fmt.Errorf("column %q has the dBASE type %q, which cannot be read; list the others with Options.Input.Columns", f.name, f.letter)
+			return fmt.Errorf(
+				"column %q has the dBASE type %q, which cannot be read; list the others with Options.Input.Columns",
+				f.name,
+				f.letter,
+			)
 		}
 		if f.nullBit/8 >= len(t.nullFlags) {
 			f.nullBit = none

@@ -58,8 +58,8 @@ func (k kind) layout() (t geo.Type, size int) {
 	return geo.Text, 0
 }
 
-// table is the columns of a file.
-type table struct {
+// attributes is the columns of a file.
+type attributes struct {
 	names   []string
 	fields  []field
 	kept    []geo.Column
@@ -73,8 +73,8 @@ type field struct {
 	cell int
 }
 
-func newTable(h *header, feed *decode.Feed) (t *table, err error) {
-	t = new(table)
+func newAttributes(h *header, feed *decode.Feed) (t *attributes, err error) {
+	t = new(attributes)
 	if feed.Encoding != "" {
 		if t.charset, err = charsets.LookUp(feed.Encoding); err != nil {
 			return nil, err
