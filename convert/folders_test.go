@@ -117,15 +117,13 @@ func TestTheOutputIsNeverAnInput(t *testing.T) {
 			t.Errorf("%v to %s gave %v", inputs, output, err)
 		}
 	}
-	if _, err := convert.Run(
-		t.Context(),
-		convert.From("alias/out", "g/a.parquet"),
-		"dir/out",
-		convert.Options{Release: "more"},
-	); err == nil {
+	itself := convert.From("alias/out", "g/a.parquet")
+	if _, err := convert.Run(t.Context(), itself, "dir/out", convert.Options{Release: "more"}); err == nil {
 		t.Error("a dataset was added to itself")
 	}
-	for output, options := range map[string]convert.Options{"g/all.parquet": {Overwrite: true}, "dir/out": {Release: "again"}} {
+	for output, options := range map[string]convert.Options{
+		"g/all.parquet": {Overwrite: true}, "dir/out": {Release: "again"},
+	} {
 		if r, err := convert.Run(t.Context(), convert.From(output), output, options); err != nil || r.Rows != 2 {
 			t.Errorf("rewriting %s gave %d rows and %v", output, r.Rows, err)
 		}

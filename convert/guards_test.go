@@ -35,7 +35,8 @@ func TestRejectsHaveACeiling(t *testing.T) {
 
 func TestRelabellingIsToldAndMixesNoGrids(t *testing.T) {
 	feature := func(code string) string {
-		return `{"type":"Feature","crs":"EPSG:` + code + `","geometry":{"type":"Point","coordinates":[400000,300000]}}` + "\n"
+		return `{"type":"Feature","crs":"EPSG:` + code + `",` +
+			`"geometry":{"type":"Point","coordinates":[400000,300000]}}` + "\n"
 	}
 	t.Chdir(files{
 		"british.csv":  "wkt\nSRID=27700;POINT (400000 300000)\n",
@@ -51,20 +52,16 @@ func TestRelabellingIsToldAndMixesNoGrids(t *testing.T) {
 	}.write(t))
 	options := convert.Options{Input: source.Options{CRS: new(must(crs.Parse("EPSG:27700")))}}
 	wantNote(t, run(t, convert.From("dutch.csv"), options), "dutch.csv", "EPSG:28992", "EPSG:27700")
-	if r := run(
-		t,
-		convert.From("british.csv", "bare.csv"),
-		options,
-	); strings.Contains(
-		strings.Join(r.Notes, ""),
-		"relabels",
-	) {
+	r := run(t, convert.From("british.csv", "bare.csv"), options)
+	if strings.Contains(strings.Join(r.Notes, ""), "relabels") {
 		t.Errorf("the notes are %q", r.Notes)
 	}
 	if r := run(t, convert.From("british.csv", "bare.geojson"), options); r.Rows != 2 {
 		t.Errorf("%d rows", r.Rows)
 	}
-	for _, inputs := range [][]string{{"british.csv", "dutch.csv"}, {"degrees.csv", "british.csv"}, {"late.csv"}, {"both.geojsonl"}} {
+	for _, inputs := range [][]string{
+		{"british.csv", "dutch.csv"}, {"degrees.csv", "british.csv"}, {"late.csv"}, {"both.geojsonl"},
+	} {
 		wantError(t, convert.From(inputs...), options, "EPSG:27700", "would mix them")
 	}
 }

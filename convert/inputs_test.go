@@ -132,19 +132,17 @@ func TestMergeWidensWithoutLoss(t *testing.T) {
 	a := fromTextPath(t, "lon,lat,n,code,big,day,blank,only\n1,1,1,10,9007199254740993,2020-01-01,,a\n")
 	b := fromTextPath(t, "LAT,lon,code,N,big,day,blank\n2,2,007,2.5,0.5,2020-01-02 03:00,7\n")
 	r := run(t, convert.From(a, b), convert.Options{KeepOrder: true, Verify: true})
-	if got, want := columnTypes(
-		r.Output,
-	), "lon:double lat:double n:double code:text big:text day:timestamp blank:int64 only:text geometry:binary"; got != want {
-		t.Errorf("got  %s\nwant %s", got, want)
+	const types = "lon:double lat:double n:double code:text big:text day:timestamp blank:int64 only:text " +
+		"geometry:binary"
+	if got := columnTypes(r.Output); got != types {
+		t.Errorf("got  %s\nwant %s", got, types)
 	}
 	want := [][]string{
 		{"1", "1", "10", "9007199254740993", "1577836800000000", outputtest.Null, "a"},
 		{"2", "2.5", "007", "0.5", "1577934000000000", "7", outputtest.Null},
 	}
-	if diff := cmp.Diff(
-		want,
-		outputtest.Read(t, r.Output).Rows("lat", "n", "code", "big", "day", "blank", "only"),
-	); diff != "" {
+	got := outputtest.Read(t, r.Output).Rows("lat", "n", "code", "big", "day", "blank", "only")
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -187,26 +185,24 @@ func TestRejects(t *testing.T) {
 	)
 	wantError(t, convert.From(in), convert.Options{}, "in.csv: line 3", "swapped", "Options.Rejects")
 	list := filepath.Join(t.TempDir(), "bad.jsonl")
-	if r := run(
-		t,
-		convert.From(in),
-		convert.Options{Rejects: list, MaxRejects: &convert.RejectLimit{Rows: 4}},
-	); r.Rows != 2 ||
-		r.RejectedRows != 4 {
+	r := run(t, convert.From(in), convert.Options{Rejects: list, MaxRejects: &convert.RejectLimit{Rows: 4}})
+	if r.Rows != 2 || r.RejectedRows != 4 {
 		t.Errorf("%d rows and %d bad ones", r.Rows, r.RejectedRows)
 	}
 	decoder := json.NewDecoder(strings.NewReader(content(list)))
-	for i, want := range [][2]string{{"swapped,35,139", "swapped"}, {"far,500000,400000", "Options.Input.CRS"}, {"short,1", "too few"}, {"M\xfcnchen,11,48", "Options.Input.Encoding"}} {
+	for i, want := range [][2]string{
+		{"swapped,35,139", "swapped"},
+		{"far,500000,400000", "Options.Input.CRS"},
+		{"short,1", "too few"},
+		{"M\xfcnchen,11,48", "Options.Input.Encoding"},
+	} {
 		var got struct {
 			Position    int
 			Reason, Raw string
 			Bytes       []byte `json:"raw_base64"`
 		}
-		if must(
-			0,
-			decoder.Decode(&got),
-		); got.Position != i+3 || got.Raw+string(got.Bytes) != want[0] ||
-			!strings.Contains(got.Reason, want[1]) {
+		must(0, decoder.Decode(&got))
+		if got.Position != i+3 || got.Raw+string(got.Bytes) != want[0] || !strings.Contains(got.Reason, want[1]) {
 			t.Errorf("got %+v, want %q", got, want)
 		}
 	}
@@ -231,10 +227,8 @@ func TestMValuesAndVersions(t *testing.T) {
 		r.GeometryTypes[0] != "LineString ZM" {
 		t.Errorf("the report is %+v", r)
 	}
-	if name, _, _ := parquetio.NativeType(
-		footer.Fields[0].Nodes[0],
-	); !must(crs.Parse(name)).Equal(must(crs.Parse("EPSG:27700"))) ||
-		name[0] != '{' {
+	name, _, _ := parquetio.NativeType(footer.Fields[0].Nodes[0])
+	if !must(crs.Parse(name)).Equal(must(crs.Parse("EPSG:27700"))) || name[0] != '{' {
 		t.Errorf("the native CRS is %.40s", name)
 	}
 	s := footer.NativeStatistics(0, 0)
@@ -260,17 +254,14 @@ func TestMValuesAndVersions(t *testing.T) {
 		s.GeoSpatialTypes[0] != 3002 {
 		t.Errorf("the statistics are %+v", s)
 	}
-	if r := run(
-		t,
-		in,
-		convert.Options{Input: source.Options{DropM: true}},
-	); r.Version != geo.Version1 ||
-		r.GeometryTypes[0] != "LineString Z" {
+	dropM := convert.Options{Input: source.Options{DropM: true}}
+	if r := run(t, in, dropM); r.Version != geo.Version1 || r.GeometryTypes[0] != "LineString Z" {
 		t.Errorf("with Options.Input.DropM the report is %+v", r)
 	}
 	wantError(t, in, convert.Options{Version: "1.1"}, "Options.Input.DropM")
 	for text, want := range map[string]string{towns: "", "wkt\nPOINT (1 2)\n": "srid:0"} {
-		node := footerOf(run(t, fromText(t, text), convert.Options{Version: "2.0", Input: source.Options{Columns: []string{}}}).Output).Fields[0].Nodes[0]
+		options := convert.Options{Version: "2.0", Input: source.Options{Columns: []string{}}}
+		node := footerOf(run(t, fromText(t, text), options).Output).Fields[0].Nodes[0]
 		if native, ok := node.LogicalType.Value.(*format.GeometryType); !ok || native.CRS != want {
 			t.Errorf("the type is %v, and should have CRS %q", node.LogicalType.Value, want)
 		}
@@ -279,20 +270,14 @@ func TestMValuesAndVersions(t *testing.T) {
 
 func TestAssignedCRS(t *testing.T) {
 	in := fromText(t, "x,y\n400000,300000\n")
-	if r := run(
-		t,
-		in,
-		convert.Options{},
-	); string(must(footerOf(r.Output).Geo()).Columns["geometry"].CRS) != "null" ||
-		!strings.Contains(r.Notes[0], "Options.Input.CRS") {
+	r := run(t, in, convert.Options{})
+	written := must(footerOf(r.Output).Geo()).Columns["geometry"].CRS
+	if string(written) != "null" || !strings.Contains(r.Notes[0], "Options.Input.CRS") {
 		t.Errorf("without a CRS the report is %+v", r)
 	}
-	r := run(t, in, convert.Options{Input: source.Options{CRS: new(must(crs.Parse("EPSG:27700")))}})
-	if written := must(footerOf(r.Output).Geo()).Columns["geometry"].CRS; !bytes.Contains(
-		written,
-		[]byte(`"code":27700`),
-	) ||
-		len(r.Notes) > 0 {
+	r = run(t, in, convert.Options{Input: source.Options{CRS: new(must(crs.Parse("EPSG:27700")))}})
+	written = must(footerOf(r.Output).Geo()).Columns["geometry"].CRS
+	if !bytes.Contains(written, []byte(`"code":27700`)) || len(r.Notes) > 0 {
 		t.Errorf("the CRS is %s, and the notes %q", written, r.Notes)
 	}
 }

@@ -60,7 +60,8 @@ func TestParcels(t *testing.T) {
 	})
 	t.Run("dictionaries follow the data", func(t *testing.T) {
 		for name, want := range map[string]bool{"id": false, "use": true, "built": true, "geometry": false} {
-			if got := f.Metadata().RowGroups[0].Columns[f.Column(name)].MetaData.DictionaryPageOffset != 0; got != want {
+			chunk := f.Metadata().RowGroups[0].Columns[f.Column(name)]
+			if got := chunk.MetaData.DictionaryPageOffset != 0; got != want {
 				t.Errorf("%s has a dictionary: %v", name, got)
 			}
 		}
@@ -110,10 +111,8 @@ func TestParcels(t *testing.T) {
 			}
 		}
 		text := must(json.Marshal(report))
-		if err := json.Unmarshal(
-			text,
-			&got,
-		); err != nil || got.Rows != rows || got.Bytes != f.Size() || got.Groups != 4 || len(f.Groups) != 4 ||
+		err := json.Unmarshal(text, &got)
+		if err != nil || got.Rows != rows || got.Bytes != f.Size() || got.Groups != 4 || len(f.Groups) != 4 ||
 			len(got.Pruning) != 3 {
 			t.Fatalf("%s, %v", text, err)
 		}
@@ -143,18 +142,20 @@ func TestThreadsDoNotChangeTheOutput(t *testing.T) {
 }
 
 func TestGeoMetadata(t *testing.T) {
-	const covering = `"covering":{"bbox":{"xmin":["B","xmin"],"ymin":["B","ymin"],"xmax":["B","xmax"],"ymax":["B","ymax"]}}`
+	const covering = `"covering":{"bbox":{"xmin":["B","xmin"],"ymin":["B","ymin"],` +
+		`"xmax":["B","xmax"],"ymax":["B","ymax"]}}`
 	for csv, want := range map[string]string{
-		"id,longitude,latitude\n1,0.1,2\n2,-3,4.5\n":                  `"geometry_types":["Point"],"edges":"planar","bbox":[-3,2,0.1,4.5],` + strings.ReplaceAll(covering, "B", "bbox"),
-		"bbox,geometry\na,POINT Z (500 600 7)\nb,POLYGON EMPTY\nc,\n": `"geometry_types":["Polygon","Point Z"],"crs":null,"edges":"planar","bbox":[500,600,7,500,600,7],` + strings.ReplaceAll(covering, "B", "bbox_2"),
-		"id,longitude,latitude\n":                                     `"geometry_types":[],"edges":"planar",` + strings.ReplaceAll(covering, "B", "bbox"),
+		"id,longitude,latitude\n1,0.1,2\n2,-3,4.5\n": `"geometry_types":["Point"],` +
+			`"edges":"planar","bbox":[-3,2,0.1,4.5],` + strings.ReplaceAll(covering, "B", "bbox"),
+		"bbox,geometry\na,POINT Z (500 600 7)\nb,POLYGON EMPTY\nc,\n": `"geometry_types":["Polygon","Point Z"],` +
+			`"crs":null,"edges":"planar","bbox":[500,600,7,500,600,7],` + strings.ReplaceAll(covering, "B", "bbox_2"),
+		"id,longitude,latitude\n": `"geometry_types":[],"edges":"planar",` +
+			strings.ReplaceAll(covering, "B", "bbox"),
 	} {
 		f := outputtest.Read(t, run(t, fromText(t, csv), convert.Options{}).Output)
 		got, _ := f.Lookup("geo")
-		if diff := cmp.Diff(
-			`{"version":"1.1.0","primary_column":"geometry","columns":{"geometry":{"encoding":"WKB",`+want+`}}}`,
-			got,
-		); diff != "" {
+		const head = `{"version":"1.1.0","primary_column":"geometry","columns":{"geometry":{"encoding":"WKB",`
+		if diff := cmp.Diff(head+want+`}}}`, got); diff != "" {
 			t.Errorf("%q: %s", csv, diff)
 		}
 		if int(f.NumRows()) != strings.Count(csv, "\n")-1 {
@@ -194,10 +195,8 @@ func TestOverrides(t *testing.T) {
 	for p := range fixtures.Parcels(500, 1) {
 		want = append(want, []string{fmt.Sprint(p.ID)})
 	}
-	if diff := cmp.Diff(
-		want,
-		outputtest.Read(t, run(t, parcels(500), convert.Options{KeepOrder: true, RowGroupRows: 99}).Output).Rows("id"),
-	); diff != "" {
+	unsorted := run(t, parcels(500), convert.Options{KeepOrder: true, RowGroupRows: 99})
+	if diff := cmp.Diff(want, outputtest.Read(t, unsorted.Output).Rows("id")); diff != "" {
 		t.Errorf("KeepOrder: %s", diff)
 	}
 }

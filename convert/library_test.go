@@ -90,12 +90,8 @@ func TestNoGarbageCollectionIsForcedWithoutABound(t *testing.T) {
 		runtime.ReadMemStats(&after)
 		return after.NumForcedGC - before.NumForcedGC
 	}
-	if without, with := forced(
-		convert.Options{},
-	), forced(
-		convert.Options{Memory: convert.MinMemory},
-	); without > 0 ||
-		with == 0 {
+	without, with := forced(convert.Options{}), forced(convert.Options{Memory: convert.MinMemory})
+	if without > 0 || with == 0 {
 		t.Errorf("%d collections without a bound, and %d with one", without, with)
 	}
 }

@@ -107,10 +107,8 @@ func TestFilesAreCellsWithinTheCap(t *testing.T) {
 					YMax: box.YMax - parcel,
 				}
 				folder := filepath.Dir(path)
-				if size := must(
-					os.Stat(path),
-				).Size(); size > limit ||
-					slices.ContainsFunc(boxes[folder], box.Intersects) {
+				size := must(os.Stat(path)).Size()
+				if size > limit || slices.ContainsFunc(boxes[folder], box.Intersects) {
 					t.Errorf("%s has %d bytes and the box %v; others have %v", path, size, box, boxes[folder])
 				}
 				boxes[folder] = append(boxes[folder], box)
@@ -157,10 +155,8 @@ func TestThousandsOfPartitions(t *testing.T) {
 			continue
 		}
 		key := must(url.PathUnescape(strings.TrimPrefix(folder, "key=")))
-		if file := outputtest.Read(
-			t,
-			path,
-		); !slices.EqualFunc(file.Rows("copy"), [][]string{{key}, {key}}, slices.Equal) ||
+		file := outputtest.Read(t, path)
+		if !slices.EqualFunc(file.Rows("copy"), [][]string{{key}, {key}}, slices.Equal) ||
 			strings.Contains(columnTypes(path), "key") {
 			t.Errorf("%s holds %q", path, file.Rows("copy"))
 		}

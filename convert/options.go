@@ -38,8 +38,8 @@ type Options struct {
 
 	// Overwrite allows the destination and Rejects to be replaced.
 	Overwrite bool
-	// Verify reads the finished file back before it is put in place: it must pass every rule of package validate, and
-	// hold the rows that were read.
+	// Verify reads the finished file back before it is put in place:
+	// it must pass every rule of package validate, and hold the rows that were read.
 	Verify bool
 	// Version is "1.1" or "2.0". The default is 1.1, unless the data has M values.
 	Version string
@@ -89,9 +89,8 @@ func (o *Options) Check() error {
 	case !slices.Contains([]string{"", "1.1", "1.1.0", "2.0", "2.0.0"}, o.Version):
 		return fmt.Errorf("Options.Version is 1.1 or 2.0, not %q", o.Version)
 	case o.Threads < 0 || o.RowGroupRows < 0 || o.RowGroupBytes < 0 || o.MaxFileBytes < 0:
-		return errors.New(
-			"Options.Threads, Options.RowGroupRows, Options.RowGroupBytes and Options.MaxFileBytes cannot be negative",
-		)
+		return errors.New("Options.Threads, Options.RowGroupRows, " +
+			"Options.RowGroupBytes and Options.MaxFileBytes cannot be negative")
 	case o.Memory != 0 && o.Memory < MinMemory:
 		return fmt.Errorf("Options.Memory must be at least %s", humanize.IBytes(MinMemory))
 	case o.MaxRejects != nil && o.Rejects == "":

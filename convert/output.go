@@ -53,11 +53,8 @@ func (j *job) createOutput(ctx context.Context) (_ *output, err error) {
 	}
 	options.Note = func(text string) { j.note("%s", text) }
 	if j.isDataset() {
-		out.draft, err = dataset.Begin(
-			ctx,
-			destination,
-			dataset.Options{Release: j.Release, Keep: j.Keep, Note: options.Note, CreateOptions: options},
-		)
+		publishing := dataset.Options{Release: j.Release, Keep: j.Keep, Note: options.Note, CreateOptions: options}
+		out.draft, err = dataset.Begin(ctx, destination, publishing)
 	} else {
 		out.file, err = store.CreateWith(ctx, destination, options)
 	}
@@ -141,12 +138,8 @@ func (o *output) closeFile(ctx context.Context, lastCheck func() error) error {
 			return fmt.Errorf("what was written cannot be read back: %w", err)
 		}
 		if layout.Rows() != o.writer.Rows() || o.MaxFileBytes > 0 && written.Size() > o.MaxFileBytes {
-			return fmt.Errorf(
-				"a file of %d rows came out with %d, in %d bytes",
-				o.writer.Rows(),
-				layout.Rows(),
-				written.Size(),
-			)
+			return fmt.Errorf("a file of %d rows came out with %d, in %d bytes",
+				o.writer.Rows(), layout.Rows(), written.Size())
 		}
 		o.layout.Add(layout)
 		o.files, o.size = o.files+1, o.size+written.Size()
@@ -180,15 +173,12 @@ func (o *output) commit(ctx context.Context, rows int64) error {
 		return o.rejects.commit() // first, so that no output lacks its list of what is missing
 	})
 	if err == nil && o.draft != nil {
-		o.url, err = o.draft.Publish(
-			ctx,
-			dataset.Collection{
-				CRS:         o.table.Schema.Geometry().CRS,
-				Version:     o.table.Version,
-				PartitionBy: o.PartitionBy,
-				Partitions:  o.partitioner.describe(),
-			},
-		)
+		o.url, err = o.draft.Publish(ctx, dataset.Collection{
+			CRS:         o.table.Schema.Geometry().CRS,
+			Version:     o.table.Version,
+			PartitionBy: o.PartitionBy,
+			Partitions:  o.partitioner.describe(),
+		})
 	}
 	return o.explain(err)
 }

@@ -72,13 +72,9 @@ func richRows(n int) []richRow {
 			Legacy:   make([]int64, i%5*(1+i%1000/999*3000)),
 		}
 		if i%2 == 0 {
-			r.Name, r.Grid, r.Tags = new(
-				strings.Repeat("é", i%40),
-			), [][]int32{
-				{int32(i)},
-				{},
-				{1, 2},
-			}, map[string]*string{
+			r.Name = new(strings.Repeat("é", i%40))
+			r.Grid = [][]int32{{int32(i)}, {}, {1, 2}}
+			r.Tags = map[string]*string{
 				"a": nil,
 				"b": new("x"),
 			}
@@ -91,7 +87,9 @@ func richRows(n int) []richRow {
 func TestParquetColumnsPassThrough(t *testing.T) {
 	rows := richRows(9000)
 	for name, options := range map[string][]parquet.WriterOption{
-		"version 1 pages": {parquet.DataPageVersion(1), parquet.Compression(&parquet.Snappy), parquet.PageBufferSize(3000)},
+		"version 1 pages": {
+			parquet.DataPageVersion(1), parquet.Compression(&parquet.Snappy), parquet.PageBufferSize(3000),
+		},
 		"version 2 pages": {parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(5000)},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -107,9 +105,8 @@ func TestParquetColumnsPassThrough(t *testing.T) {
 			if parquetOf(got[:1000]) != parquetOf(rows[:1000]) || parquetOf(got[8000:]) != parquetOf(rows[8000:]) {
 				t.Error(cmp.Diff(rows[:3], got[:3]))
 			}
-			if value, _ := footerOf(
-				r.Output,
-			).Key("origin"); value != "survey" ||
+			value, _ := footerOf(r.Output).Key("origin")
+			if value != "survey" ||
 				!strings.Contains(columnTypes(r.Output), "price:decimal(12,2) grid:list<list<int32>> tags:map<") {
 				t.Errorf("the footer key is %q, and the columns %s", value, columnTypes(r.Output))
 			}
@@ -231,11 +228,9 @@ func TestHiveFolder(t *testing.T) {
 		".0.parquet.crc": "",
 	}.write(t)
 	r := run(t, convert.From(dir), convert.Options{})
-	if diff := cmp.Diff(
-		[][]string{{"2020", "A/B"}, {"2021", outputtest.Null}},
-		outputtest.Read(t, r.Output).Rows("year", "town"),
-	); diff != "" ||
-		!strings.Contains(columnTypes(r.Output), "year:int64") {
+	want := [][]string{{"2020", "A/B"}, {"2021", outputtest.Null}}
+	diff := cmp.Diff(want, outputtest.Read(t, r.Output).Rows("year", "town"))
+	if diff != "" || !strings.Contains(columnTypes(r.Output), "year:int64") {
 		t.Error(diff, columnTypes(r.Output))
 	}
 }
@@ -245,13 +240,8 @@ func TestFoldersThatWouldRepeatRows(t *testing.T) {
 	dir := files{"a.parquet": part}.write(t)
 	output := filepath.Join(dir, "all.parquet")
 	must(convert.Run(t.Context(), convert.From(dir), output, convert.Options{}))
-	if _, err := convert.Run(
-		t.Context(),
-		convert.From(dir),
-		output,
-		convert.Options{Overwrite: true},
-	); err == nil ||
-		!strings.Contains(err.Error(), "outside") {
+	_, err := convert.Run(t.Context(), convert.From(dir), output, convert.Options{Overwrite: true})
+	if err == nil || !strings.Contains(err.Error(), "outside") {
 		t.Errorf("the second run gave %v", err)
 	}
 	wantError(t, convert.From(files{"a.parquet": part, "_delta_log/0.json": "{}"}.write(t)), convert.Options{}, "Delta")
@@ -281,8 +271,10 @@ func TestGeoArrowEncodings(t *testing.T) {
 	dir := t.TempDir()
 	testenv.Python(t, "geopandas, shapely", `
 shapes = [
-    ["POINT Z (1 2 3)", "POINT Z (4 5 6)"], ["LINESTRING (0 0, 1 2)", "LINESTRING EMPTY"], ["MULTIPOINT (1 2, 3 4)", "MULTIPOINT EMPTY"],
-    ["POLYGON ((0 0, 9 0, 0 9, 0 0), (1 1, 1 2, 2 1, 1 1))", "POLYGON EMPTY"], ["MULTILINESTRING ((0 0, 1 1), (2 2, 3 3, 4 4))", "MULTILINESTRING EMPTY"],
+    ["POINT Z (1 2 3)", "POINT Z (4 5 6)"], ["LINESTRING (0 0, 1 2)", "LINESTRING EMPTY"],
+    ["MULTIPOINT (1 2, 3 4)", "MULTIPOINT EMPTY"],
+    ["POLYGON ((0 0, 9 0, 0 9, 0 0), (1 1, 1 2, 2 1, 1 1))", "POLYGON EMPTY"],
+    ["MULTILINESTRING ((0 0, 1 1), (2 2, 3 3, 4 4))", "MULTILINESTRING EMPTY"],
     ["MULTIPOLYGON (((0 0, 9 0, 0 9, 0 0), (1 1, 1 2, 2 1, 1 1)), ((20 0, 29 0, 20 9, 20 0)))", "MULTIPOLYGON EMPTY"],
 ]
 for i, texts in enumerate(shapes):
@@ -295,12 +287,8 @@ for i, texts in enumerate(shapes):
 			return outputtest.Read(t, run(t, convert.From(path), convert.Options{KeepOrder: true}).Output).
 				Rows("geometry")
 		}
-		if want, got := rows(
-			path,
-		), rows(
-			strings.Replace(path, "WKB", "geoarrow", 1),
-		); len(want) != 9000 ||
-			!cmp.Equal(want, got) {
+		want, got := rows(path), rows(strings.Replace(path, "WKB", "geoarrow", 1))
+		if len(want) != 9000 || !cmp.Equal(want, got) {
 			t.Errorf("%s: %s", filepath.Base(path), cmp.Diff(want[:3], got[:3]))
 		}
 	}

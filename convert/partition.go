@@ -109,9 +109,9 @@ func (p partitioner) appendKey(dst []byte, row geo.Row) (_ []byte, err error) {
 // appendEscaped percent-encodes all but letters, digits, -, _ and inner dots.
 func appendEscaped(dst, text []byte, escapeFirst bool) []byte {
 	for i, c := range text {
-		if plain := c|0x20-'a' < 26 || c-'0' < 10 || c == '-' || c == '_' ||
-			c == '.' && i < len(text)-1; plain &&
-			(i > 0 || !escapeFirst) {
+		alphanumeric := c|0x20-'a' < 26 || c-'0' < 10
+		plain := alphanumeric || c == '-' || c == '_' || c == '.' && i < len(text)-1
+		if plain && (i > 0 || !escapeFirst) {
 			dst = append(dst, c)
 		} else {
 			dst = appendPercent(dst, c)
@@ -125,8 +125,8 @@ func appendPercent(dst []byte, c byte) []byte {
 	return append(dst, '%', digits[c>>4], digits[c&15])
 }
 
-// folderNames keeps folders that differ only in letter case apart, which macOS and Windows would not. It maps folded
-// paths to real ones.
+// folderNames keeps folders that differ only in letter case apart, which macOS and Windows would not.
+// It maps folded paths to real ones.
 type folderNames map[string]string
 
 func (f folderNames) of(key string) (string, error) {

@@ -49,12 +49,8 @@ func TestPartitionValuesKeepTheirTypes(t *testing.T) {
 			t.Errorf("%v: %v", c.values, err)
 		}
 		back := run(t, convert.From(folder), convert.Options{}).Output
-		if got, want := strings.Replace(
-			columnTypes(back),
-			" geometry:binary",
-			"",
-			1,
-		), "lon:double lat:double k:"+c.typ.String(); got != want {
+		got := strings.Replace(columnTypes(back), " geometry:binary", "", 1)
+		if got != "lon:double lat:double k:"+c.typ.String() {
 			t.Errorf("%v came back as %s", c.values, got)
 		}
 		rows := func(path string) [][]string { return outputtest.Sorted(outputtest.Read(t, path).Rows("lon", "k")) }
@@ -69,11 +65,8 @@ func TestFoldersThatDifferGiveValuesThatDiffer(t *testing.T) {
 	dir := files{"v=1.1/n=1/a.parquet": part, "v=1.10/n=2/a.parquet": part}.write(t)
 	r := run(t, convert.From(dir), convert.Options{KeepOrder: true})
 	want := [][]string{{"1.1", "1"}, {"1.1", "1"}, {"1.10", "2"}, {"1.10", "2"}}
-	if diff := cmp.Diff(
-		want,
-		outputtest.Read(t, r.Output).Rows("v", "n"),
-	); diff != "" ||
-		!strings.Contains(columnTypes(r.Output), "v:text n:int64") {
+	diff := cmp.Diff(want, outputtest.Read(t, r.Output).Rows("v", "n"))
+	if diff != "" || !strings.Contains(columnTypes(r.Output), "v:text n:int64") {
 		t.Error(columnTypes(r.Output), diff)
 	}
 }
@@ -91,7 +84,8 @@ func TestMoreThan65535InputsAreToldApart(t *testing.T) {
 	parts["z/a.parquet"] = content(run(t, fromText(t, "k,lat,lon\n-1,2,1\n"), convert.Options{}).Output)
 	dir := files{"a.zip": parts.zipped()}.write(t)
 	seen := map[string]bool{}
-	for _, row := range outputtest.Read(t, run(t, convert.From(filepath.Join(dir, "a.zip")), convert.Options{}).Output).Rows("k", "lon") {
+	zipped := run(t, convert.From(filepath.Join(dir, "a.zip")), convert.Options{})
+	for _, row := range outputtest.Read(t, zipped.Output).Rows("k", "lon") {
 		seen[row[0]] = row[1] == "1"
 	}
 	if len(seen) != count+1 || !seen["-1"] || !seen["65999"] {

@@ -50,9 +50,7 @@ type Report struct {
 func (j *job) report(table *parquetio.Table, sorter *sort.Sorter, plan plan, out *output, took time.Duration) Report {
 	geometry, census, layout := table.Schema.Geometry(), sorter.Census(), out.layout
 	r := Report{
-		Output: store.Display(
-			j.destination,
-		),
+		Output:         store.Display(j.destination),
 		Rows:           census.Rows,
 		Bytes:          out.size,
 		Seconds:        took.Round(time.Millisecond).Seconds(),
@@ -108,21 +106,10 @@ func (r Report) WriteHTML(w io.Writer) error { return r.page.WriteHTML(w) }
 // String returns the report, without its notes, as a few lines for a terminal.
 func (r Report) String() string {
 	var text strings.Builder
-	fmt.Fprintf(
-		&text,
-		"%s: %s, %s, in %.2f s\n",
-		suggest.Line(r.Output),
-		countRows(r.Rows),
-		humanize.Bytes(uint64(r.Bytes)),
-		r.Seconds,
-	)
-	fmt.Fprintf(
-		&text,
-		"GeoParquet %s; %s; CRS %s\n",
-		r.Version,
-		cmp.Or(strings.Join(r.GeometryTypes, ", "), "no geometry"),
-		suggest.Line(r.CRS),
-	)
+	fmt.Fprintf(&text, "%s: %s, %s, in %.2f s\n",
+		suggest.Line(r.Output), countRows(r.Rows), humanize.Bytes(uint64(r.Bytes)), r.Seconds)
+	types := cmp.Or(strings.Join(r.GeometryTypes, ", "), "no geometry")
+	fmt.Fprintf(&text, "GeoParquet %s; %s; CRS %s\n", r.Version, types, suggest.Line(r.CRS))
 	if r.URL != "" {
 		fmt.Fprintf(&text, "%s; query %s\n", english.Plural(r.Files, "file", ""), suggest.Line(r.URL))
 	}

@@ -58,8 +58,8 @@ func FromReader(name string, stream io.Reader) Source {
 	}}
 }
 
-// FromFeatures reads the caller's own values. Each is encoded before the next is asked for, so its memory may be
-// reused.
+// FromFeatures reads the caller's own values.
+// Each is encoded before the next is asked for, so its memory may be reused.
 func FromFeatures[T any](layer features.Layer[T], values iter.Seq[T]) Source {
 	return FromFeatureStream(layer, func(yield func(T, error) bool) {
 		for v := range values {

@@ -53,23 +53,16 @@ func (j *job) version(schema geo.Schema) (string, error) {
 		case g == nil:
 		case g.Extent.Types.HasM() || g.DeclaresM:
 			if j.Version != "" {
-				return "", fmt.Errorf(
-					"column %q has M values, which GeoParquet 1.1 cannot hold; pass Options.Input.DropM or Options.Version 2.0",
-					c.Name,
-				)
+				return "", fmt.Errorf("column %q has M values, which GeoParquet 1.1 cannot hold; "+
+					"pass Options.Input.DropM or Options.Version 2.0", c.Name)
 			}
-			j.note(
-				"column %q has M values, so the output is GeoParquet 2.0, which Arrow 19 and older cannot open; Options.Input.DropM gives 1.1",
-				c.Name,
-			)
+			j.note("column %q has M values, so the output is GeoParquet 2.0, which Arrow 19 and older cannot open; "+
+				"Options.Input.DropM gives 1.1", c.Name)
 			return geo.Version2, nil
 		case g.Edges != "" && g.Edges != "spherical":
 			if j.Version != "" {
-				return "", fmt.Errorf(
-					"column %q has %s edges, which GeoParquet 1.1 cannot name; pass Options.Version 2.0",
-					c.Name,
-					g.Edges,
-				)
+				return "", fmt.Errorf("column %q has %s edges, which GeoParquet 1.1 cannot name; "+
+					"pass Options.Version 2.0", c.Name, g.Edges)
 			}
 			j.note("column %q has %s edges, so the output is GeoParquet 2.0", c.Name, g.Edges)
 			return geo.Version2, nil

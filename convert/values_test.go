@@ -117,10 +117,8 @@ func TestEveryTypeSurvives(t *testing.T) {
 				t.Fatalf("%s: %s", compression, diff)
 			}
 			codec := map[string]string{"best": "zstd", "none": "uncompressed"}[compression]
-			if got := strings.ToLower(
-				f.Metadata().RowGroups[0].Columns[0].MetaData.Codec.String(),
-			); got != compression &&
-				got != codec {
+			got := strings.ToLower(f.Metadata().RowGroups[0].Columns[0].MetaData.Codec.String())
+			if got != compression && got != codec {
 				t.Errorf("%s wrote %s", compression, got)
 			}
 			checkStatistics(t, f)
@@ -166,11 +164,8 @@ func TestFeaturesSurvive(t *testing.T) {
 	}
 	report := run(t, convert.FromFeatures(layer, slices.Values(shapes)), convert.Options{RowGroupRows: 6})
 	f := outputtest.Read(t, report.Output)
-	if diff := cmp.Diff(
-		outputtest.Sorted(want),
-		outputtest.Sorted(f.Rows(f.Columns[:9]...)),
-	); diff != "" ||
-		report.Version != geo.Version2 {
+	diff := cmp.Diff(outputtest.Sorted(want), outputtest.Sorted(f.Rows(f.Columns[:9]...)))
+	if diff != "" || report.Version != geo.Version2 {
 		t.Errorf("version %s: %s", report.Version, diff)
 	}
 	checkStatistics(t, f)

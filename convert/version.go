@@ -8,8 +8,8 @@ import (
 // release is the version of the latest release.
 const release = "0.1.0"
 
-// Version returns the version of geoparq: the module's if this build is of a tagged one, else that of the latest
-// release.
+// Version returns the version of geoparq:
+// the module's if this build is of a tagged one, else that of the latest release.
 func Version() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, module := range append(info.Deps, &info.Main) {

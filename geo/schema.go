@@ -207,10 +207,8 @@ func CoveringColumn(name string) Column {
 	optional := thrift.New(format.Optional)
 	nodes := []format.SchemaElement{{Name: name, RepetitionType: optional, NumChildren: thrift.New[int32](Corners)}}
 	for _, path := range CoveringIn(name).Paths() {
-		nodes = append(
-			nodes,
-			format.SchemaElement{Name: path[1], RepetitionType: optional, Type: thrift.New(format.Float)},
-		)
+		corner := format.SchemaElement{Name: path[1], RepetitionType: optional, Type: thrift.New(format.Float)}
+		nodes = append(nodes, corner)
 	}
 	return Column{Name: name, Type: Other, Parquet: nodes}
 }

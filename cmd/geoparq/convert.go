@@ -102,13 +102,9 @@ func (c *conversion) convert(ctx context.Context) error {
 		return failure{err}
 	}
 	defer c.page.abort()
-	signal.Ignore(
-		syscall.SIGPIPE,
-	) // a closed stdout must not end a run that has replaced its output
-	c.options.Memory = cmp.Or(
-		c.options.Memory,
-		convert.DefaultMemory(),
-	) // the process is ours, so the bound is kept strictly
+	signal.Ignore(syscall.SIGPIPE) // a closed stdout must not end a run that has replaced its output
+	// The process is ours, so the bound is kept strictly.
+	c.options.Memory = cmp.Or(c.options.Memory, convert.DefaultMemory())
 	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), convert.HeapLimit(c.options.Memory))) // -1 reads any GOMEMLIMIT
 	update, finish := progressBar()
 	c.options.Progress = update

@@ -14,11 +14,8 @@ func addConvertFlags(command *cobra.Command, run *conversion) {
 			f.Func("columns", "keep only these `NAMES`, and the geometry", listFlag(&in.Columns))
 			f.Func("bbox", "keep the rows whose box meets this `WINDOW`: xmin,ymin,xmax,ymax", boxFlag(&in.BBox))
 			f.StringVar(&in.Layer, "layer", "", "the `NAME` of the layer to read, where there are several")
-			f.Func(
-				"crs",
-				"assign this `CRS`: a code such as EPSG:27700, a .prj file, PROJJSON, or none",
-				crsFlag(&in.CRS),
-			)
+			f.Func("crs", "assign this `CRS`: a code such as EPSG:27700, a .prj file, PROJJSON, or none",
+				crsFlag(&in.CRS))
 			f.Func("type", "set a column's type, as `NAME=TYPE`; may be repeated", typeFlag(&in.Types))
 			f.StringVar(&in.Geometry, "geometry", "", "the `COLUMN` that holds the geometry")
 			f.StringVar(&in.X, "x", "", "the `COLUMN` of longitudes or eastings")
@@ -26,11 +23,8 @@ func addConvertFlags(command *cobra.Command, run *conversion) {
 			f.StringVar(&in.Z, "z", "", "the `COLUMN` of heights")
 			f.BoolVar(&in.DropM, "drop-m", false, "discard M values")
 			f.StringVar(&options.Rejects, "rejects", "", "write bad rows to `FILE` as JSON Lines, and convert the rest")
-			f.Func(
-				"max-rejects",
-				"fail if there are more bad rows than `N|P%` (default 50%)",
-				rejectLimitFlag(&options.MaxRejects),
-			)
+			f.Func("max-rejects", "fail if there are more bad rows than `N|P%` (default 50%)",
+				rejectLimitFlag(&options.MaxRejects))
 		}},
 		flagGroup{"Text input", func(f *pflag.FlagSet) {
 			f.StringVar(&in.Encoding, "encoding", "", "the character set's `NAME`, such as windows-1252")
@@ -41,54 +35,26 @@ func addConvertFlags(command *cobra.Command, run *conversion) {
 			f.StringVar(&database.Table, "table", "", "the `TABLE` or view to export, quoted as in psql")
 			f.Func("where", "an SQL `CONDITION` on the rows; several must all hold", conditionFlag(&database.Where))
 			f.StringVar(&database.Query, "query", "", "a `SELECT` to export, in place of --table")
-			f.IntVar(
-				&database.Connections,
-				"connections",
-				0,
-				"read a large table over `N` connections (default one a core, up to 4)",
-			)
-			f.StringVar(
-				&database.Numeric,
-				"numeric",
-				"",
-				"the `TYPE` of numeric columns without a precision: double (rounds) or text",
-			)
-			f.StringVar(
-				&database.ToCRS,
-				"to-crs",
-				"",
-				"have the server transform to this `CRS`: an SRID, or a code such as EPSG:4326",
-			)
+			f.IntVar(&database.Connections, "connections", 0,
+				"read a large table over `N` connections (default one a core, up to 4)")
+			f.StringVar(&database.Numeric, "numeric", "",
+				"the `TYPE` of numeric columns without a precision: double (rounds) or text")
+			f.StringVar(&database.ToCRS, "to-crs", "",
+				"have the server transform to this `CRS`: an SRID, or a code such as EPSG:4326")
 			f.BoolVar(&database.Linearize, "linearize", false, "have the server turn curves into lines")
 			f.BoolVar(&database.RowSecurity, "row-security", false, "accept that row-level security may hide rows")
 		}},
 		flagGroup{"Output", func(f *pflag.FlagSet) {
 			f.FuncP("output", "o", "the `OUTPUT`, in place of the last argument", outputFlag(&run.output))
 			f.BoolVar(&options.Overwrite, "overwrite", false, "replace OUTPUT if it exists")
-			f.Int64Var(
-				&options.MinRows,
-				"min-rows",
-				0,
-				"fail, and keep the old OUTPUT, if there are fewer than `N` rows",
-			)
-			f.BoolVar(
-				&options.Verify,
-				"verify",
-				false,
-				"read the file back, validate it and compare its rows before it is put in place",
-			)
-			f.StringVar(
-				&options.Version,
-				"geoparquet",
-				"",
-				"the `VERSION` to write: 1.1 or 2.0 (default 1.1, or 2.0 for M values)",
-			)
-			f.StringVar(
-				&options.Compression,
-				"compression",
-				"",
-				"the `CODEC`: zstd (default), best, snappy, gzip or none",
-			)
+			f.Int64Var(&options.MinRows, "min-rows", 0,
+				"fail, and keep the old OUTPUT, if there are fewer than `N` rows")
+			f.BoolVar(&options.Verify, "verify", false,
+				"read the file back, validate it and compare its rows before it is put in place")
+			f.StringVar(&options.Version, "geoparquet", "",
+				"the `VERSION` to write: 1.1 or 2.0 (default 1.1, or 2.0 for M values)")
+			f.StringVar(&options.Compression, "compression", "",
+				"the `CODEC`: zstd (default), best, snappy, gzip or none")
 			f.Func("sort", "the `ORDER` of the rows: hilbert (default) or none", func(order string) error {
 				if options.KeepOrder = order == "none"; !options.KeepOrder && order != "hilbert" {
 					return errors.New("give hilbert or none")
@@ -96,47 +62,27 @@ func addConvertFlags(command *cobra.Command, run *conversion) {
 				return nil
 			})
 			f.IntVar(&options.RowGroupRows, "row-group-rows", 0, "put at most `N` rows in a row group")
-			f.Func(
-				"row-group-size",
-				"make row groups of about this `SIZE` in the file, such as 8MiB",
-				sizeFlag(&options.RowGroupBytes),
-			)
+			f.Func("row-group-size", "make row groups of about this `SIZE` in the file, such as 8MiB",
+				sizeFlag(&options.RowGroupBytes))
 		}},
 		flagGroup{"Dataset output (OUTPUT is then a folder)", func(f *pflag.FlagSet) {
-			f.Func(
-				"max-file-size",
-				"write files of at most this `SIZE`, each a compact area",
-				sizeFlag(&options.MaxFileBytes),
-			)
-			f.Func(
-				"partition-by",
-				"write a hive folder for each value of these `COLUMNS`",
-				listFlag(&options.PartitionBy),
-			)
-			f.StringVar(
-				&options.Release,
-				"release",
-				"",
-				"publish into a new folder of this `NAME`, and make it the latest",
-			)
+			f.Func("max-file-size", "write files of at most this `SIZE`, each a compact area",
+				sizeFlag(&options.MaxFileBytes))
+			f.Func("partition-by", "write a hive folder for each value of these `COLUMNS`",
+				listFlag(&options.PartitionBy))
+			f.StringVar(&options.Release, "release", "",
+				"publish into a new folder of this `NAME`, and make it the latest")
 			f.IntVar(&options.Keep, "keep", 0, "then remove all but the newest `N` releases")
 		}},
 		flagGroup{"Running", func(f *pflag.FlagSet) {
-			f.Func(
-				"memory",
-				"use at most this `SIZE` of memory (default half of the machine's or container's)",
-				sizeFlag(&options.Memory),
-			)
+			f.Func("memory", "use at most this `SIZE` of memory (default half of the machine's or container's)",
+				sizeFlag(&options.Memory))
 			f.IntVar(&options.Threads, "threads", 0, "use `N` cores (default all)")
 			f.StringVar(&options.TempDir, "tmp-dir", "", "the `FOLDER` for rows that do not fit in memory")
 			f.StringVar(&run.page.location, "html", "", "write an interactive page of before and after to `FILE`")
 			f.BoolVar(&run.asJSON, "json", false, "print the report as one line of JSON")
-			f.BoolVar(
-				&run.quiet,
-				"quiet",
-				false,
-				"print no report but that of --json (default for a database without a terminal)",
-			)
+			f.BoolVar(&run.quiet, "quiet", false,
+				"print no report but that of --json (default for a database without a terminal)")
 		}},
 	)
 }

@@ -75,9 +75,8 @@ func TestDatasetIsInspectedAndReadBack(t *testing.T) {
 		if failed := failedRules(t, location, validate.Options{}); failed != nil {
 			t.Errorf("%s fails %v", location, failed)
 		}
-		if back := must(
-			convert.Run(t.Context(), convert.From(location), "back.parquet", convert.Options{Overwrite: true}),
-		); back.Rows != 20_000 {
+		back := must(convert.Run(t.Context(), convert.From(location), "back.parquet", convert.Options{Overwrite: true}))
+		if back.Rows != 20_000 {
 			t.Errorf("%s was read as %d rows", location, back.Rows)
 		}
 	}
@@ -99,12 +98,24 @@ func TestDamageToADatasetIsReported(t *testing.T) {
 		inspect  string
 		readable bool
 	}{
-		"missing":  {func() error { return os.Remove(first) }, []string{"files-exist"}, "it is missing", false},
-		"unlisted": {func() error { return os.Link(first, "out/data/copy.parquet") }, []string{"files-listed"}, "does not list", true},
-		"cut":      {func() error { return os.Truncate(first, 100) }, []string{"parquet", "files-match", "checksums"}, "100 bytes", false},
-		"rows":     {edit("out/collection.json", `"table:row_count":`, `"table:row_count":1`), []string{"files-match"}, "rows, and the manifest", true},
-		"box":      {edit("out/collection.json", `"proj:bbox":[-`, `"proj:bbox":[-1`), []string{"files-match"}, "its box", true},
-		"a byte":   {edit(first, "geoparq version", "Geoparq version"), []string{"checksums"}, "nothing to do", true},
+		"missing": {func() error { return os.Remove(first) }, []string{"files-exist"}, "it is missing", false},
+		"unlisted": {
+			func() error { return os.Link(first, "out/data/copy.parquet") },
+			[]string{"files-listed"}, "does not list", true,
+		},
+		"cut": {
+			func() error { return os.Truncate(first, 100) },
+			[]string{"parquet", "files-match", "checksums"}, "100 bytes", false,
+		},
+		"rows": {
+			edit("out/collection.json", `"table:row_count":`, `"table:row_count":1`),
+			[]string{"files-match"}, "rows, and the manifest", true,
+		},
+		"box": {
+			edit("out/collection.json", `"proj:bbox":[-`, `"proj:bbox":[-1`),
+			[]string{"files-match"}, "its box", true,
+		},
+		"a byte": {edit(first, "geoparq version", "Geoparq version"), []string{"checksums"}, "nothing to do", true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
@@ -121,13 +132,8 @@ func TestDamageToADatasetIsReported(t *testing.T) {
 			if text := succeed(t, "inspect", "out"); !strings.Contains(text, c.inspect) {
 				t.Errorf("inspect printed %s", text)
 			}
-			if back, err := convert.Run(
-				t.Context(),
-				convert.From("out"),
-				"back.parquet",
-				convert.Options{},
-			); (err == nil) != c.readable ||
-				err == nil && back.Rows != 2 {
+			back, err := convert.Run(t.Context(), convert.From("out"), "back.parquet", convert.Options{})
+			if (err == nil) != c.readable || err == nil && back.Rows != 2 {
 				t.Errorf("reading it gave %d rows and %v", back.Rows, err)
 			}
 		})
@@ -138,18 +144,23 @@ const readPartitions = `
 import json, duckdb, geopandas, pyarrow.dataset as ds, pyarrow.parquet as pq
 data = sys.argv[1]
 duck = duckdb.execute("SELECT key FROM read_parquet(?) ORDER BY id", [data + "/**/*.parquet"]).fetchall()
+hive = ds.HivePartitioning.discover
+frame = geopandas.read_parquet(data, partitioning=hive()).sort_values("id")
 print(json.dumps({
     "DuckDB": [key for key, in duck],
     "pyarrow.dataset": ds.dataset(data, partitioning="hive").to_table().sort_by("id")["key"].to_pylist(),
-    "pyarrow.parquet": pq.read_table(data, partitioning=ds.HivePartitioning.discover()).sort_by("id")["key"].to_pylist(),
-    "GeoPandas": [key if isinstance(key, str) else None for key in geopandas.read_parquet(data, partitioning=ds.HivePartitioning.discover()).sort_values("id")["key"]],
+    "pyarrow.parquet": pq.read_table(data, partitioning=hive()).sort_by("id")["key"].to_pylist(),
+    "GeoPandas": [key if isinstance(key, str) else None for key in frame["key"]],
 }))
 `
 
 func TestPartitionValuesReadBackExactly(t *testing.T) {
 	t.Chdir(t.TempDir())
 	var keys []*string
-	for _, key := range []string{"a/b", "..", ".", "../../up", "k=v", "100%", "%2F", "Zürich 東京", "", "NULL", "null", " a b+", `c:\d`, "_x", "*?[", "A", "a"} {
+	for _, key := range []string{
+		"a/b", "..", ".", "../../up", "k=v", "100%", "%2F", "Zürich 東京", "", "NULL", "null",
+		" a b+", `c:\d`, "_x", "*?[", "A", "a",
+	} {
 		keys = append(keys, &key)
 	}
 	keys = append(keys, nil)
@@ -161,10 +172,8 @@ geopandas.GeoDataFrame({"id": ids, "key": keys}, geometry=shapely.points(ids, id
 `
 	testenv.Python(t, "geopandas", writeKeys, string(must(json.Marshal(keys))))
 	succeed(t, "convert", "in.parquet", "out", "--partition-by", "key", "--verify")
-	if files := must(
-		filepath.Glob("out/data/key=*/*.parquet"),
-	); len(files) != len(keys) ||
-		failedRules(t, "out", validate.Options{}) != nil {
+	files := must(filepath.Glob("out/data/key=*/*.parquet"))
+	if len(files) != len(keys) || failedRules(t, "out", validate.Options{}) != nil {
 		t.Errorf("the files are %q", files)
 	}
 	succeed(t, "convert", "out", "again", "--partition-by", "key")
@@ -194,7 +203,9 @@ print(pq.read_table("out/data").num_rows, len(frame), frame.crs.to_string(), fra
 	orFatal(t, os.WriteFile("grid.csv", []byte("id,zone,x,y\n"+rows.String()), 0o666))
 	for want, args := range map[string][]string{
 		"20000 20000 OGC:CRS84 20000": {"in.csv", "out", "--max-file-size", "200kB"},
-		"3000 3000 EPSG:27700 3000":   {"grid.csv", "out", "--partition-by", "zone", "--max-file-size", "20kB", "--crs", "EPSG:27700"},
+		"3000 3000 EPSG:27700 3000": {
+			"grid.csv", "out", "--partition-by", "zone", "--max-file-size", "20kB", "--crs", "EPSG:27700",
+		},
 	} {
 		succeed(t, append([]string{"convert", "--overwrite"}, args...)...)
 		if got := string(testenv.Python(t, "geopandas", script)); got != want {

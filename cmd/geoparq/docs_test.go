@@ -141,7 +141,8 @@ func writeInputsOf(t *testing.T, command string) {
 			}
 			outputIn(t, ".", testenv.Program(t, "ogr2ogr"), args...)
 		default:
-			const feature = `{"type":"Feature","properties":{"name":"York"},"geometry":{"type":"Point","coordinates":[-1.09,53.96]}}`
+			const feature = `{"type":"Feature","properties":{"name":"York"},` +
+				`"geometry":{"type":"Point","coordinates":[-1.09,53.96]}}`
 			orFatal(t, os.WriteFile(name, []byte(feature+"\n"), 0o666))
 		}
 	}

@@ -28,10 +28,8 @@ func addFlags(command *cobra.Command, groups ...flagGroup) {
 		group.define(set)
 		command.Flags().AddFlagSet(set)
 		set.VisitAll(func(f *pflag.Flag) {
-			_ = command.RegisterFlagCompletionFunc(
-				f.Name,
-				completeValue(f),
-			) // it fails only for an unknown or repeated flag
+			// This fails only for an unknown or repeated flag.
+			_ = command.RegisterFlagCompletionFunc(f.Name, completeValue(f))
 		})
 		fmt.Fprintf(&listing, "\n%s:\n%s", group.title, plainSwitches(set.FlagUsagesWrapped(110)))
 		set.VisitAll(refuseRepeats)
@@ -75,10 +73,8 @@ func suggestFlag(command *cobra.Command, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		var names []string
 		command.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
-		typed := cmp.Or(
-			unknown.GetSpecifiedShortnames(),
-			unknown.GetSpecifiedName(),
-		) // the first for one dash, as in GDAL's -overwrite
+		// Short names are what follows one dash, as in GDAL's -overwrite.
+		typed := cmp.Or(unknown.GetSpecifiedShortnames(), unknown.GetSpecifiedName())
 		if name := suggest.Closest(typed, names); name != "" {
 			return fmt.Errorf("%w; did you mean --%s?", err, name)
 		}

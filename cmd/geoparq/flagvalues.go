@@ -43,9 +43,8 @@ func boxFlag(box **geo.Box) func(string) error {
 			v = append(v, n)
 		}
 		if len(v) != 4 || slices.ContainsFunc(v, math.IsNaN) || v[1] > v[3] {
-			return errors.New(
-				"give xmin,ymin,xmax,ymax, with ymin at most ymax; xmin above xmax crosses the antimeridian",
-			)
+			return errors.New("give xmin,ymin,xmax,ymax, with ymin at most ymax; " +
+				"xmin above xmax crosses the antimeridian")
 		}
 		*box = &geo.Box{XMin: v[0], YMin: v[1], XMax: v[2], YMax: v[3]}
 		return nil

@@ -52,26 +52,27 @@ A DATASET is a folder that convert wrote, or its collection.json.`,
 	}
 	addFlags(command, flagGroup{"Queries", func(f *pflag.FlagSet) {
 		f.Func("bbox", "tell what the window `XMIN,YMIN,XMAX,YMAX` fetches, in the file's CRS", boxFlag(&options.BBox))
-		f.Func(
-			"sample",
-			"`WHEN` to read a sample of the rows: auto (default), always or never",
-			func(when string) error {
-				var ok bool
-				choices := map[string]inspect.Sampling{
-					"auto":   inspect.SampleIfNeeded,
-					"always": inspect.SampleAlways,
-					"never":  inspect.SampleNever,
-				}
-				if options.Sampling, ok = choices[when]; !ok {
-					return errors.New("give auto, always or never")
-				}
-				return nil
-			},
-		)
+		f.Func("sample", "`WHEN` to read a sample of the rows: auto (default), always or never",
+			samplingFlag(&options.Sampling))
 	}}, flagGroup{"Output", func(f *pflag.FlagSet) {
 		f.StringVar(&page.location, "html", "", "write an interactive page to `FILE`")
 		f.BoolVar(&page.overwrite, "overwrite", false, "replace that page if it exists")
 		f.BoolVar(&asJSON, "json", false, "print the report as one line of JSON")
 	}})
 	return command
+}
+
+func samplingFlag(sampling *inspect.Sampling) func(string) error {
+	choices := map[string]inspect.Sampling{
+		"auto":   inspect.SampleIfNeeded,
+		"always": inspect.SampleAlways,
+		"never":  inspect.SampleNever,
+	}
+	return func(when string) error {
+		var ok bool
+		if *sampling, ok = choices[when]; !ok {
+			return errors.New("give auto, always or never")
+		}
+		return nil
+	}
 }

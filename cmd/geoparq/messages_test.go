@@ -15,13 +15,16 @@ func TestPasswordsAreNotPrinted(t *testing.T) {
 	t.Chdir(t.TempDir())
 	orFatal(t, os.WriteFile("in.csv", []byte(onePoint), 0o666))
 	for _, address := range []string{
-		"postgresql://u:SECRET@127.0.0.1/db", "postgresql://u:a SECRET@127.0.0.1/db", `postgres://u:SECRET"/?x@127.0.0.1/db`,
+		"postgresql://u:SECRET@127.0.0.1/db", "postgresql://u:a SECRET@127.0.0.1/db",
+		`postgres://u:SECRET"/?x@127.0.0.1/db`,
 		"PG:host=127.0.0.1 password='a SECRET'", "host=127.0.0.1 password=SECRET", "mysql://u:SECRET@127.0.0.1/db",
 	} {
 		for _, args := range [][]string{
 			{"convert", "in.csv", address}, {"convert", "in.csv", "-o", address, "--release", "v1"},
-			{"convert", "in.csv", "out.parquet", "--rejects", address}, {"convert", "in.csv", "out.parquet", "--html=" + address},
-			{"convert", "in.csv", "out.parquet", "--threads", address}, {"convert", "in.csv", "out.parquet", "--crs", address},
+			{"convert", "in.csv", "out.parquet", "--rejects", address},
+			{"convert", "in.csv", "out.parquet", "--html=" + address},
+			{"convert", "in.csv", "out.parquet", "--threads", address},
+			{"convert", "in.csv", "out.parquet", "--crs", address},
 			{"inspect", address}, {"validate", address}, {address},
 		} {
 			if out, err := geoparq(t, args...).CombinedOutput(); err == nil || strings.Contains(string(out), "SECRET") {

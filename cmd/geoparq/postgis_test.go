@@ -39,10 +39,9 @@ func TestPostGIS(t *testing.T) {
 	expect := func(cmd *exec.Cmd, exit int, want string) string {
 		t.Helper()
 		out, _ := cmd.CombinedOutput()
-		if text := string(
-			out,
-		); cmd.ProcessState.ExitCode() != exit || !strings.Contains(text, want) || want == "" && text != "" ||
-			strings.Contains(text, db.Server.Password) {
+		text := string(out)
+		printed := strings.Contains(text, want) && (want != "" || text == "")
+		if cmd.ProcessState.ExitCode() != exit || !printed || strings.Contains(text, db.Server.Password) {
 			t.Errorf(
 				"%q: exit code %d, and %q; want %d and %q",
 				cmd.Args,
@@ -71,12 +70,8 @@ func TestPostGIS(t *testing.T) {
 	expect(export(db.URL), 1, "public.parcels")
 	expect(export(db.URL, "--table=parcels", "--min-rows=20000"), 0, "")
 	expect(export(db.URL, "--table=parcels", "--quiet=false"), 0, "20,000")
-	if line := expect(
-		export(db.URL, "--table=parcels", "--json"),
-		0,
-		"20000",
-	); !json.Valid([]byte(line)) ||
-		strings.Count(line, "\n") != 1 {
+	line := expect(export(db.URL, "--table=parcels", "--json"), 0, "20000")
+	if !json.Valid([]byte(line)) || strings.Count(line, "\n") != 1 {
 		t.Errorf("--json printed %q", line)
 	}
 	expect(export(db.URL, "--table=measured"), 0, "GeoParquet 2.0")
@@ -130,9 +125,8 @@ func TestPostGIS(t *testing.T) {
 		"terminated":             func(cmd *exec.Cmd) { _ = cmd.Process.Signal(syscall.SIGTERM) },
 	} {
 		interrupt(want, stop)
-		db.Await(
-			"NOT EXISTS (SELECT" + postgres.Exports + ")",
-		) // the lock is still held, so only a cancellation ends the query
+		// The lock is still held, so only a cancellation ends the query.
+		db.Await("NOT EXISTS (SELECT" + postgres.Exports + ")")
 	}
 
 	// Logging in as libpq does.
@@ -143,7 +137,9 @@ func TestPostGIS(t *testing.T) {
 		fmt.Sprintf("[gis]\ndbname=%s\nuser=postgres\npassword=%s\n", db.Name, db.Server.Password),
 	)
 	for location, variables := range map[string][]string{
-		"postgresql://":                                                {"PGUSER=postgres", "PGDATABASE=" + db.Name, "PGPASSWORD=" + db.Server.Password},
+		"postgresql://": {
+			"PGUSER=postgres", "PGDATABASE=" + db.Name, "PGPASSWORD=" + db.Server.Password,
+		},
 		"postgres://postgres@/" + db.Name:                              {"PGPASSFILE=" + settings + "/.pgpass"},
 		"PG:user=postgres dbname=" + db.Name:                           {"HOME=" + settings},
 		"postgresql://?service=gis":                                    {"PGSERVICEFILE=" + settings + "/services"},

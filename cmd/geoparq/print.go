@@ -42,8 +42,8 @@ func hideSecrets(message string, arguments []string) string {
 			_, argument, _ = strings.Cut(argument, "=")
 		}
 		if shown := store.Display(argument); shown != argument {
-			message = strings.NewReplacer(strconv.Quote(argument), strconv.Quote(shown), argument, shown).
-				Replace(message)
+			redactor := strings.NewReplacer(strconv.Quote(argument), strconv.Quote(shown), argument, shown)
+			message = redactor.Replace(message)
 		}
 	}
 	return message

@@ -49,7 +49,8 @@ func TestInterruptedRunLeavesTheOldOutput(t *testing.T) {
 		"interrupt": {func(t *testing.T) *exec.Cmd { return signalHalfway(t, syscall.SIGINT) }, 1, 0},
 		"kill":      {func(t *testing.T) *exec.Cmd { return signalHalfway(t, syscall.SIGKILL) }, -1, 1},
 		"full disk": {func(t *testing.T) *exec.Cmd {
-			cmd := exec.CommandContext(t.Context(), "sh", "-c", "ulimit -f 64 && exec geoparq convert in.csv out.parquet --overwrite")
+			const script = "ulimit -f 64 && exec geoparq convert in.csv out.parquet --overwrite"
+			cmd := exec.CommandContext(t.Context(), "sh", "-c", script)
 			if out, _ := cmd.CombinedOutput(); !strings.Contains(string(out), "out.parquet: file too large") {
 				t.Errorf("it printed %q", out)
 			}
@@ -65,19 +66,14 @@ func TestInterruptedRunLeavesTheOldOutput(t *testing.T) {
 				t.Fatal(err)
 			}
 			exit := c.run(t).ProcessState.ExitCode()
-			if files := must(
-				os.ReadDir("."),
-			); exit != c.exit || len(files) != 2+c.strays ||
-				string(must(os.ReadFile("out.parquet"))) != "old" {
+			files := must(os.ReadDir("."))
+			if exit != c.exit || len(files) != 2+c.strays || string(must(os.ReadFile("out.parquet"))) != "old" {
 				t.Errorf("exit code %d, and files %v", exit, files)
 			}
 			must(geoparq(t, "convert", "in.csv", "out.parquet", "--overwrite").Output())
-			if files, info := must(
-				os.ReadDir("."),
-			), must(
-				os.Stat("out.parquet"),
-			); len(files) != 2 || info.Size() < 1000 ||
-				info.Mode().Perm() != 0o600 {
+			files = must(os.ReadDir("."))
+			info := must(os.Stat("out.parquet"))
+			if len(files) != 2 || info.Size() < 1000 || info.Mode().Perm() != 0o600 {
 				t.Errorf("the next run left %v, and an output of %d bytes and mode %v", files, info.Size(), info.Mode())
 			}
 		})

@@ -44,10 +44,13 @@ db.load_extension(packaged[0] if packaged else "httpfs")
 `
 
 const queryWithDuckDB = queryPrelude + loadHTTPFS + `
-db.execute("CREATE SECRET (TYPE s3, KEY_ID ?, SECRET ?, ENDPOINT ?, URL_STYLE 'path', USE_SSL false, REGION 'us-east-1')",
+db.execute("CREATE SECRET (TYPE s3, KEY_ID ?, SECRET ?, ENDPOINT ?, "
+           "URL_STYLE 'path', USE_SSL false, REGION 'us-east-1')",
            [os.environ["AWS_ACCESS_KEY_ID"], os.environ["AWS_SECRET_ACCESS_KEY"], endpoint])
-[(pattern,)] = db.execute("""SELECT content->>'geoparq:glob' FROM read_text(?)""", [prefix + "/collection.json"]).fetchall()
-rows = db.execute(f"FROM '{prefix}/{pattern}' WHERE bbox.xmin <= {x1} AND bbox.xmax >= {x0} AND bbox.ymin <= {y1} AND bbox.ymax >= {y0}")
+[(pattern,)] = db.execute("""SELECT content->>'geoparq:glob' FROM read_text(?)""",
+                          [prefix + "/collection.json"]).fetchall()
+rows = db.execute(f"FROM '{prefix}/{pattern}' "
+                  f"WHERE bbox.xmin <= {x1} AND bbox.xmax >= {x0} AND bbox.ymin <= {y1} AND bbox.ymax >= {y0}")
 at = [column[0] for column in rows.description].index("geometry")
 show([row[at] for row in rows.fetchall()])
 `
@@ -55,7 +58,9 @@ show([row[at] for row in rows.fetchall()])
 const queryWithGDAL = queryPrelude + `
 from osgeo import gdal
 gdal.UseExceptions()
-for name, value in {"AWS_S3_ENDPOINT": endpoint, "AWS_HTTPS": "NO", "AWS_VIRTUAL_HOSTING": "FALSE", "AWS_REGION": "us-east-1", "CPL_AWS_AUTODETECT_EC2": "NO"}.items():
+settings = {"AWS_S3_ENDPOINT": endpoint, "AWS_HTTPS": "NO", "AWS_VIRTUAL_HOSTING": "FALSE",
+            "AWS_REGION": "us-east-1", "CPL_AWS_AUTODETECT_EC2": "NO"}
+for name, value in settings.items():
     gdal.SetConfigOption(name, value)
 source = gdal.OpenEx("PARQUET:" + prefix.replace("s3://", "/vsis3/") + "/v1/data", gdal.OF_VECTOR)
 layer = source.GetLayer(0)

@@ -42,12 +42,8 @@ func TestDaysAgreeWithPackageTime(t *testing.T) {
 		for month := 1; month <= 12; month++ {
 			for _, day := range []int{1, 28, 29, 30, 31, 32} {
 				want := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-				if got, ok := celltext.Days(
-					year,
-					month,
-					day,
-				); ok != (want.Day() == day) ||
-					ok && int64(got)*86400 != want.Unix() {
+				got, ok := celltext.Days(year, month, day)
+				if ok != (want.Day() == day) || ok && int64(got)*86400 != want.Unix() {
 					t.Fatalf("%d-%d-%d: got %d, %v", year, month, day, got, ok)
 				}
 			}
@@ -59,11 +55,8 @@ func TestDaysAgreeWithPackageTime(t *testing.T) {
 func agreesWithStrconv(t rapid.TB, text string) {
 	want, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
 	got, ok := celltext.Float([]byte(text + "12345678")[:len(text)])
-	if decimal := !strings.ContainsAny(
-		text,
-		"xXnN_",
-	); ok != (err == nil && decimal) ||
-		ok && math.Float64bits(got) != math.Float64bits(want) {
+	decimal := !strings.ContainsAny(text, "xXnN_")
+	if ok != (err == nil && decimal) || ok && math.Float64bits(got) != math.Float64bits(want) {
 		t.Fatalf("%q: got %v, %v; want %v, %v", text, got, ok, want, err)
 	}
 	whole, err := strconv.ParseInt(text, 10, 64)
@@ -78,7 +71,9 @@ func TestNumbersAgreeWithStrconv(t *testing.T) {
 }
 
 func TestLongFractions(t *testing.T) {
-	for _, tie := range []string{"9007199254740993", "9007199254740995", "4503599627370496.5", "4503599627370497.5", "4503599627370496.501"} {
+	for _, tie := range []string{
+		"9007199254740993", "9007199254740995", "4503599627370496.5", "4503599627370497.5", "4503599627370496.501",
+	} {
 		agreesWithStrconv(t, tie)
 	}
 	state := uint64(1)
@@ -100,7 +95,9 @@ func TestLongFractions(t *testing.T) {
 }
 
 func FuzzValue(f *testing.F) {
-	for _, seed := range []string{"true", "-12", "1,5", "52.558898925781251e-3", "2020-02-29", "2020-02-29 23:59:59.25+01:30"} {
+	for _, seed := range []string{
+		"true", "-12", "1,5", "52.558898925781251e-3", "2020-02-29", "2020-02-29 23:59:59.25+01:30",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -22,25 +22,7 @@ type decimal struct {
 }
 
 var powersOfTen = [...]uint64{
-	1,
-	1e1,
-	1e2,
-	1e3,
-	1e4,
-	1e5,
-	1e6,
-	1e7,
-	1e8,
-	1e9,
-	1e10,
-	1e11,
-	1e12,
-	1e13,
-	1e14,
-	1e15,
-	1e16,
-	1e17,
-	1e18,
+	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18,
 }
 
 // scan reads a whole cell as a decimal number, and reports whether it is one.
@@ -113,8 +95,8 @@ func valueOf(word uint64) uint64 {
 	return word * (10000<<32 + 1) >> 32
 }
 
-// shortDigits returns the digits of text for [valueOf], if it is one to eight digits and nothing else, as most numbers
-// are.
+// shortDigits returns the digits of text for [valueOf],
+// if it is one to eight digits and nothing else, as most numbers are.
 func shortDigits(text []byte) (word uint64, ok bool) {
 	if uint(len(text)-1) >= 8 || cap(text) < 8 {
 		return 0, false
@@ -156,9 +138,8 @@ func (d *decimal) float(text []byte) (float64, bool) {
 	}
 	sign := uint64(count(d.negative)) << 63
 	if d.mantissa < 1<<53 { // both numbers are exact, so the one rounding is the right one
-		return math.Float64frombits(
-			sign | math.Float64bits(float64(int64(d.mantissa))/float64(int64(powersOfTen[-d.exponent]))),
-		), true
+		magnitude := float64(int64(d.mantissa)) / float64(int64(powersOfTen[-d.exponent]))
+		return math.Float64frombits(sign | math.Float64bits(magnitude)), true
 	}
 	quotient, shift := d.divide()
 	return math.Float64frombits(sign | (math.Float64bits(float64(quotient)) - uint64(shift)<<52)), true

@@ -35,17 +35,13 @@ func (d *decimal) fitsDouble(text []byte) bool {
 	if d.separator != 0 { // zeros that pad a fraction say nothing
 		typed = typed[:max(len(bytes.TrimRight(typed, "0")), len(typed)-(d.digits-d.whole))]
 	}
-	if bytes.Equal(
-		typed,
-		significantDigits(printedSpace[:0], strconv.AppendFloat(printedSpace[:0], v, 'e', len(typed)-1, 64)),
-	) {
+	nearest := strconv.AppendFloat(printedSpace[:0], v, 'e', len(typed)-1, 64)
+	if bytes.Equal(typed, significantDigits(printedSpace[:0], nearest)) {
 		return true
 	}
 	// The shortest digits that name a double are not always the nearest ones.
-	return bytes.Equal(
-		typed,
-		significantDigits(printedSpace[:0], strconv.AppendFloat(printedSpace[:0], v, 'e', -1, 64)),
-	)
+	shortest := strconv.AppendFloat(printedSpace[:0], v, 'e', -1, 64)
+	return bytes.Equal(typed, significantDigits(printedSpace[:0], shortest))
 }
 
 // significantDigits appends the digits of a number's mantissa from the first that is not zero. It can work in place.

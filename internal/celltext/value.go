@@ -38,11 +38,8 @@ func Parser(t geo.Type) geo.Conversion {
 	case geo.Int16, geo.Int32:
 		return func(dst, text []byte) ([]byte, error) {
 			v, ok := Int(text)
-			return result(
-				le.AppendUint32(dst, uint32(v)),
-				text,
-				ok && v == int64(int32(v)) && (t == geo.Int32 || v == int64(int16(v))),
-			)
+			ok = ok && v == int64(int32(v)) && (t == geo.Int32 || v == int64(int16(v)))
+			return result(le.AppendUint32(dst, uint32(v)), text, ok)
 		}
 	case geo.Int64:
 		return func(dst, text []byte) ([]byte, error) {
@@ -63,22 +60,16 @@ func Parser(t geo.Type) geo.Conversion {
 				ok = err == nil && (math.IsNaN(v) || math.IsInf(v, 0))
 			}
 			if t == geo.Float32 {
-				return result(
-					le.AppendUint32(dst, math.Float32bits(float32(v))),
-					text,
-					ok && math.IsInf(float64(float32(v)), 0) == math.IsInf(v, 0),
-				)
+				ok = ok && math.IsInf(float64(float32(v)), 0) == math.IsInf(v, 0)
+				return result(le.AppendUint32(dst, math.Float32bits(float32(v))), text, ok)
 			}
 			return result(le.AppendUint64(dst, math.Float64bits(v)), text, ok)
 		}
 	case geo.Date:
 		return func(dst, text []byte) ([]byte, error) {
 			micros, fits := parseMoment(text)
-			return result(
-				le.AppendUint32(dst, uint32(micros/microsPerDay)),
-				text,
-				fits&localTime != 0 && micros%microsPerDay == 0,
-			)
+			isDate := fits&localTime != 0 && micros%microsPerDay == 0
+			return result(le.AppendUint32(dst, uint32(micros/microsPerDay)), text, isDate)
 		}
 	case geo.Time:
 		return func(dst, text []byte) ([]byte, error) {

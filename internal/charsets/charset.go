@@ -32,10 +32,8 @@ func LookUp(name string) (Charset, error) {
 	}
 	switch e {
 	case nil:
-		return Charset{}, fmt.Errorf(
-			"unknown encoding %q; give Options.Input.Encoding a name such as utf-8, windows-1252, latin1 or shift_jis",
-			name,
-		)
+		return Charset{}, fmt.Errorf("unknown encoding %q; "+
+			"give Options.Input.Encoding a name such as utf-8, windows-1252, latin1 or shift_jis", name)
 	case unicode.UTF8:
 		return Charset{}, nil
 	}
@@ -67,10 +65,8 @@ func (c Charset) Invalid() error {
 	if c.IsUTF8() {
 		name = "UTF-8"
 	}
-	return fmt.Errorf(
-		"the text is not valid %s; name the file's character set with Options.Input.Encoding, such as windows-1252",
-		name,
-	)
+	return fmt.Errorf("the text is not valid %s; "+
+		"name the file's character set with Options.Input.Encoding, such as windows-1252", name)
 }
 
 // Decode returns the stream as UTF-8, not yet checked, without any byte order mark.
@@ -81,8 +77,8 @@ func Decode(stream io.Reader, encoding string) (io.Reader, Charset, error) {
 		return nil, Charset{}, err
 	}
 	length, declared := ByteOrderMark(head[:n])
-	if encoding == "" ||
-		length == 2 && strings.EqualFold(encoding, "utf-16") { // that name leaves the order to the mark
+	// The name utf-16 leaves the order to the mark.
+	if encoding == "" || length == 2 && strings.EqualFold(encoding, "utf-16") {
 		encoding = declared
 	}
 	var charset Charset

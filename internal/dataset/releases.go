@@ -31,10 +31,8 @@ func (m *Manifest) admits(name string) error {
 		return fmt.Errorf("it has a release %s, and a release is never replaced; "+
 			"choose another name with Options.Release", name)
 	case slices.Contains(m.retired, name):
-		return fmt.Errorf(
-			"its old release %s is not yet wholly removed; choose another name with Options.Release",
-			name,
-		)
+		return fmt.Errorf("its old release %s is not yet wholly removed; choose another name with Options.Release",
+			name)
 	}
 	return nil
 }
@@ -80,9 +78,8 @@ func (d *Draft) writeTop(ctx context.Context, top *Manifest) error {
 	return nil
 }
 
-// removeRetired removes the releases that Options.Keep has dropped. They stay named in the manifest until they are
-// gone,
-// so that the next run finishes what this one cannot.
+// removeRetired removes the releases that Options.Keep has dropped.
+// They stay named in the manifest until they are gone, so that the next run finishes what this one cannot.
 func (d *Draft) removeRetired(ctx context.Context, top *Manifest) {
 	var left []string
 	for _, name := range top.retired {

@@ -44,7 +44,8 @@ func (s *remoteSite) checkVacant(ctx context.Context) error {
 	for _, e := range entries {
 		if !strings.HasPrefix(e.Path, journalFolder+"/") {
 			return fmt.Errorf("it holds %q, and a dataset needs an empty prefix; "+
-				"choose another, or a new folder below it with Options.Release NAME", path.Join(s.options.Release, e.Path))
+				"choose another, or a new folder below it with Options.Release NAME",
+				path.Join(s.options.Release, e.Path))
 		}
 	}
 	return err

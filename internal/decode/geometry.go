@@ -122,7 +122,8 @@ func (r *Rows) ReplaceGeometry(column int, wkb []byte) error {
 // WithRemedy adds to the error for a curve what can be done about it.
 func WithRemedy(err error) error {
 	if errors.Is(err, geo.ErrCurve) {
-		const remedy = "turn them into lines first (Options.PostGIS.Linearize for PostGIS, or ogr2ogr -nlt CONVERT_TO_LINEAR)"
+		const remedy = "turn them into lines first " +
+			"(Options.PostGIS.Linearize for PostGIS, or ogr2ogr -nlt CONVERT_TO_LINEAR)"
 		return fmt.Errorf("%w; %s", err, remedy)
 	}
 	return err

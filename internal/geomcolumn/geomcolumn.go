@@ -35,17 +35,16 @@ var (
 
 // Find returns the columns that the options name. Without those it takes the first of these that exists:
 // a column that holds geometries, the plainest pair of longitude and latitude, the plainest pair
-// of projected coordinates, and a column named as geometries are. holdsGeometry judges a column by a sample of its
-// values.
+// of projected coordinates, and a column named as geometries are.
+// holdsGeometry judges a column by a sample of its values.
 func Find(names []string, holdsGeometry func(column int) bool, options Named) (Geometry, error) {
 	g, err := findIn2D(names, holdsGeometry, options)
 	if err != nil || options.Z == "" {
 		return g, err
 	}
 	if g.Column != None {
-		return g, errors.New(
-			"Options.Input.Z goes with coordinate columns; name them with Options.Input.X and Options.Input.Y",
-		)
+		return g, errors.New("Options.Input.Z goes with coordinate columns; " +
+			"name them with Options.Input.X and Options.Input.Y")
 	}
 	g.Z, err = suggest.Find("column", "Options.Input.Z", options.Z, names)
 	return g, err
@@ -105,27 +104,15 @@ func findIn2D(names []string, holdsGeometry func(int) bool, options Named) (g Ge
 		g.Column, err = onlyColumn(named, names)
 		return g, err
 	}
-	return g, fmt.Errorf(
-		"%w among the columns %s; name it with Options.Input.Geometry, or its coordinates with Options.Input.X and Options.Input.Y",
-		ErrNoGeometry,
-		suggest.List(names),
-	)
+	return g, fmt.Errorf("%w among the columns %s; "+
+		"name it with Options.Input.Geometry, or its coordinates with Options.Input.X and Options.Input.Y",
+		ErrNoGeometry, suggest.List(names))
 }
 
 func isGeometryName(name string) bool {
 	switch strings.ToLower(name) {
-	case "geometry",
-		"geom",
-		"the_geom",
-		"wkt",
-		"ewkt",
-		"wkb",
-		"ewkb",
-		"geojson",
-		"wkb_geometry",
-		"geography",
-		"geog",
-		"shape":
+	case "geometry", "geom", "the_geom", "wkb_geometry", "geography", "geog", "shape",
+		"wkt", "ewkt", "wkb", "ewkb", "geojson":
 		return true
 	}
 	return false
@@ -153,11 +140,8 @@ func onlyPair(pairs []pair, names []string) error {
 	for _, p := range pairs[:min(len(pairs), 10)] {
 		tied = append(tied, suggest.Quote(names[p.x])+" and "+suggest.Quote(names[p.y]))
 	}
-	return fmt.Errorf(
-		"%w: %s; pick a pair with Options.Input.X and Options.Input.Y",
-		ErrTie,
-		strings.Join(tied, ", or "),
-	)
+	return fmt.Errorf("%w: %s; pick a pair with Options.Input.X and Options.Input.Y",
+		ErrTie, strings.Join(tied, ", or "))
 }
 
 // axisNames are the words for the two axes of one kind of coordinates, longest first.
@@ -258,8 +242,6 @@ func AppendPoint(dst []byte, p [3]float64) []byte {
 	if math.IsNaN(p[2]) {
 		return geo.AppendOrdinate(geo.AppendOrdinate(geo.AppendHeader(dst, geo.TypePoint), p[0]), p[1])
 	}
-	return geo.AppendOrdinate(
-		geo.AppendOrdinate(geo.AppendOrdinate(geo.AppendHeader(dst, geo.TypePoint+geo.WithZ), p[0]), p[1]),
-		p[2],
-	)
+	dst = geo.AppendHeader(dst, geo.TypePoint+geo.WithZ)
+	return geo.AppendOrdinate(geo.AppendOrdinate(geo.AppendOrdinate(dst, p[0]), p[1]), p[2])
 }

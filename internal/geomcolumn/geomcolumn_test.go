@@ -30,7 +30,11 @@ func TestFindGeometry(t *testing.T) {
 		{names: "max,may,longest,latest_id,plate", want: "found no geometry"},
 		{names: "lon,lat,longitude,latitude", want: "found more than one geometry"},
 		{names: "x,y", options: geomcolumn.Named{X: "x"}, want: "Options.Input.X and Options.Input.Y go together"},
-		{names: "x,y", options: geomcolumn.Named{X: "x", Y: "X"}, want: "Options.Input.X and Options.Input.Y name the same column"},
+		{
+			names:   "x,y",
+			options: geomcolumn.Named{X: "x", Y: "X"},
+			want:    "Options.Input.X and Options.Input.Y name the same column",
+		},
 		{names: "!g,h", options: geomcolumn.Named{Geometry: "g", Z: "h"}, want: "Options.Input.Z goes with"},
 	} {
 		marked, names := strings.Split(c.names, ","), strings.Split(strings.ReplaceAll(c.names, "!", ""), ",")

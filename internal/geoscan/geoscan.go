@@ -107,11 +107,8 @@ func (f *File) Primary(names []string, declared []parquetio.GeometryField, named
 	} else if nodes := f.Footer.Fields[place.Column].Nodes; mayHoldGeometry(nodes) {
 		c = &Column{Geometry: place, Parsed: true, footer: f.Footer}
 	} else {
-		return nil, fmt.Errorf(
-			"column %q is %s, which cannot hold a geometry; name another with Options.Input.Geometry",
-			names[place.Column],
-			parquetio.TypeName(nodes),
-		)
+		return nil, fmt.Errorf("column %q is %s, which cannot hold a geometry; "+
+			"name another with Options.Input.Geometry", names[place.Column], parquetio.TypeName(nodes))
 	}
 	return c, f.FindSRID(c)
 }

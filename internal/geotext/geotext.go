@@ -136,11 +136,8 @@ func (s *SRIDs) Check(row int, feed *decode.Feed) error {
 	case s.First != 0:
 		return fmt.Errorf("its SRID is %d, but that of earlier rows is %d; a column has one CRS", row, s.First)
 	case feed.CRS == nil:
-		return fmt.Errorf(
-			"its SRID is %d, but the first rows have none; if all are in that CRS, give Options.Input.CRS EPSG:%d",
-			row,
-			row,
-		)
+		return fmt.Errorf("its SRID is %d, but the first rows have none; "+
+			"if all are in that CRS, give Options.Input.CRS EPSG:%d", row, row)
 	}
 	declared, _ := crs.FromCode("EPSG", row) // Options.Input.CRS is how a private SRID is explained
 	feed.Override(declared)

@@ -122,10 +122,8 @@ func (j Job) asAsked(costs Costs) Choice {
 	}
 	limited := c.MaxBytes == limit && j.Bytes > limit
 	if limited && (j.GroupRows == 0 || j.Bytes/j.Rows*int64(j.GroupRows) > limit) {
-		c.Reason = fmt.Sprintf(
-			"smaller than asked, since Options.Memory leaves a group %s before compression",
-			size(limit),
-		)
+		c.Reason = fmt.Sprintf("smaller than asked, since Options.Memory leaves a group %s before compression",
+			size(limit))
 	}
 	return c
 }

@@ -60,8 +60,8 @@ func (l Locator) passedOver(files, chosen []*File) (paths []string) {
 	for _, f := range files {
 		name := strings.ToLower(f.Path)
 		stem := strings.TrimSuffix(name, f.extension)
-		isHiddenData := isHidden(f.Path) && l.byExtension(f.extension) != nil &&
-			!strings.HasPrefix(path.Base(name), "._")
+		isResourceFork := strings.HasPrefix(path.Base(name), "._")
+		isHiddenData := isHidden(f.Path) && l.byExtension(f.extension) != nil && !isResourceFork
 		isOwnTable := read[stem+".shp"] && (f.extension == ".dbf" || f.extension == ".xml")
 		if read[name] || f.Size == 0 || isOwnTable || isCompanion(f) && !isHiddenData {
 			continue

@@ -15,9 +15,8 @@ import (
 // choose picks from the files of a folder or archive.
 func (l Locator) choose(ctx context.Context, files []*File, layer string, depth int) ([]Input, error) {
 	if slices.ContainsFunc(files, isTableLog) {
-		return nil, errors.New(
-			"it is a Delta, Iceberg or Hudi table, whose files may hold deleted rows; export it to plain Parquet first",
-		)
+		return nil, errors.New("it is a Delta, Iceberg or Hudi table, whose files may hold deleted rows; " +
+			"export it to plain Parquet first")
 	}
 	if err := l.recognise(ctx, files); err != nil {
 		return nil, err
@@ -169,11 +168,8 @@ func ChooseLayer(named string, layers []string) (int, error) {
 		return suggest.Find("layer", "Options.Input.Layer", named, layers)
 	}
 	if len(layers) != 1 {
-		return 0, fmt.Errorf(
-			"it has %d layers: %s; pick one with Options.Input.Layer",
-			len(layers),
-			suggest.List(layers),
-		)
+		return 0, fmt.Errorf("it has %d layers: %s; pick one with Options.Input.Layer",
+			len(layers), suggest.List(layers))
 	}
 	return 0, nil
 }

@@ -19,10 +19,8 @@ const (
 
 func checkExpansion(packed, expanded uint64) error {
 	if expanded > freeExpansion && expanded/maxExpansion > packed {
-		return fmt.Errorf(
-			"it expands to more than %d times its size, which is the limit; unpack it first",
-			maxExpansion,
-		)
+		return fmt.Errorf("it expands to more than %d times its size, which is the limit; unpack it first",
+			maxExpansion)
 	}
 	return nil
 }
@@ -40,11 +38,8 @@ func decompressed(packed *File, zstandard bool) *File {
 		var r io.ReadCloser
 		if zstandard {
 			var d *zstd.Decoder
-			if d, err = zstd.NewReader(
-				s,
-				zstd.WithDecoderConcurrency(1),
-				zstd.WithDecoderMaxWindow(128<<20),
-			); err == nil {
+			d, err = zstd.NewReader(s, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
+			if err == nil {
 				r = d.IOReadCloser()
 			}
 		} else {

@@ -1,5 +1,5 @@
-// Package locate finds the files of an input in folders, archives and pipes, and opens them. It knows no format's
-// records.
+// Package locate finds the files of an input in folders, archives and pipes, and opens them.
+// It knows no format's records.
 package locate
 
 import (

@@ -99,12 +99,8 @@ func TestCancellationEndsTurns(t *testing.T) {
 
 func TestFor(t *testing.T) {
 	calls := make([]int, 100)
-	if err := parallel.For(
-		3,
-		len(calls),
-		func(i int) error { calls[i]++; return nil },
-	); err != nil || slices.Min(calls) != 1 ||
-		slices.Max(calls) != 1 {
+	err := parallel.For(3, len(calls), func(i int) error { calls[i]++; return nil })
+	if err != nil || slices.Min(calls) != 1 || slices.Max(calls) != 1 {
 		t.Errorf("got %v, %v", calls, err)
 	}
 	if err := parallel.For(3, 9, func(int) error { return io.ErrShortWrite }); !errors.Is(err, io.ErrShortWrite) {

@@ -54,9 +54,10 @@ func (e *Encoder) chunk(c *column) (meta format.ColumnMetaData, index pageIndex,
 		distinct, encoding = &e.dictionary.column, format.RLEDictionary
 		meta.Encoding = append(meta.Encoding, encoding)
 		header := format.PageHeader{Type: format.DictionaryPage}
-		header.DictionaryPageHeader.Set(
-			format.DictionaryPageHeader{NumValues: int32(distinct.Count), Encoding: format.Plain},
-		)
+		header.DictionaryPageHeader.Set(format.DictionaryPageHeader{
+			NumValues: int32(distinct.Count),
+			Encoding:  format.Plain,
+		})
 		if err := e.writePage(&header, c, distinct.Values[vector.Headroom:], 0, &meta); err != nil {
 			return meta, index, err
 		}
@@ -93,14 +94,11 @@ func (e *Encoder) chunk(c *column) (meta format.ColumnMetaData, index pageIndex,
 		if err := e.dataPage(c, from, to, encoding, counts, &meta); err != nil {
 			return meta, index, err
 		}
-		index.offsets.PageLocations = append(
-			index.offsets.PageLocations,
-			format.PageLocation{
-				Offset:             int64(offset),
-				CompressedPageSize: int32(len(e.out) - offset),
-				FirstRowIndex:      int64(from.Rows),
-			},
-		)
+		index.offsets.PageLocations = append(index.offsets.PageLocations, format.PageLocation{
+			Offset:             int64(offset),
+			CompressedPageSize: int32(len(e.out) - offset),
+			FirstRowIndex:      int64(from.Rows),
+		})
 		if b := index.bounds; b != nil {
 			low, high := c.bounds(from.Bytes, to.Bytes)
 			b.NullPages, b.NullCounts = append(b.NullPages, low == nil), append(b.NullCounts, counts.NullCount)
@@ -138,9 +136,8 @@ func (e *Encoder) dataPage(
 	switch values := c.Values[from.Bytes:to.Bytes]; {
 	case encoding == format.RLEDictionary:
 		valuesAt = -1
-		if e.part, err = new(
-			rle.DictionaryEncoding,
-		).EncodeInt32(e.part, e.dictionary.indexes[from.Count:to.Count]); err != nil {
+		indexes := e.dictionary.indexes[from.Count:to.Count]
+		if e.part, err = new(rle.DictionaryEncoding).EncodeInt32(e.part, indexes); err != nil {
 			return err
 		}
 		e.page = append(e.page, e.part...)
@@ -195,23 +192,17 @@ func (e *Encoder) appendSparseLevels(places []uint32, row, end int) {
 
 // writePage compresses a page whose PLAIN values start at valuesAt, which is -1 if it has none.
 func (e *Encoder) writePage(
-	header *format.PageHeader,
-	c *column,
-	page []byte,
-	valuesAt int,
-	meta *format.ColumnMetaData,
+	header *format.PageHeader, c *column, page []byte, valuesAt int, meta *format.ColumnMetaData,
 ) (err error) {
-	// The header comes first, but tells the compressed size. So the page is compressed a little further on, and moved
-	// up.
+	// The header comes first, but tells the compressed size.
+	// So the page is compressed a little further on, and moved up.
 	const headerRoom = 128
 	e.out = slices.Grow(e.out, headerRoom+len(page)+len(page)/64+1024)
 	room := e.out[len(e.out)+headerRoom : len(e.out)+headerRoom]
 	m, content := methodFast, content{page, valuesAt, c.role == roleGeometry, c.ValueSize}
 	if valuesAt >= 0 {
-		if m, err = e.trial.method(
-			c.leaf,
-			func() (method, error) { return e.compressor.choose(room, content) },
-		); err != nil {
+		choose := func() (method, error) { return e.compressor.choose(room, content) }
+		if m, err = e.trial.method(c.leaf, choose); err != nil {
 			return err
 		}
 	}
@@ -222,13 +213,9 @@ func (e *Encoder) writePage(
 	if max(len(page), len(packed)) > math.MaxInt32 {
 		return fmt.Errorf("a page of column %q passes Parquet's limit of 2 GiB", meta.PathInSchema[0])
 	}
-	header.UncompressedPageSize, header.CompressedPageSize, header.CRC = int32(
-		len(page),
-	), int32(
-		len(packed),
-	), int32(
-		crc32.ChecksumIEEE(packed),
-	)
+	header.UncompressedPageSize = int32(len(page))
+	header.CompressedPageSize = int32(len(packed))
+	header.CRC = int32(crc32.ChecksumIEEE(packed))
 	e.header.Reset()
 	if err := e.headers.Encode(header); err != nil {
 		return err

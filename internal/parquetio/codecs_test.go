@@ -25,12 +25,8 @@ func FuzzDeprecatedLZ4(f *testing.F) {
 			framed = append(framed, block...)
 		}
 		for _, packed := range [][]byte{framed, must(parquet.Lz4Raw.Encode(nil, page))} {
-			if got, err := decodePage(
-				format.Lz4,
-				make([]byte, 0, len(page)),
-				packed,
-			); err != nil ||
-				!bytes.Equal(got, page) {
+			got, err := decodePage(format.Lz4, make([]byte, 0, len(page)), packed)
+			if err != nil || !bytes.Equal(got, page) {
 				t.Errorf("%x gave %q and %v", packed, got, err)
 			}
 		}

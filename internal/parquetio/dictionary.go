@@ -34,9 +34,8 @@ func (d *dictionary) build(c *column) bool {
 	d.Reset(c.ValueSize, 0)
 	d.keys = d.keys[:0]
 	shift := (bits.LeadingZeros64(uint64(most)) - 1) & 63
-	d.slots, d.indexes = append(
-		d.slots[:0],
-		make([]int32, 1<<(64-shift))...), slices.Grow(d.indexes[:0], c.Count)[:c.Count]
+	d.slots = append(d.slots[:0], make([]int32, 1<<(64-shift))...)
+	d.indexes = slices.Grow(d.indexes[:0], c.Count)[:c.Count]
 	c.Values = slices.Grow(c.Values, 8)
 	slots, at := d.slots, vector.Headroom
 	for i := range d.indexes {

@@ -22,10 +22,7 @@ import (
 type Node = format.SchemaElement
 
 func leafNode(
-	name string,
-	physical format.Type,
-	logical format.LogicalTypeValue,
-	converted ...deprecated.ConvertedType,
+	name string, physical format.Type, logical format.LogicalTypeValue, converted ...deprecated.ConvertedType,
 ) Node {
 	n := Node{
 		Name:           name,
@@ -66,12 +63,8 @@ func NodeOf(name string, t geo.Type) Node {
 	case geo.Time:
 		return leafNode(name, format.Int64, &format.TimeType{Unit: micros}, deprecated.TimeMicros)
 	case geo.Timestamp, geo.TimestampUTC:
-		return leafNode(
-			name,
-			format.Int64,
-			&format.TimestampType{IsAdjustedToUTC: t == geo.TimestampUTC, Unit: micros},
-			deprecated.TimestampMicros,
-		)
+		timestamp := &format.TimestampType{IsAdjustedToUTC: t == geo.TimestampUTC, Unit: micros}
+		return leafNode(name, format.Int64, timestamp, deprecated.TimestampMicros)
 	case geo.UUID:
 		n := leafNode(name, format.FixedLenByteArray, &format.UUIDType{})
 		n.TypeLength.Set(16)
@@ -158,12 +151,8 @@ func Leaves(nodes []Node) (leaves []Leaf, used int, err error) {
 		if len(parent.Path) == MaxDepth {
 			return fmt.Errorf("its types nest more than %d deep", MaxDepth)
 		}
-		l := Leaf{
-			nodes[used],
-			append(slices.Clip(parent.Path), nodes[used].Name),
-			parent.MaxRepetition,
-			parent.MaxDefinition,
-		}
+		path := append(slices.Clip(parent.Path), nodes[used].Name)
+		l := Leaf{nodes[used], path, parent.MaxRepetition, parent.MaxDefinition}
 		used++
 		if l.RepetitionType.V != format.Required {
 			l.MaxDefinition++
@@ -172,8 +161,8 @@ func Leaves(nodes []Node) (leaves []Leaf, used int, err error) {
 			l.MaxRepetition++
 		}
 		if l.NumChildren.V <= 0 {
-			if !l.Type.Valid || l.Type.V < format.Boolean || l.Type.V > format.FixedLenByteArray ||
-				l.Type.V != format.ByteArray && l.Width() <= 0 {
+			known := l.Type.Valid && l.Type.V >= format.Boolean && l.Type.V <= format.FixedLenByteArray
+			if !known || l.Type.V != format.ByteArray && l.Width() <= 0 {
 				return fmt.Errorf("column %q has no valid type", l.Name)
 			}
 			leaves = append(leaves, l)
@@ -192,20 +181,16 @@ func Leaves(nodes []Node) (leaves []Leaf, used int, err error) {
 // ListNodes returns the schema of an optional list, in the standard three levels.
 func ListNodes(name string, element Node) []Node {
 	list := groupNode(name, format.Optional, 1)
-	list.LogicalType.Value, list.ConvertedType, element.Name = &format.ListType{}, thrift.New(
-		deprecated.List,
-	), "element"
+	list.LogicalType.Value = &format.ListType{}
+	list.ConvertedType = thrift.New(deprecated.List)
+	element.Name = "element"
 	return []Node{list, groupNode("list", format.Repeated, 1), element}
 }
 
 // DecimalNode returns the narrowest optional leaf for a decimal.
 func DecimalNode(precision, scale int) Node {
-	n := leafNode(
-		"",
-		format.FixedLenByteArray,
-		&format.DecimalType{Scale: int32(scale), Precision: int32(precision)},
-		deprecated.Decimal,
-	)
+	decimal := &format.DecimalType{Scale: int32(scale), Precision: int32(precision)}
+	n := leafNode("", format.FixedLenByteArray, decimal, deprecated.Decimal)
 	n.Scale, n.Precision = thrift.New(int32(scale)), thrift.New(int32(precision))
 	switch {
 	case precision <= 9:

@@ -216,8 +216,8 @@ func (c *column) setBounds(s *format.Statistics, low, high []byte) {
 	s.MinValue, s.MaxValue = low, high
 }
 
-// above returns a short value that is greater than a long one, and is valid UTF-8 if that is. It is nil if there is
-// none.
+// above returns a short value that is greater than a long one, and is valid UTF-8 if that is.
+// It is nil if there is none.
 func above(value []byte) []byte {
 	for cut := maxBound - 1; cut >= 0; cut-- {
 		if r, _ := utf8.DecodeRune(value[cut:]); r != utf8.RuneError && utf8.ValidRune(r+1) {

@@ -97,10 +97,8 @@ func (m *mergedColumn) join(c geo.Column, origin string) error {
 	case m.fits == 0 || c.Type == geo.Other && mismatch != nil:
 		return m.noCommonType(mismatch)
 	case annotations.Conflict(m.Column, c):
-		return fmt.Errorf(
-			"has another Arrow type or unit here than in %s; leave it out with Options.Input.Columns",
-			m.origin,
-		)
+		return fmt.Errorf("has another Arrow type or unit here than in %s; leave it out with Options.Input.Columns",
+			m.origin)
 	case c.Geometry != nil:
 		return m.joinGeometry(c.Geometry)
 	case c.Type != m.Type || !m.fits.Has(m.Type):

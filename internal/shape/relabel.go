@@ -9,8 +9,8 @@ import (
 	"github.com/geoparq/geoparq/geo/crs"
 )
 
-// relabelling follows what Options.Input.CRS overrides. One wrong label can be mended; two grids cannot be made one by
-// a label.
+// relabelling follows what Options.Input.CRS overrides.
+// One wrong label can be mended; two grids cannot be made one by a label.
 type relabelling struct {
 	declared crs.CRS // by the inputs so far
 	origin   string  // the first of them
@@ -31,13 +31,9 @@ func (r *relabelling) settle(input string, labels []crs.CRS, g *geo.Geometry) (n
 		case !r.declared.Known():
 			r.declared, r.origin = declared, input
 		case !declared.Equal(r.declared):
-			return nil, fmt.Errorf(
-				"it declares CRS %v, and %s declares %v; Options.Input.CRS would mix them under one label, "+
-					"so reproject or relabel each by itself first",
-				declared,
-				r.origin,
-				r.declared,
-			)
+			return nil, fmt.Errorf("it declares CRS %v, and %s declares %v; "+
+				"Options.Input.CRS would mix them under one label, so reproject or relabel each by itself first",
+				declared, r.origin, r.declared)
 		}
 	}
 	return notes, nil

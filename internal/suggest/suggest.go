@@ -16,11 +16,8 @@ import (
 func Closest(typed string, names []string) string {
 	best, limit := "", 2+len(typed)/4
 	for _, name := range names {
-		if d := levenshtein.ComputeDistance(
-			strings.ToLower(typed),
-			strings.ToLower(name),
-		); d <= limit &&
-			d < len(typed) {
+		d := levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(name))
+		if d <= limit && d < len(typed) {
 			best, limit = name, d-1
 		}
 	}

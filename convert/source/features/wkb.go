@@ -19,8 +19,8 @@ func appendWKB(dst []byte, g geom.T, depth int) (_ []byte, err error) {
 	if g.Layout() > geom.XYZM || depth > geo.MaxNesting {
 		return dst, errors.New("the geometry has more than four dimensions, or nests too deep")
 	}
-	dims := [...]geo.GeometryType{geom.XYZ: geo.WithZ, geom.XYM: geo.WithM, geom.XYZM: geo.WithZ + geo.WithM}[g.Layout()]
-	w := wkbWriter{dst, dims}
+	dimensions := [...]geo.GeometryType{geom.XYZ: geo.WithZ, geom.XYM: geo.WithM, geom.XYZM: geo.WithZ + geo.WithM}
+	w := wkbWriter{dst, dimensions[g.Layout()]}
 	switch g := g.(type) {
 	case *geom.Point:
 		w.point(g.FlatCoords())

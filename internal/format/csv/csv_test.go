@@ -71,7 +71,8 @@ func expectAll(t *testing.T, examples []example) {
 
 const (
 	clean     = "name,lon,lat,n\nZürich,8.5,47.25,1\nLima,-77,-12,\n"
-	cleanRead = "name:text lon:double lat:double n:int64 geometry:geometry\nZürich|8.5|47.25|1|POINT (8.5 47.25)\nLima|-77|-12|<null>|POINT (-77 -12)\nCRS84"
+	cleanRead = "name:text lon:double lat:double n:int64 geometry:geometry\n" +
+		"Zürich|8.5|47.25|1|POINT (8.5 47.25)\nLima|-77|-12|<null>|POINT (-77 -12)\nCRS84"
 )
 
 func TestOtherFormsOfTheCleanFile(t *testing.T) {
@@ -111,7 +112,11 @@ func TestOtherFormsOfTheCleanFile(t *testing.T) {
 		{name: "BOM", text: "\ufeff" + clean},
 		{name: "UTF-16LE", text: in(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM))},
 		{name: "UTF-16BE", text: in(unicode.UTF16(unicode.BigEndian, unicode.UseBOM))},
-		{name: "UTF-16BE named loosely", text: in(unicode.UTF16(unicode.BigEndian, unicode.UseBOM)), options: options{Encoding: "UTF-16"}},
+		{
+			name:    "UTF-16BE named loosely",
+			text:    in(unicode.UTF16(unicode.BigEndian, unicode.UseBOM)),
+			options: options{Encoding: "UTF-16"},
+		},
 		{name: "Options.Input.Encoding", text: in(charmap.Windows1252), options: options{Encoding: "latin1"}},
 		{name: "gzip", text: gzipped.String()},
 		{name: "zstd", text: string(zstandard.EncodeAll([]byte(clean), nil))},
@@ -146,7 +151,9 @@ func TestStandardInput(t *testing.T) {
 }
 
 func TestRecognise(t *testing.T) {
-	for head, want := range map[string]bool{clean: true, "Z\xfcrich": true, "\xff\xfea\x00": true, "PAR1\x00": false, "\x01\x02\x03ab": false} {
+	for head, want := range map[string]bool{
+		clean: true, "Z\xfcrich": true, "\xff\xfea\x00": true, "PAR1\x00": false, "\x01\x02\x03ab": false,
+	} {
 		if csv.Format().Recognise([]byte(head)) != want {
 			t.Errorf("%q: want %v", head, want)
 		}
@@ -174,7 +181,8 @@ func TestLayout(t *testing.T) {
 			"repeated names",
 			",a,A,x,y,\n1,2,3,4,5,6\n",
 			options{},
-			"column_1:int64 a:int64 A_2:int64 x:double y:double column_6:int64 geometry:geometry\n1|2|3|4|5|6|POINT (4 5)",
+			"column_1:int64 a:int64 A_2:int64 x:double y:double column_6:int64 geometry:geometry\n" +
+				"1|2|3|4|5|6|POINT (4 5)",
 		},
 		{
 			"quotes and newlines",
@@ -216,7 +224,8 @@ func TestLayout(t *testing.T) {
 			"no header",
 			"1\tSoldeu\t42.5\t1.6\n2\tOrdino\t42.5\t1.5\n",
 			options{},
-			"error: it has no header: line 1 holds \"1\", \"Soldeu\", \"42.5\", \"1.6\"; name its 4 columns with Options.Input.Header",
+			"error: it has no header: line 1 holds \"1\", \"Soldeu\", \"42.5\", \"1.6\"; " +
+				"name its 4 columns with Options.Input.Header",
 		},
 		{"no header over WKT", "a,POINT (1 2)\nb,POINT (3 4)\n", options{}, "error: it has no header"},
 		{"empty", "\n\n", options{}, "error: it is empty"},
@@ -224,7 +233,8 @@ func TestLayout(t *testing.T) {
 			"not UTF-8",
 			header + "a,1,2\nZ\xfcrich,1,2\n",
 			options{},
-			`error: line 3, column "a": the text is not valid UTF-8; name the file's character set with Options.Input.Encoding`,
+			`error: line 3, column "a": the text is not valid UTF-8; ` +
+				`name the file's character set with Options.Input.Encoding`,
 		},
 		{"header not UTF-8", "\xfc,x,y\n", options{}, "error: line 1: the text is not valid UTF-8"},
 		{"UTF-16 without a mark", "x\x00,\x00y\x00", options{}, "error: it starts with NUL bytes"},
@@ -257,7 +267,8 @@ func TestGeometry(t *testing.T) {
 			"tie",
 			"from_lon,from_lat,to_lon,to_lat\n1,2,3,4\n",
 			options{},
-			`error: found more than one geometry: "from_lon" and "from_lat", or "to_lon" and "to_lat"; pick a pair with Options.Input.X and Options.Input.Y`,
+			`error: found more than one geometry: "from_lon" and "from_lat", or "to_lon" and "to_lat"; ` +
+				`pick a pair with Options.Input.X and Options.Input.Y`,
 		},
 		{"easting", "Easting,Northing\n1,2\n", options{Columns: none, CRS: &grid}, point + "\n27700"},
 		{

@@ -103,10 +103,8 @@ func findLayout(text []byte, newline byte, ended bool, options *decode.Settings)
 	case isDelimiter(given):
 		delimiters = given
 	case given != "":
-		return nil, fmt.Errorf(
-			`Options.Input.Delimiter: %q cannot separate cells; give one ASCII character, or "tab"`,
-			given,
-		)
+		return nil, fmt.Errorf(`Options.Input.Delimiter: %q cannot separate cells; give one ASCII character, or "tab"`,
+			given)
 	}
 	spans := make([]span, min(len(text), decode.MaxColumns)+2)
 	var trials []*layout

@@ -92,12 +92,8 @@ func (l *layout) checkHeader(names []string, options geomcolumn.Named) error {
 		isRow = isRow || numbers >= 1
 	}
 	if isRow {
-		return fmt.Errorf(
-			"it has no header: line %d holds %s; name its %d columns with Options.Input.Header",
-			l.headerLine,
-			suggest.List(names[:min(len(names), 6)]),
-			len(l.names),
-		)
+		return fmt.Errorf("it has no header: line %d holds %s; name its %d columns with Options.Input.Header",
+			l.headerLine, suggest.List(names[:min(len(names), 6)]), len(l.names))
 	}
 	return nil
 }
@@ -171,9 +167,6 @@ func (p *rowPlan) declareColumns() {
 		name = p.names[p.place.Column]
 	}
 	schema.Primary = len(p.before)
-	schema.Columns = slices.Insert(
-		schema.Columns,
-		schema.Primary,
-		geo.Column{Name: name, Type: geo.WKB, Geometry: p.geometry},
-	)
+	geometry := geo.Column{Name: name, Type: geo.WKB, Geometry: p.geometry}
+	schema.Columns = slices.Insert(schema.Columns, schema.Primary, geometry)
 }

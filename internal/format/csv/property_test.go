@@ -125,7 +125,9 @@ func TestChunksChangeNothingInBrokenFiles(t *testing.T) {
 }
 
 func FuzzCSV(f *testing.F) {
-	for _, seed := range []string{clean, "sep=;\rT\rx;y;\r1,5;\"2\";\r", "a\twkt\n\"b\"\"\n\"\tSRID=4326;POINT(1 2)\n\"c\t\n"} {
+	for _, seed := range []string{
+		clean, "sep=;\rT\rx;y;\r1,5;\"2\";\r", "a\twkt\n\"b\"\"\n\"\tSRID=4326;POINT(1 2)\n\"c\t\n",
+	} {
 		f.Add(seed, uint8(5))
 	}
 	path := save(f, "")

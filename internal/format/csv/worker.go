@@ -20,9 +20,8 @@ import (
 
 var (
 	errUnclosed  = errors.New("a cell starts with a quote that is never closed")
-	errSwallowed = errors.New(
-		`a quote that opens here and closes on a later line would join lines that are rows by themselves; if it is text, write the cell as """text"`,
-	)
+	errSwallowed = errors.New("a quote that opens here and closes on a later line " +
+		`would join lines that are rows by themselves; if it is text, write the cell as """text"`)
 )
 
 // worker turns chunks into rows.
@@ -119,12 +118,8 @@ func (w *worker) wrongWidth(cells int) error {
 	if cells == w.width {
 		return fmt.Errorf("too many cells: it has a value after column %d, the last with a name", len(w.names))
 	}
-	return fmt.Errorf(
-		"too many cells: %d, not %d; a cell that holds %q needs quotes around it",
-		cells,
-		w.width,
-		string(w.delimiter),
-	)
+	return fmt.Errorf("too many cells: %d, not %d; a cell that holds %q needs quotes around it",
+		cells, w.width, string(w.delimiter))
 }
 
 // swallowsRows reports whether a record has several lines, of which the first and the last would each be
@@ -208,11 +203,11 @@ func (w *worker) encode(columns []int) geo.Cells {
 }
 
 func (w *worker) readGeometry() (err error) {
-	if s := w.spans[w.place.Column]; s.end-s.start > decode.ChunkSize { // growing step by step would leave several copies behind
-		w.wkb = slices.Grow(
-			w.wkb[:0],
-			min(16*bytes.Count(w.text[s.start:s.end], []byte{','}), 2*(s.end-s.start))+decode.ChunkSize,
-		)
+	if s := w.spans[w.place.Column]; s.end-s.start > decode.ChunkSize {
+		// Growing step by step would leave several copies behind.
+		cell := w.text[s.start:s.end]
+		estimate := min(16*bytes.Count(cell, []byte{','}), 2*len(cell))
+		w.wkb = slices.Grow(w.wkb[:0], estimate+decode.ChunkSize)
 	}
 	var srid int
 	if w.wkb, srid, err = geotext.Append(w.wkb[:0], w.value(w.place.Column)); err != nil {

@@ -55,16 +55,9 @@ func (d *decoder) decode(c *chunk, rows *decode.Rows) error {
 func (d *decoder) row(feature []byte, rows *decode.Rows) (column string, err error) {
 	r := &d.reader
 	root := r.Open(feature)
-	geometry, properties, agrees := r.Table(
-		root,
-		featureGeometry,
-	), r.Vector(
-		root,
-		featureProperties,
-		1,
-	), d.agrees(
-		r.Tables(root, featureColumns),
-	)
+	geometry := r.Table(root, featureGeometry)
+	properties := r.Vector(root, featureProperties, 1)
+	agrees := d.agrees(r.Tables(root, featureColumns))
 	if r.Failed {
 		return "", errMalformed
 	}
@@ -88,11 +81,8 @@ func (d *decoder) agrees(own flatbuf.Tables) bool {
 	}
 	r := &d.reader
 	for i, c := range d.header.columns[:own.Len] {
-		if t := r.At(
-			own,
-			i,
-		); string(r.Vector(t, columnName, 1)) != c.name ||
-			kind(r.Uint(t, columnKind, 1, 0)) != c.kind {
+		t := r.At(own, i)
+		if string(r.Vector(t, columnName, 1)) != c.name || kind(r.Uint(t, columnKind, 1, 0)) != c.kind {
 			return false
 		}
 	}

@@ -63,10 +63,12 @@ func TestColumnTypes(t *testing.T) {
 	same(
 		t,
 		table.Types(),
-		"a:int16 b:int16 c:boolean d:int16 e:int32 f:int32 g:int64 h:int64 i:uint64 j:float k:double l:text m:json n:timestamptz o:binary geometry:geometry",
+		"a:int16 b:int16 c:boolean d:int16 e:int32 f:int32 g:int64 h:int64 i:uint64 "+
+			"j:float k:double l:text m:json n:timestamptz o:binary geometry:geometry",
 	)
 	same(t, table.Text(), []string{
-		`-128|255|true|-32768|65535|-2147483648|4294967295|-9223372036854775808|18446744073709551615|0.1|0.1||{"a": 1}|2020-02-29T11:34:56.5Z|` + "\xff|<null>",
+		`-128|255|true|-32768|65535|-2147483648|4294967295|-9223372036854775808|18446744073709551615|` +
+			`0.1|0.1||{"a": 1}|2020-02-29T11:34:56.5Z|` + "\xff|<null>",
 		strings.Repeat("<null>|", 15) + "<null>",
 	})
 	same(
@@ -165,7 +167,8 @@ func TestGeometries(t *testing.T) {
 }
 
 func TestCRS(t *testing.T) {
-	const wkt = `GEOGCS["NAD83",DATUM["North_American_Datum_1983",SPHEROID["GRS 1980",6378137,298.257222101]],PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433]]`
+	const wkt = `GEOGCS["NAD83",DATUM["North_American_Datum_1983",SPHEROID["GRS 1980",6378137,298.257222101]],` +
+		`PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433]]`
 	for _, c := range []struct {
 		header file
 		want   string
@@ -207,22 +210,17 @@ func TestBadFiles(t *testing.T) {
 		"counts 4 features, but it has 3":          file{count: 4, features: three}.bytes(),
 		"counts 3 features, but it has 2 and part": whole[:len(whole)-1],
 		"inside feature 3":                         uncounted[:len(uncounted)-1],
-		"inside feature 4":                         slices.Concat(uncounted, []byte("\xff\xff\xff\x3f"), make([]byte, 2*decode.ChunkSize)),
-		"inside its index":                         file{count: 1 << 50, nodeSize: 2}.bytes(),
-		"node size of 1":                           file{count: 1, nodeSize: 1}.bytes(),
-		"T or TM":                                  file{t: true}.bytes(),
-		"have times":                               file{tm: true}.bytes(),
-		"unknown type 15":                          file{columns: []column{{"a", 15}}}.bytes(),
-		"Options.Input.CRS":                        file{code: 99}.bytes(),
+		"inside feature 4": slices.Concat(uncounted, []byte("\xff\xff\xff\x3f"),
+			make([]byte, 2*decode.ChunkSize)),
+		"inside its index":  file{count: 1 << 50, nodeSize: 2}.bytes(),
+		"node size of 1":    file{count: 1, nodeSize: 1}.bytes(),
+		"T or TM":           file{t: true}.bytes(),
+		"have times":        file{tm: true}.bytes(),
+		"unknown type 15":   file{columns: []column{{"a", 15}}}.bytes(),
+		"Options.Input.CRS": file{code: 99}.bytes(),
 	} {
-		if _, err := read(
-			t,
-			"layer.fgb",
-			data,
-			source.Options{},
-			true,
-		); err == nil ||
-			!strings.Contains(err.Error(), want) {
+		_, err := read(t, "layer.fgb", data, source.Options{}, true)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}
@@ -237,15 +235,17 @@ func TestBadFeatures(t *testing.T) {
 		}
 	}
 	for want, bad := range map[string]feature{
-		"CONVERT_TO_LINEAR":        {shape: &shape{kind: circularString, xy: ring}},
-		"T or TM":                  {shape: &shape{kind: point, xy: ring[:2], t: numbers{2020}}},
-		"gives a geometry type":    {shape: &shape{xy: ring}},
-		"unknown type 99":          {shape: &shape{kind: 99}},
-		"do not make a Point":      {shape: &shape{kind: point, xy: ring}},
-		"no whole vertices":        {shape: &shape{kind: line, xy: ring, z: numbers{1}}},
-		"from vertex 2 to 9":       {shape: &shape{kind: multiLine, xy: ring, ends: []uint32{2, 9}}},
-		"from vertex 2 to 3":       {shape: &shape{kind: multiLine, xy: ring, ends: []uint32{2, 3}}},
-		"others do not":            {shape: &shape{kind: collection, parts: []*shape{dot, {kind: point, xy: ring[:2], z: numbers{1}}}}},
+		"CONVERT_TO_LINEAR":     {shape: &shape{kind: circularString, xy: ring}},
+		"T or TM":               {shape: &shape{kind: point, xy: ring[:2], t: numbers{2020}}},
+		"gives a geometry type": {shape: &shape{xy: ring}},
+		"unknown type 99":       {shape: &shape{kind: 99}},
+		"do not make a Point":   {shape: &shape{kind: point, xy: ring}},
+		"no whole vertices":     {shape: &shape{kind: line, xy: ring, z: numbers{1}}},
+		"from vertex 2 to 9":    {shape: &shape{kind: multiLine, xy: ring, ends: []uint32{2, 9}}},
+		"from vertex 2 to 3":    {shape: &shape{kind: multiLine, xy: ring, ends: []uint32{2, 3}}},
+		"others do not": {
+			shape: &shape{kind: collection, parts: []*shape{dot, {kind: point, xy: ring[:2], z: numbers{1}}}},
+		},
 		"nested":                   {shape: deep},
 		"malformed":                {shape: vast},
 		"value for column 2":       {properties: value(1, "a")},
@@ -260,14 +260,8 @@ func TestBadFeatures(t *testing.T) {
 		}
 		good := feature{dot, value(0, "1"), f.columns}
 		f.features = []feature{good, bad, good}
-		if _, err := read(
-			t,
-			"layer.fgb",
-			f.bytes(),
-			source.Options{},
-			false,
-		); err == nil || !strings.HasPrefix(err.Error(), "feature 2") ||
-			!strings.Contains(err.Error(), want) {
+		_, err := read(t, "layer.fgb", f.bytes(), source.Options{}, false)
+		if err == nil || !strings.HasPrefix(err.Error(), "feature 2") || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 		table, err := read(t, "layer.fgb", f.bytes(), source.Options{}, true)

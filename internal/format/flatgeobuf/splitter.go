@@ -66,9 +66,6 @@ func (s *splitter) truncated() error {
 	if s.declared == 0 {
 		return fmt.Errorf("it is truncated: it ends inside feature %d", s.count+1)
 	}
-	return fmt.Errorf(
-		"its header counts %d features, but it has %d and part of another: it is truncated or damaged",
-		s.declared,
-		s.count,
-	)
+	return fmt.Errorf("its header counts %d features, but it has %d and part of another: it is truncated or damaged",
+		s.declared, s.count)
 }

@@ -13,7 +13,16 @@ import (
 )
 
 // The slots of Geometry in feature.fbs.
-const geometryEnds, geometryXY, geometryZ, geometryM, geometryT, geometryTM, geometryType, geometryParts = 0, 1, 2, 3, 4, 5, 6, 7
+const (
+	geometryEnds = iota
+	geometryXY
+	geometryZ
+	geometryM
+	geometryT
+	geometryTM
+	geometryType
+	geometryParts
+)
 
 // FlatGeobuf numbers its geometry types as WKB does.
 const unknownKind geo.GeometryType = 0
@@ -68,23 +77,10 @@ func (w *wkbWriter) write(t flatbuf.Table, kind, declared geo.GeometryType) ([]b
 func (w *wkbWriter) read(s *shape, t flatbuf.Table, implied geo.GeometryType) error {
 	r := w.reader
 	s.kind = cmp.Or(geo.GeometryType(r.Uint(t, geometryType, 1, 0)), implied)
-	s.ends, s.xy, s.z, s.m = r.Vector(
-		t,
-		geometryEnds,
-		4,
-	), r.Vector(
-		t,
-		geometryXY,
-		8,
-	), r.Vector(
-		t,
-		geometryZ,
-		8,
-	), r.Vector(
-		t,
-		geometryM,
-		8,
-	)
+	s.ends = r.Vector(t, geometryEnds, 4)
+	s.xy = r.Vector(t, geometryXY, 8)
+	s.z = r.Vector(t, geometryZ, 8)
+	s.m = r.Vector(t, geometryM, 8)
 	s.parts = r.Tables(t, geometryParts)
 	n, own := s.vertices(), dimensions(len(s.z) > 0, len(s.m) > 0)
 	switch {
@@ -93,12 +89,8 @@ func (w *wkbWriter) read(s *shape, t flatbuf.Table, implied geo.GeometryType) er
 	case r.Failed:
 		return errMalformed
 	case len(s.xy) != 16*n || own.HasZ() && len(s.z) != 8*n || own.HasM() && len(s.m) != 8*n:
-		return fmt.Errorf(
-			"its geometry has %d X and Y values, %d Z and %d M, which make no whole vertices",
-			len(s.xy)/8,
-			len(s.z)/8,
-			len(s.m)/8,
-		)
+		return fmt.Errorf("its geometry has %d X and Y values, %d Z and %d M, which make no whole vertices",
+			len(s.xy)/8, len(s.z)/8, len(s.m)/8)
 	case n > 0 && own != w.dimensions:
 		w.dimensions = own
 		return errDimensions
@@ -149,19 +141,12 @@ func (w *wkbWriter) geometry(t flatbuf.Table, implied geo.GeometryType, depth in
 			w.vertices(&s, i, i+1)
 		}
 		return nil
-	case s.kind == geo.TypePolygon,
-		s.kind == geo.TypeTriangle,
-		s.kind == geo.TypeMultiLineString,
-		s.kind == geo.TypeTIN:
+	case s.kind == geo.TypePolygon, s.kind == geo.TypeTriangle,
+		s.kind == geo.TypeMultiLineString, s.kind == geo.TypeTIN:
 		return w.paths(&s, member)
 	}
-	return fmt.Errorf(
-		"its geometry has %d vertices, %d ends and %d parts, which do not make a %v",
-		n,
-		len(s.ends)/4,
-		s.parts.Len,
-		s.kind,
-	)
+	return fmt.Errorf("its geometry has %d vertices, %d ends and %d parts, which do not make a %v",
+		n, len(s.ends)/4, s.parts.Len, s.kind)
 }
 
 // memberOf returns the type of a type's members, and whether it has members.
@@ -207,14 +192,8 @@ func (w *wkbWriter) paths(s *shape, member geo.GeometryType) error {
 			to = int64(binary.LittleEndian.Uint32(s.ends[4*i:]))
 		}
 		if to < int64(from) || to > int64(n) || i == count-1 && to != int64(n) {
-			return fmt.Errorf(
-				"ring or line %d of %d runs from vertex %d to %d, and there are %d",
-				i+1,
-				count,
-				from,
-				to,
-				n,
-			)
+			return fmt.Errorf("ring or line %d of %d runs from vertex %d to %d, and there are %d",
+				i+1, count, from, to, n)
 		}
 		if member != unknownKind {
 			w.header(member)

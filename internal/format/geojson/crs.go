@@ -87,10 +87,8 @@ func (l *layer) settleCRS(members crsMembers) error {
 		case l.found.namedCRS && !c.Equal(l.crs):
 			err = errTwoCRSs(l.crs, c)
 		case l.found.rejected && checked && !c.InDegrees():
-			err = fmt.Errorf(
-				"its CRS, %v, is named only after the features, which were checked as longitude and latitude",
-				c,
-			)
+			err = fmt.Errorf("its CRS, %v, is named only after the features, "+
+				"which were checked as longitude and latitude", c)
 		case c.InDegrees() && !g.Extent.Box.FitsDegrees():
 			err = fmt.Errorf("its extent, %v, is out of range for longitude and latitude", g.Extent.Box)
 		}

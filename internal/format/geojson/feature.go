@@ -104,10 +104,9 @@ func (w *worker) conclude(typ []byte, seen memberSet) error {
 		return errors.New(`a FeatureCollection needs an array named "features", and cannot lie in another`)
 	}
 	w.At = 0
-	w.foreign = slices.DeleteFunc(
-		w.foreign,
-		func(name []byte) bool { return string(name) == "coordinates" || string(name) == "geometries" },
-	)
+	w.foreign = slices.DeleteFunc(w.foreign, func(name []byte) bool {
+		return string(name) == "coordinates" || string(name) == "geometries"
+	})
 	return w.parseGeometry()
 }
 
@@ -132,8 +131,8 @@ func (w *worker) parseGeometry() (err error) {
 func (w *worker) parseProperties() (property string, err error) {
 	if !w.Take('{') {
 		v, err := w.value()
-		if err == nil && v.kind != null &&
-			(v.kind != nested || string(v.text) != "[]") { // how PHP writes an empty object
+		// PHP writes an empty object as [].
+		if err == nil && v.kind != null && (v.kind != nested || string(v.text) != "[]") {
 			err = fmt.Errorf("its properties are %s, not an object or null", suggest.Quote(v.text))
 		}
 		return "", err

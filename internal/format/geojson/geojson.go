@@ -26,14 +26,7 @@ func format(chunkSize int) decode.Format {
 		Kind: locate.Kind{
 			Name: "GeoJSON",
 			Extensions: []string{
-				".geojson",
-				".geojsonl",
-				".geojsons",
-				".geojsonseq",
-				".ndgeojson",
-				".ndjson",
-				".jsonl",
-				".seq",
+				".geojson", ".geojsonl", ".geojsons", ".geojsonseq", ".ndgeojson", ".ndjson", ".jsonl", ".seq",
 			},
 			Recognise: startsObject,
 		},
@@ -49,10 +42,9 @@ func startsObject(head []byte) bool {
 	if err != nil {
 		return false
 	}
-	text, _ := io.ReadAll(
-		decoded,
-	) // a character that the head cuts short does not matter
-	for bytes.HasPrefix(text, []byte("//")) || bytes.HasPrefix(text, []byte("```")) { // to be refused as JSON, not as CSV
+	text, _ := io.ReadAll(decoded) // a character that the head cuts short does not matter
+	// A file that opens with a comment or a code fence is to be refused as JSON, not as CSV.
+	for bytes.HasPrefix(text, []byte("//")) || bytes.HasPrefix(text, []byte("```")) {
 		_, text, _ = bytes.Cut(text, []byte("\n"))
 	}
 	var c cursor

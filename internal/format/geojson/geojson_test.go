@@ -201,14 +201,8 @@ func TestErrors(t *testing.T) {
 		collection(point) + `{` + british + `,"features":[]}`: "both CRS",
 	} {
 		for _, size := range chunkSizes {
-			if _, err := read(
-				t,
-				save(t, "in.geojson", text),
-				size,
-				source.Options{},
-				false,
-			); err == nil ||
-				!strings.Contains(err.Error(), want) {
+			_, err := read(t, save(t, "in.geojson", text), size, source.Options{}, false)
+			if err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("%q in chunks of %d: got %v, want %q", text, size, err, want)
 			}
 		}

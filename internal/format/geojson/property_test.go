@@ -31,14 +31,8 @@ func TestPropertiesSurvive(t *testing.T) {
 		if err != nil {
 			r.Fatal(err)
 		}
-		if again, err := read(
-			t,
-			path,
-			size,
-			source.Options{},
-			false,
-		); err != nil ||
-			!reflect.DeepEqual(table.Rows, again.Rows) {
+		again, err := read(t, path, size, source.Options{}, false)
+		if err != nil || !reflect.DeepEqual(table.Rows, again.Rows) {
 			r.Fatalf("a second reading gave other rows, or %v", err)
 		}
 		for i, row := range rows {

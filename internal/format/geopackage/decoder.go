@@ -90,10 +90,8 @@ func (d *decoder) add(rows *decode.Rows, allowed geo.Types, class class, value [
 		return fits, nil
 	}
 	if !fits.Has(geo.Float64) {
-		return 0, fmt.Errorf(
-			"%s is not a double; keep the column as written with Options.Input.Types NAME=text",
-			suggest.Quote(value),
-		)
+		return 0, fmt.Errorf("%s is not a double; keep the column as written with Options.Input.Types NAME=text",
+			suggest.Quote(value))
 	}
 	v, _ := celltext.Float(value) // an integer, which a view can put in such a column
 	rows.Float64(v)
@@ -119,9 +117,8 @@ func (d *decoder) text(allowed geo.Types, class class, value []byte) (text []byt
 		return value, textFits(value, allowed), nil
 	}
 	if class == classBlob {
-		return nil, 0, errors.New(
-			"binary data is in a column of another type; leave the column out with Options.Input.Columns",
-		)
+		return nil, 0, errors.New("binary data is in a column of another type; " +
+			"leave the column out with Options.Input.Columns")
 	}
 	return nil, 0, d.charset.Invalid()
 }
@@ -148,8 +145,8 @@ func (d *decoder) describe(row []byte) []byte {
 	return celltext.Describe(columns, cells)
 }
 
-// unwrapGeometry returns the WKB after a GeoPackage geometry's header: "GP", a version, flags, an srs_id and an
-// envelope.
+// unwrapGeometry returns the WKB after a GeoPackage geometry's header:
+// "GP", a version, flags, an srs_id and an envelope.
 // The envelope and the flag for an empty geometry only repeat what the WKB says.
 func unwrapGeometry(blob []byte, srsID int64) ([]byte, error) {
 	const extended = 1 << 5

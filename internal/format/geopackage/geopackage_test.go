@@ -34,7 +34,8 @@ const (
 	pointWKB = "0101000000000000000000f03f0000000000000040"
 	point    = "x'47500001e6100000" + pointWKB + "'"
 	metadata = `PRAGMA page_size = 512; PRAGMA synchronous = OFF;
-		CREATE TABLE gpkg_spatial_ref_sys (srs_name, srs_id INTEGER PRIMARY KEY, organization, organization_coordsys_id, definition);
+		CREATE TABLE gpkg_spatial_ref_sys (srs_name, srs_id INTEGER PRIMARY KEY,
+			organization, organization_coordsys_id, definition);
 		INSERT INTO gpkg_spatial_ref_sys VALUES ('WGS 84', 4326, 'epsg', 4326, 'undefined');
 		CREATE TABLE gpkg_geometry_columns (table_name, column_name, srs_id, m);
 		INSERT INTO gpkg_geometry_columns VALUES ('t', 'geom', 4326, 0);`
@@ -77,7 +78,10 @@ func want(t *testing.T, path string, options source.Options, expected string) {
 		if !fails || err == nil || !strings.Contains(err.Error(), part) {
 			t.Errorf("got error %v, want %s", err, expected)
 		}
-	} else if diff := cmp.Diff(strings.Split(expected, "\n"), append([]string{table.Types()}, table.Text()...)); diff != "" {
+		return
+	}
+	got := append([]string{table.Types()}, table.Text()...)
+	if diff := cmp.Diff(strings.Split(expected, "\n"), got); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -130,7 +134,8 @@ func TestTypes(t *testing.T) {
 var plain = fmt.Sprintf("fid:%v geom:%v", geo.Int64, geo.WKB)
 
 func TestLayers(t *testing.T) {
-	const odd = `CREATE TABLE "a""; 'b" ("x""y" TEXT PRIMARY KEY, Shape) WITHOUT ROWID; INSERT INTO "a""; 'b" VALUES ('k', ` + point + `);
+	const odd = `CREATE TABLE "a""; 'b" ("x""y" TEXT PRIMARY KEY, Shape) WITHOUT ROWID;
+		INSERT INTO "a""; 'b" VALUES ('k', ` + point + `);
 		INSERT INTO gpkg_geometry_columns VALUES ('a"; ''b', 'shape', 4326, 0);`
 	const values = "CREATE TABLE t (geom, v %s); INSERT INTO t VALUES (NULL, %s);"
 	geometry := func(blob string) string { return onePoint + "UPDATE t SET geom = x'" + blob + "'" }
@@ -140,25 +145,53 @@ func TestLayers(t *testing.T) {
 		options source.Options
 		want    string
 	}{
-		"none":            {"", source.Options{}, "!no GeoPackage feature table"},
-		"several":         {onePoint + odd, source.Options{}, "!2 layers"},
-		"quotes":          {onePoint + odd, source.Options{Layer: `a"; 'b`}, `x"y:text Shape:` + geo.WKB.String() + "\nk|POINT (1 2)"},
-		"columns":         {onePoint, source.Options{Columns: []string{"geom"}}, geom + "\nPOINT (1 2)"},
-		"view":            {odd + `CREATE VIEW t AS SELECT 3 + 4 AS fid, shape AS geom FROM "a""; 'b" ORDER BY 2`, source.Options{Layer: "T"}, first},
-		"endless view":    {"CREATE VIEW t AS WITH r(geom) AS (SELECT NULL UNION ALL SELECT * FROM r) SELECT * FROM r", source.Options{}, "!recursive"},
-		"prying view":     {"CREATE VIEW t AS SELECT NULL AS geom, file FROM pragma_database_list", source.Options{}, "!unsafe use"},
-		"not a double":    {fmt.Sprintf(values, "REAL", "'NA'"), source.Options{}, `!row 1, column "v": "NA" is not a double`},
-		"double as text":  {fmt.Sprintf(values, "REAL", "'NA'"), source.Options{Types: map[string]geo.Type{"v": geo.Text}}, geom + " v:text\n<null>|NA"},
-		"stray blob":      {fmt.Sprintf(values, "INT", "x'ff'"), source.Options{}, "!binary data"},
-		"not UTF-8":       {fmt.Sprintf(values, "TEXT", "CAST(x'e9' AS TEXT)"), source.Options{}, "!Options.Input.Encoding"},
-		"encoding":        {fmt.Sprintf(values, "TEXT", "CAST(x'e9' AS TEXT)"), source.Options{Encoding: "latin1"}, geom + " v:text\n<null>|é"},
-		"JSON":            {fmt.Sprintf(values, "TEXT", "'[1]'") + "CREATE TABLE gpkg_data_columns AS SELECT 't' table_name, 'v' column_name, 'application/json' mime_type", source.Options{}, geom + " v:json\n<null>|[1]"},
-		"big-endian, box": {geometry("47500008000010e6" + strings.Repeat("00", 64) + pointWKB), source.Options{}, first},
-		"bare WKB":        {geometry(pointWKB), source.Options{}, "!does not start"},
-		"header alone":    {geometry("47500001e6100000"), source.Options{}, "!nothing follows"},
-		"vendor's type":   {geometry("47500021e6100000" + pointWKB), source.Options{}, "!vendor"},
-		"curve":           {geometry("47500001e6100000010800000000000000"), source.Options{}, "!curves"},
-		"other srs_id":    {geometry("4750000101000000" + pointWKB), source.Options{}, "!srs_id 1 "},
+		"none":    {"", source.Options{}, "!no GeoPackage feature table"},
+		"several": {onePoint + odd, source.Options{}, "!2 layers"},
+		"quotes": {
+			onePoint + odd, source.Options{Layer: `a"; 'b`},
+			`x"y:text Shape:` + geo.WKB.String() + "\nk|POINT (1 2)",
+		},
+		"columns": {onePoint, source.Options{Columns: []string{"geom"}}, geom + "\nPOINT (1 2)"},
+		"view": {
+			odd + `CREATE VIEW t AS SELECT 3 + 4 AS fid, shape AS geom FROM "a""; 'b" ORDER BY 2`,
+			source.Options{Layer: "T"}, first,
+		},
+		"endless view": {
+			"CREATE VIEW t AS WITH r(geom) AS (SELECT NULL UNION ALL SELECT * FROM r) SELECT * FROM r",
+			source.Options{}, "!recursive",
+		},
+		"prying view": {
+			"CREATE VIEW t AS SELECT NULL AS geom, file FROM pragma_database_list",
+			source.Options{}, "!unsafe use",
+		},
+		"not a double": {
+			fmt.Sprintf(values, "REAL", "'NA'"),
+			source.Options{}, `!row 1, column "v": "NA" is not a double`,
+		},
+		"double as text": {
+			fmt.Sprintf(values, "REAL", "'NA'"),
+			source.Options{Types: map[string]geo.Type{"v": geo.Text}}, geom + " v:text\n<null>|NA",
+		},
+		"stray blob": {fmt.Sprintf(values, "INT", "x'ff'"), source.Options{}, "!binary data"},
+		"not UTF-8":  {fmt.Sprintf(values, "TEXT", "CAST(x'e9' AS TEXT)"), source.Options{}, "!Options.Input.Encoding"},
+		"encoding": {
+			fmt.Sprintf(values, "TEXT", "CAST(x'e9' AS TEXT)"),
+			source.Options{Encoding: "latin1"}, geom + " v:text\n<null>|é",
+		},
+		"JSON": {
+			fmt.Sprintf(values, "TEXT", "'[1]'") + "CREATE TABLE gpkg_data_columns AS " +
+				"SELECT 't' table_name, 'v' column_name, 'application/json' mime_type",
+			source.Options{}, geom + " v:json\n<null>|[1]",
+		},
+		"big-endian, box": {
+			geometry("47500008000010e6" + strings.Repeat("00", 64) + pointWKB),
+			source.Options{}, first,
+		},
+		"bare WKB":      {geometry(pointWKB), source.Options{}, "!does not start"},
+		"header alone":  {geometry("47500001e6100000"), source.Options{}, "!nothing follows"},
+		"vendor's type": {geometry("47500021e6100000" + pointWKB), source.Options{}, "!vendor"},
+		"curve":         {geometry("47500001e6100000010800000000000000"), source.Options{}, "!curves"},
+		"other srs_id":  {geometry("4750000101000000" + pointWKB), source.Options{}, "!srs_id 1 "},
 		"two grids relabelled": {
 			onePoint + "INSERT INTO t VALUES (8, x'4750000101000000" + pointWKB + "')",
 			source.Options{CRS: new(crs.LonLat())}, "!srs_id 1 ",
@@ -173,7 +206,8 @@ func TestLayers(t *testing.T) {
 }
 
 func TestCRS(t *testing.T) {
-	const wkt = `'GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433]]'`
+	const wkt = `'GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],` +
+		`PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433]]'`
 	for row, expected := range map[string]string{
 		"0, 'NONE', 0, " + wkt + ", NULL, NULL":              " 0",
 		"-1, 'NONE', -1, 'undefined', NULL, NULL":            " 0",
@@ -198,7 +232,8 @@ func TestCRS(t *testing.T) {
 	}
 }
 
-const manyRows = "WITH r(i) AS (SELECT 100 UNION ALL SELECT i + 1 FROM r WHERE i < 40000) INSERT INTO t SELECT i, " + point + " FROM r;"
+const manyRows = "WITH r(i) AS (SELECT 100 UNION ALL SELECT i + 1 FROM r WHERE i < 40000) " +
+	"INSERT INTO t SELECT i, " + point + " FROM r;"
 
 func TestWriteAheadLog(t *testing.T) {
 	path, db := build(t, "PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 0;"+onePoint+manyRows+
@@ -254,12 +289,8 @@ func during(ctx context.Context, path string, f func()) error {
 
 func TestChangeWhileReading(t *testing.T) {
 	path, db := build(t, onePoint)
-	if err := during(
-		t.Context(),
-		path,
-		func() { must(db.Exec(manyRows)) },
-	); err == nil ||
-		!strings.Contains(err.Error(), "changed") {
+	err := during(t.Context(), path, func() { must(db.Exec(manyRows)) })
+	if err == nil || !strings.Contains(err.Error(), "changed") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -267,7 +298,8 @@ func TestChangeWhileReading(t *testing.T) {
 func TestCancel(t *testing.T) {
 	path, _ := build(
 		t,
-		onePoint+manyRows+"ALTER TABLE t RENAME TO u; CREATE VIEW t AS SELECT a.geom FROM u a, u b, u c WHERE a.fid + b.fid + c.fid < 0",
+		onePoint+manyRows+"ALTER TABLE t RENAME TO u; "+
+			"CREATE VIEW t AS SELECT a.geom FROM u a, u b, u c WHERE a.fid + b.fid + c.fid < 0",
 	)
 	ctx, cancel := context.WithCancel(t.Context())
 	if err := during(ctx, path, cancel); !errors.Is(err, context.Canceled) {
@@ -318,8 +350,8 @@ func TestRejectedRowKeepsItsPlaceAndLeavesTypesAlone(t *testing.T) {
 func TestEveryNumberSurvivesAnyDeclaredType(t *testing.T) {
 	path, db := build(t, "")
 	rapid.Check(t, func(r *rapid.T) {
-		declared := rapid.SampledFrom([]string{"BOOLEAN", "SMALLINT", "MEDIUMINT", "INT", "FLOAT", "REAL", "DATE", "NUMERIC", ""}).
-			Draw(r, "type")
+		types := []string{"BOOLEAN", "SMALLINT", "MEDIUMINT", "INT", "FLOAT", "REAL", "DATE", "NUMERIC", ""}
+		declared := rapid.SampledFrom(types).Draw(r, "type")
 		must(db.Exec("DROP TABLE IF EXISTS t; CREATE TABLE t (geom, v " + declared + ")"))
 		number := rapid.OneOf(rapid.Int64().AsAny(), rapid.Float64().AsAny(), rapid.Float32().AsAny())
 		for _, v := range rapid.SliceOfN(number, 1, 4).Draw(r, "values") {
@@ -346,7 +378,8 @@ func TestEveryNumberSurvivesAnyDeclaredType(t *testing.T) {
 // FuzzRead checks that whatever is read from a database and its log has sound geometries and values of their columns'
 // types.
 func FuzzRead(f *testing.F) {
-	const script = onePoint + "ALTER TABLE t ADD d DATE; ALTER TABLE t ADD r REAL; UPDATE t SET d = '2020-01-01', r = 0.5"
+	const script = onePoint + "ALTER TABLE t ADD d DATE; ALTER TABLE t ADD r REAL; " +
+		"UPDATE t SET d = '2020-01-01', r = 0.5"
 	path, _ := build(f, script)
 	f.Add(must(os.ReadFile(path)), []byte{})
 	path, _ = build(f, onePoint+"PRAGMA journal_mode = WAL; INSERT INTO t VALUES (8, NULL)")
@@ -364,11 +397,8 @@ func FuzzRead(f *testing.F) {
 				t.Errorf("bad geometry %x", wkb)
 			}
 			for i, c := range table.Columns {
-				if shown := formattest.Show(
-					c,
-					row.Cells().At(i),
-				); c.Type < geo.Text &&
-					strings.Contains(shown, "is not of type") {
+				shown := formattest.Show(c, row.Cells().At(i))
+				if c.Type < geo.Text && strings.Contains(shown, "is not of type") {
 					t.Error(shown)
 				}
 			}
@@ -379,10 +409,8 @@ func FuzzRead(f *testing.F) {
 func TestTablesThatAreNotReadAreNamed(t *testing.T) {
 	path, _ := build(t, onePoint+`CREATE TABLE gpkg_contents (table_name, data_type);
 		INSERT INTO gpkg_contents VALUES ('t', 'features'), ('owners', 'attributes'), ('layer_styles', 'attributes')`)
-	if notes := must(
-		read(t, path, source.Options{}),
-	).Notes; len(notes) != 1 ||
-		!strings.Contains(notes[0], `holds "owners", which`) {
+	notes := must(read(t, path, source.Options{})).Notes
+	if len(notes) != 1 || !strings.Contains(notes[0], `holds "owners", which`) {
 		t.Errorf("the notes are %q", notes)
 	}
 }

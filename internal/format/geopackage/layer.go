@@ -53,19 +53,24 @@ func openLayer(db *database, feed *decode.Feed) (*layer, error) {
 
 // queryIfPresent returns nothing if the table that the query needs is absent.
 func (db *database) queryIfPresent(table, sql string) ([]record, error) {
-	found, err := db.query(
-		"SELECT 1 FROM sqlite_schema WHERE type IN ('table', 'view') AND lower(name) = " + quoteText(table),
-	)
+	const named = "SELECT 1 FROM sqlite_schema WHERE type IN ('table', 'view') AND lower(name) = "
+	found, err := db.query(named + quoteText(table))
 	if len(found) == 0 {
 		return nil, err
 	}
 	return db.query(sql)
 }
 
+// namesColumn reports whether any of the rows of gpkg_data_columns is about the column.
+func namesColumn(rows []record, column string) bool {
+	return slices.ContainsFunc(rows, func(r record) bool { return strings.EqualFold(r["column_name"], column) })
+}
+
 // chooseLayer returns the layer's row of gpkg_geometry_columns. Rows left behind by dropped tables do not count.
 func chooseLayer(db *database, feed *decode.Feed) (record, error) {
 	entries, err := db.queryIfPresent("gpkg_geometry_columns", `SELECT * FROM gpkg_geometry_columns
-		WHERE lower(table_name) IN (SELECT lower(name) FROM sqlite_schema WHERE type IN ('table', 'view')) ORDER BY table_name`)
+		WHERE lower(table_name) IN (SELECT lower(name) FROM sqlite_schema WHERE type IN ('table', 'view'))
+		ORDER BY table_name`)
 	if err != nil {
 		return nil, err
 	}
@@ -115,12 +120,8 @@ func (l *layer) findColumns(db *database, feed *decode.Feed, geometryName string
 	if err != nil {
 		return err
 	}
-	jsonColumns, err := db.queryIfPresent(
-		"gpkg_data_columns",
-		"SELECT column_name FROM gpkg_data_columns WHERE mime_type = 'application/json' AND lower(table_name) = lower("+quoteText(
-			l.table,
-		)+")",
-	)
+	jsonColumns, err := db.queryIfPresent("gpkg_data_columns", "SELECT column_name FROM gpkg_data_columns "+
+		"WHERE mime_type = 'application/json' AND lower(table_name) = lower("+quoteText(l.table)+")")
 	if err != nil {
 		return err
 	}
@@ -133,7 +134,7 @@ func (l *layer) findColumns(db *database, feed *decode.Feed, geometryName string
 			continue
 		case feed.WantedType(name) == geo.Text:
 			allowed = texts
-		case allowed == texts && slices.ContainsFunc(jsonColumns, func(r record) bool { return strings.EqualFold(r["column_name"], stored[i]) }):
+		case allowed == texts && namesColumn(jsonColumns, stored[i]):
 			allowed = documents
 		}
 		c := &column{name: name, stored: stored[i], allowed: allowed}
@@ -155,14 +156,13 @@ func (l *layer) findCRS(db *database, srsID string) (crs.CRS, error) {
 	if id == 0 || id == -1 {
 		return crs.CRS{}, nil
 	}
-	found, err := db.queryIfPresent(
-		"gpkg_spatial_ref_sys",
-		fmt.Sprint("SELECT * FROM gpkg_spatial_ref_sys WHERE srs_id = ", id),
-	)
+	query := fmt.Sprint("SELECT * FROM gpkg_spatial_ref_sys WHERE srs_id = ", id)
+	found, err := db.queryIfPresent("gpkg_spatial_ref_sys", query)
+	undefined := len(found) == 0 || strings.Contains(strings.ToLower(found[0]["srs_name"]), "undefined")
 	switch {
 	case err != nil:
 		return crs.CRS{}, err
-	case id == undefinedByGDAL && (len(found) == 0 || strings.Contains(strings.ToLower(found[0]["srs_name"]), "undefined")):
+	case id == undefinedByGDAL && undefined:
 		return crs.CRS{}, nil
 	case len(found) == 0:
 		return crs.CRS{}, fmt.Errorf("its srs_id %d is not in gpkg_spatial_ref_sys", id)
@@ -170,11 +170,8 @@ func (l *layer) findCRS(db *database, srsID string) (crs.CRS, error) {
 	srs := found[0]
 	l.srsID.Store(id)
 	if epoch := srs["epoch"]; epoch != "" {
-		if l.geometry.Epoch, err = strconv.ParseFloat(
-			epoch,
-			64,
-		); err != nil || math.IsNaN(l.geometry.Epoch) ||
-			math.IsInf(l.geometry.Epoch, 0) {
+		l.geometry.Epoch, err = strconv.ParseFloat(epoch, 64)
+		if err != nil || math.IsNaN(l.geometry.Epoch) || math.IsInf(l.geometry.Epoch, 0) {
 			return crs.CRS{}, fmt.Errorf("the epoch %q of srs_id %d is not a year", epoch, id)
 		}
 	}

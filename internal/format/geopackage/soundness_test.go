@@ -15,7 +15,8 @@ const (
 	pageSize = 512
 	// fourHundred follows the other tables, so that the file ends with its pages.
 	fourHundred = `CREATE TABLE t (fid INTEGER PRIMARY KEY, geom POINT);
-		WITH r(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r WHERE i < 400) INSERT INTO t SELECT i, ` + point + " FROM r;"
+		WITH r(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r WHERE i < 400)
+		INSERT INTO t SELECT i, ` + point + " FROM r;"
 	asView = "ALTER TABLE t RENAME TO u; CREATE VIEW t AS SELECT * FROM u;"
 )
 
@@ -87,7 +88,8 @@ func TestDamageIsToldFromAStaleCount(t *testing.T) {
 func TestBrokenConstraintIsNoDamage(t *testing.T) {
 	path, _ := build(t, `CREATE TABLE t (fid INTEGER PRIMARY KEY, geom POINT); INSERT INTO t VALUES (7, NULL);
 		PRAGMA writable_schema = ON;
-		UPDATE sqlite_schema SET sql = replace(sql, 'POINT', 'POINT NOT NULL CHECK (ST_IsEmpty(geom))') WHERE name = 't'`)
+		UPDATE sqlite_schema SET sql = replace(sql, 'POINT', 'POINT NOT NULL CHECK (ST_IsEmpty(geom))')
+		WHERE name = 't'`)
 	want(t, path, source.Options{}, plain+"\n7|<null>")
 }
 

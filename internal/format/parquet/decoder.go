@@ -28,10 +28,8 @@ func (r *findings) apply(f *file) {
 			described.Dropped = !refuted
 		case refuted:
 			described.Geometry.CounterClockwise = false
-			f.feed.Note(
-				"the rings of %q are declared counter-clockwise and are not, so that declaration is dropped",
-				described.Name,
-			)
+			f.feed.Note("the rings of %q are declared counter-clockwise and are not, so that declaration is dropped",
+				described.Name)
 		}
 	}
 }

@@ -1,7 +1,7 @@
 // Package parquet reads GeoParquet of any version, and plain Parquet with a geometry or coordinates in it.
 //
-// Every other column passes through with its Parquet schema, levels and values as they are, so no type needs to be
-// understood.
+// Every other column passes through with its Parquet schema, levels and values as they are,
+// so no type needs to be understood.
 package parquet
 
 import (

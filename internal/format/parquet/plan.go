@@ -76,10 +76,8 @@ func (f *file) plan(in *locate.File) error {
 	f.planPartitions(partitionNames, partitions)
 	if primary.source.Column == geomcolumn.None {
 		f.schema.Primary = len(f.schema.Columns)
-		f.add(
-			column{kind: point},
-			geo.Column{Name: geo.FreeName("geometry", names), Type: geo.WKB, Geometry: primary.geometry},
-		)
+		described := geo.Column{Name: geo.FreeName("geometry", names), Type: geo.WKB, Geometry: primary.geometry}
+		f.add(column{kind: point}, described)
 	}
 	f.dropDanglingCoverings()
 	f.skipGroupsOutsideWindow(primary)
@@ -91,11 +89,7 @@ func (f *file) add(c column, described geo.Column) {
 }
 
 func (f *file) planField(
-	i int,
-	names []string,
-	notes map[string]string,
-	geometries []parquetio.GeometryField,
-	primary primary,
+	i int, names []string, notes map[string]string, geometries []parquetio.GeometryField, primary primary,
 ) (err error) {
 	field := &f.footer.Fields[i]
 	c := column{field: field, axis: 1 + slices.Index([]int{primary.source.X, primary.source.Y, primary.source.Z}, i)}
@@ -160,10 +154,8 @@ func (f *file) settleOmittedCRS() {
 		if g := f.schema.Columns[i].Geometry; g.Extent.Box.FitsDegrees() {
 			g.CRS = crs.LonLat()
 		} else {
-			f.feed.Note(
-				"column %q names no CRS, which in Parquet means longitude and latitude, but its coordinates are out of that range",
-				c.source.Declared.Name,
-			)
+			f.feed.Note("column %q names no CRS, which in Parquet means longitude and latitude, "+
+				"but its coordinates are out of that range", c.source.Declared.Name)
 		}
 	}
 }

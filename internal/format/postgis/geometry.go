@@ -123,12 +123,8 @@ func (e *export) transform(ctx context.Context, g *geometryColumn, expression st
 			return "", 0, fmt.Errorf("Options.Input.CRS with Options.PostGIS.ToCRS: %w", err)
 		}
 		if g.storedSRID != 0 && g.storedSRID != from {
-			e.feed.Note(
-				"column %q has SRID %d; Options.Input.CRS has it transformed from %d instead",
-				g.name,
-				g.storedSRID,
-				from,
-			)
+			e.feed.Note("column %q has SRID %d; Options.Input.CRS has it transformed from %d instead",
+				g.name, g.storedSRID, from)
 		}
 		expression = e.call("ST_SetSRID", expression, strconv.Itoa(from))
 	}
@@ -161,10 +157,8 @@ func (e *export) settleSRIDs(ctx context.Context) (err error) {
 			srid = wgs84
 		}
 		if g.assigned && srid > 0 {
-			declared, _ := e.crsOf(
-				ctx,
-				srid,
-			) // Options.Input.CRS is also the remedy for a definition that cannot be read
+			// Options.Input.CRS is also the remedy for a definition that cannot be read.
+			declared, _ := e.crsOf(ctx, srid)
 			e.feed.Override(declared)
 		}
 		if g.declared || g.assigned || srid <= 0 {

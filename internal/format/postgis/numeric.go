@@ -101,8 +101,8 @@ func numericToDouble(round bool) geo.Conversion {
 		text := scratch[len(dst)+8:]
 		finite := text[len(text)-1] <= '9'
 		if !round && finite && !celltext.FitsDouble(text) {
-			return dst, fmt.Errorf("%s does not fit a double; "+
-				"Options.PostGIS.Numeric double rounds such values, and Options.PostGIS.Numeric text keeps every digit", suggest.Quote(text))
+			return dst, fmt.Errorf("%s does not fit a double; Options.PostGIS.Numeric double rounds such values, "+
+				"and Options.PostGIS.Numeric text keeps every digit", suggest.Quote(text))
 		}
 		if scratch, err = parse(scratch[:len(dst)], text); err != nil {
 			return dst, fmt.Errorf("%w; Options.PostGIS.Numeric text keeps it", err)
@@ -120,9 +120,8 @@ func numericToDecimal(node parquetio.Node, scale int) geo.Conversion {
 		}
 		text := scratch[len(dst):]
 		if text[len(text)-1] > '9' {
-			return dst, errors.New(
-				"a decimal cannot hold NaN; keep it with Options.Input.Types NAME=double or Options.Input.Types NAME=text",
-			)
+			return dst, errors.New("a decimal cannot hold NaN; " +
+				"keep it with Options.Input.Types NAME=double or Options.Input.Types NAME=text")
 		}
 		n := parseWide(text)
 		dst = scratch[:len(dst)]

@@ -17,8 +17,8 @@ func rowSecurity(accepted bool) string {
 // explainRowSecurity adds the remedy to the server's refusal. It goes by the routine, since messages are translated.
 func explainRowSecurity(err error) error {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Routine == "check_enable_rls" {
-		return fmt.Errorf("row-level security may hide rows from this role: %w; "+
-			"use a role with BYPASSRLS, or pass Options.PostGIS.RowSecurity to export only the rows that the policy shows", refusal)
+		return fmt.Errorf("row-level security may hide rows from this role: %w; use a role with BYPASSRLS, "+
+			"or pass Options.PostGIS.RowSecurity to export only the rows that the policy shows", refusal)
 	}
 	return err
 }

@@ -15,9 +15,8 @@ import (
 // exactDigits is how many digits always fit both a double and an int64.
 const exactDigits = 15
 
-var errMemo = errors.New(
-	"its text is in a memo file, which is not read; list the other columns with Options.Input.Columns",
-)
+var errMemo = errors.New("its text is in a memo file, which is not read; " +
+	"list the other columns with Options.Input.Columns")
 
 // cellReader turns the records of a .dbf into cells. The zero value adds none.
 type cellReader struct {
@@ -103,12 +102,8 @@ func (c *cellReader) addWritten(i int, cell []byte, rows *decode.Rows) error {
 	case f.kind == memoField:
 		return errMemo
 	default:
-		return fmt.Errorf(
-			"%s is not a %s; keep the column as it is written with Options.Input.Types %s",
-			suggest.Quote(cell),
-			what,
-			suggest.Quote(f.name+"=text"),
-		)
+		return fmt.Errorf("%s is not a %s; keep the column as it is written with Options.Input.Types %s",
+			suggest.Quote(cell), what, suggest.Quote(f.name+"=text"))
 	}
 	return nil
 }
@@ -225,9 +220,8 @@ func addBinary(kind fieldKind, cell []byte, rows *decode.Rows) error {
 	case foxCurrency:
 		tenThousandths := int64(le.Uint64(cell))
 		if tenThousandths <= -1e15 || tenThousandths >= 1e15 {
-			return errors.New(
-				"the amount has more digits than a double holds; list the other columns with Options.Input.Columns",
-			)
+			return errors.New("the amount has more digits than a double holds; " +
+				"list the other columns with Options.Input.Columns")
 		}
 		rows.Float64(float64(tenThousandths) / 1e4)
 	case foxDateTime:

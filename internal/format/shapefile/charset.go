@@ -21,26 +21,24 @@ import (
 // languages lists the language bytes of a .dbf that stand for each code page. 0x57 is "ANSI", which GDAL
 // takes as ISO 8859-1; 1252 differs from that only in having letters and signs in place of control codes.
 var languages = map[int][]byte{
-	437: {0x01, 0x09, 0x0B, 0x0D, 0x0F, 0x11, 0x15, 0x18, 0x19, 0x1B},
-	620: {0x69},
-	737: {0x6A, 0x86},
-	850: {0x02, 0x0A, 0x0E, 0x10, 0x12, 0x14, 0x16, 0x1A, 0x1D, 0x25, 0x37},
-	852: {0x1F, 0x22, 0x23, 0x40, 0x64, 0x87},
-	857: {0x6B, 0x88},
-	860: {0x24},
-	861: {0x67},
-	863: {0x1C, 0x6C},
-	865: {0x08, 0x17, 0x66},
-	866: {0x26, 0x65},
-	874: {0x50, 0x7C},
-	895: {0x68},
-	932: {0x13, 0x7B},
-	936: {0x4D, 0x7A},
-	949: {0x4E, 0x79},
-	950: {0x4F, 0x78},
-	1250: {
-		0xC8,
-	},
+	437:   {0x01, 0x09, 0x0B, 0x0D, 0x0F, 0x11, 0x15, 0x18, 0x19, 0x1B},
+	620:   {0x69},
+	737:   {0x6A, 0x86},
+	850:   {0x02, 0x0A, 0x0E, 0x10, 0x12, 0x14, 0x16, 0x1A, 0x1D, 0x25, 0x37},
+	852:   {0x1F, 0x22, 0x23, 0x40, 0x64, 0x87},
+	857:   {0x6B, 0x88},
+	860:   {0x24},
+	861:   {0x67},
+	863:   {0x1C, 0x6C},
+	865:   {0x08, 0x17, 0x66},
+	866:   {0x26, 0x65},
+	874:   {0x50, 0x7C},
+	895:   {0x68},
+	932:   {0x13, 0x7B},
+	936:   {0x4D, 0x7A},
+	949:   {0x4E, 0x79},
+	950:   {0x4F, 0x78},
+	1250:  {0xC8},
 	1251:  {0xC9},
 	1252:  {0x03, 0x57, 0x58, 0x59},
 	1253:  {0xCB},
@@ -132,10 +130,8 @@ func chooseCharset(ctx context.Context, shp *locate.File, flag string, language 
 	}
 	c, err := lookUp(standardName(name))
 	if err != nil {
-		err = fmt.Errorf(
-			"the text is declared to be %s, which cannot be decoded; name its character set with Options.Input.Encoding",
-			suggest.Quote(name),
-		)
+		err = fmt.Errorf("the text is declared to be %s, which cannot be decoded; "+
+			"name its character set with Options.Input.Encoding", suggest.Quote(name))
 	}
 	return charset{c, err}, nil
 }
@@ -144,10 +140,8 @@ func lookUp(name string) (charsets.Charset, error) {
 	c, err := charsets.LookUp(name)
 	const probe = "Az 09~{\x1b(B"
 	if decoded, _ := c.NewDecoder().String(probe); decoded != probe {
-		return charsets.Charset{}, fmt.Errorf(
-			"Options.Input.Encoding: a .dbf cannot be in %s, which is not an extension of ASCII",
-			name,
-		)
+		return charsets.Charset{}, fmt.Errorf("Options.Input.Encoding: a .dbf cannot be in %s, "+
+			"which is not an extension of ASCII", name)
 	}
 	return c, err
 }

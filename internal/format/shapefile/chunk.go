@@ -104,9 +104,10 @@ func (p *planner) fill(ctx context.Context, c *chunk) error {
 			return err
 		}
 	}
+	read := func(dst []byte, offset int64) error { return shp.read(ctx, dst, offset) }
 	if shp.object != nil {
 		c.shp = shp
-	} else if err := c.readShapes(func(dst []byte, offset int64) error { return shp.read(ctx, dst, offset) }); err != nil {
+	} else if err := c.readShapes(read); err != nil {
 		return err
 	}
 	switch {

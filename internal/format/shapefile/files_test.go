@@ -125,12 +125,8 @@ func TestFindingTheFiles(t *testing.T) {
 			t.Errorf("%s: got %q", name, table.Text())
 		}
 	}
-	if _, err := readPath(
-		t,
-		twoLayers,
-		source.Options{},
-	); err == nil ||
-		!strings.Contains(err.Error(), `"roads", "rivers"; pick one with Options.Input.Layer`) {
+	_, err := readPath(t, twoLayers, source.Options{})
+	if err == nil || !strings.Contains(err.Error(), `"roads", "rivers"; pick one with Options.Input.Layer`) {
 		t.Errorf("two layers: %v", err)
 	}
 }
@@ -140,12 +136,8 @@ func TestDamagedArchive(t *testing.T) {
 	for extension, content := range f {
 		archive := f.archive("layer")
 		archive[bytes.Index(archive, content)+12]++ // a byte that nothing but the checksum covers
-		if _, err := readPath(
-			t,
-			zipFile(t, archive),
-			source.Options{},
-		); err == nil ||
-			!strings.Contains(err.Error(), "checksum") {
+		_, err := readPath(t, zipFile(t, archive), source.Options{})
+		if err == nil || !strings.Contains(err.Error(), "checksum") {
 			t.Errorf("%s: got %v", extension, err)
 		}
 	}
@@ -172,7 +164,8 @@ func TestFilesOver2GB(t *testing.T) {
 }
 
 func TestCRS(t *testing.T) {
-	const wgs84 = `GEOGCS["GCS_WGS_1984",DATUM["D_WGS_1984",SPHEROID["WGS_1984",6378137.0,298.257223563]],PRIMEM["Greenwich",0.0],UNIT["Degree",0.0174532925199433]]`
+	const wgs84 = `GEOGCS["GCS_WGS_1984",DATUM["D_WGS_1984",SPHEROID["WGS_1984",6378137.0,298.257223563]],` +
+		`PRIMEM["Greenwich",0.0],UNIT["Degree",0.0174532925199433]]`
 	f, assigned := shapes(pointAt(1, 2)), crs.LonLat()
 	for prj, known := range map[string]bool{"\uFEFF" + wgs84 + "\r\n": true, "": false} {
 		table, err := f.with(".prj", []byte(prj)).read(t, source.Options{})

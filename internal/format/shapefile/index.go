@@ -27,11 +27,8 @@ type index func(context.Context) (span, error)
 
 func (l *layer) checkCount(shapes int64) error {
 	if l.table != nil && l.table.count != shapes {
-		return fmt.Errorf(
-			"the .shp has %d records and the .dbf has %d, so shapes cannot be paired with their attributes",
-			shapes,
-			l.table.count,
-		)
+		return fmt.Errorf("the .shp has %d records and the .dbf has %d, "+
+			"so shapes cannot be paired with their attributes", shapes, l.table.count)
 	}
 	return nil
 }
@@ -119,10 +116,6 @@ func (l *layer) cutShort(records, needed int64) error {
 	if l.table != nil {
 		return fmt.Errorf("the .shp is cut short: it ends after %d records and the .dbf has %d", records, l.table.count)
 	}
-	return fmt.Errorf(
-		"the .shp is cut short: it ends after %d records, at %d of its %d bytes",
-		records,
-		l.shp.size,
-		max(needed, l.length),
-	)
+	return fmt.Errorf("the .shp is cut short: it ends after %d records, at %d of its %d bytes",
+		records, l.shp.size, max(needed, l.length))
 }

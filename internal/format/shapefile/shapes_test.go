@@ -139,16 +139,9 @@ func TestReadsWhatGoShpWrites(t *testing.T) {
 				line.Parts = append(line.Parts, line.NumPoints)
 				line.NumParts, line.NumPoints = line.NumParts+1, line.NumPoints+int32(n)
 				for v := range slices.Chunk(rapid.SliceOfN(ordinate, 4*n, 4*n).Draw(r, "ordinates"), 4) {
-					line.Points, line.ZArray, line.MArray = append(
-						line.Points,
-						shp.Point{X: v[0], Y: v[1]},
-					), append(
-						line.ZArray,
-						v[2],
-					), append(
-						line.MArray,
-						v[3],
-					)
+					line.Points = append(line.Points, shp.Point{X: v[0], Y: v[1]})
+					line.ZArray = append(line.ZArray, v[2])
+					line.MArray = append(line.MArray, v[3])
 					flat = append(flat, v...)
 				}
 				ends = append(ends, len(flat))

@@ -76,24 +76,17 @@ func (t *dbfTable) readHeader(ctx context.Context, shp *locate.File, feed *decod
 		return err
 	}
 	version, language := header[0], header[29]
-	t.count, t.start, t.recordSize = int64(
-		le.Uint32(header[4:]),
-	), int64(
-		le.Uint16(header[8:]),
-	), int(
-		le.Uint16(header[10:]),
-	)
+	t.count = int64(le.Uint32(header[4:]))
+	t.start = int64(le.Uint16(header[8:]))
+	t.recordSize = int(le.Uint16(header[10:]))
 	switch {
 	case version == 0x04 || version == 0x8C:
 		return errors.New("the .dbf is a dBASE 7 table, which cannot be read; save it as dBASE III or IV")
 	case t.start < tableHeaderSize || t.recordSize == 0:
 		return errors.New("the .dbf is not a dBASE table")
 	case t.offset(t.count) > t.size:
-		return fmt.Errorf(
-			"the .dbf is cut short: it holds %d of its %d records",
-			max(0, t.size-t.start)/int64(t.recordSize),
-			t.count,
-		)
+		return fmt.Errorf("the .dbf is cut short: it holds %d of its %d records",
+			max(0, t.size-t.start)/int64(t.recordSize), t.count)
 	}
 	descriptors := make([]byte, t.start-tableHeaderSize)
 	if err := t.read(ctx, descriptors, tableHeaderSize); err != nil {
@@ -113,8 +106,10 @@ func (t *dbfTable) readHeader(ctx context.Context, shp *locate.File, feed *decod
 func (t *dbfTable) layOut(descriptors []byte, foxPro bool) ([]field, error) {
 	var list [][]byte
 	wideSize := 1
-	for ; len(descriptors) >= descriptorSize && descriptors[0] != endOfFields; descriptors = descriptors[descriptorSize:] {
-		list, wideSize = append(list, descriptors), wideSize+fieldWidth(descriptors, true)
+	for len(descriptors) >= descriptorSize && descriptors[0] != endOfFields {
+		list = append(list, descriptors)
+		wideSize += fieldWidth(descriptors, true)
+		descriptors = descriptors[descriptorSize:]
 	}
 	var fields []field
 	text, offset, flagBits := t.charset.newDecoder(), 1, 0
@@ -196,11 +191,8 @@ func (t *dbfTable) keep(fields []field, feed *decode.Feed) error {
 			continue
 		}
 		if f.kind == unreadable {
-			return fmt.Errorf(
-				"column %q has the dBASE type %q, which cannot be read; list the others with Options.Input.Columns",
-				f.name,
-				f.letter,
-			)
+			return fmt.Errorf("column %q has the dBASE type %q, which cannot be read; "+
+				"list the others with Options.Input.Columns", f.name, f.letter)
 		}
 		if f.nullBit/8 >= len(t.nullFlags) {
 			f.nullBit = none

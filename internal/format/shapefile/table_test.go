@@ -188,11 +188,15 @@ func TestCodePages(t *testing.T) {
 		language  byte
 		raw, want string
 	}{
-		{"1252", 0, "\x80\xe9", "€é"}, {"ANSI 1252", 0, "\xe9", "é"}, {"88591", 0, "\xe9", "é"}, {"8859-5", 0, "\xb6", "Ж"},
+		{"1252", 0, "\x80\xe9", "€é"}, {"ANSI 1252", 0, "\xe9", "é"},
+		{"88591", 0, "\xe9", "é"}, {"8859-5", 0, "\xb6", "Ж"},
 		{"ISO 885915", 0, "\xa4", "€"}, {"UTF8", 0x57, "é", "é"}, {"65001", 0, "é", "é"}, {"Big-5", 0, "\xa4\xa4", "中"},
-		{"SJIS", 0, "\x93\xfa", "日"}, {"936", 0, "\xd6\xd0", "中"}, {"EUCKR", 0, "\xc7\xd1", "한"}, {"OEM 850", 0, "\x82", "é"},
-		{"CP1251\r\n", 0, "\xc6", "Ж"}, {"KOI8-R", 0, "\xf6", "Ж"}, {"LDID/87", 0, "\xe9", "é"}, {"System", 0xC9, "\xc6", "Ж"},
-		{"", 0, "é", "é"}, {"", 0x57, "\xe9", "é"}, {"", 0x01, "\x82", "é"}, {"", 0x64, "\x9d", "Ł"}, {"", 0x26, "\x86", "Ж"},
+		{"SJIS", 0, "\x93\xfa", "日"}, {"936", 0, "\xd6\xd0", "中"},
+		{"EUCKR", 0, "\xc7\xd1", "한"}, {"OEM 850", 0, "\x82", "é"},
+		{"CP1251\r\n", 0, "\xc6", "Ж"}, {"KOI8-R", 0, "\xf6", "Ж"},
+		{"LDID/87", 0, "\xe9", "é"}, {"System", 0xC9, "\xc6", "Ж"},
+		{"", 0, "é", "é"}, {"", 0x57, "\xe9", "é"}, {"", 0x01, "\x82", "é"},
+		{"", 0x64, "\x9d", "Ł"}, {"", 0x26, "\x86", "Ж"},
 		{"", 0x13, "\x93\xfa", "日"}, {"", 0x6A, "abc", "abc"},
 	} {
 		f := attributes([]field{{c.raw, 'C', 8, 0}}, c.raw).with(".cpg", []byte(c.cpg)).patched(".dbf", 29, c.language)
@@ -211,7 +215,8 @@ func TestCodePages(t *testing.T) {
 		{
 			name:  "undeclared",
 			files: latin,
-			err:   `record 1, column "v": the text is not valid UTF-8; name the file's character set with Options.Input.Encoding`,
+			err: `record 1, column "v": the text is not valid UTF-8; ` +
+				`name the file's character set with Options.Input.Encoding`,
 		},
 		{
 			name:    "flag",
