@@ -43,6 +43,8 @@ type Options struct {
 	Verify bool
 	// Version is "1.1" or "2.0". The default is 1.1, unless the data has M values.
 	Version string
+	// Portable writes nothing that a common reader refuses: UUID and TIME columns become text.
+	Portable bool
 	// Compression is "zstd" (the default), "best" (a smaller and slower zstd), "snappy", "gzip" or "none".
 	Compression string
 	// KeepOrder writes the rows in the input's order.

@@ -26,6 +26,7 @@ func addCompletion(root *cobra.Command) {
 func completeValue(flag *pflag.Flag) cobra.CompletionFunc {
 	choices := map[string][]string{
 		"compression": parquetio.Compressions(),
+		"decimal":     {"point", "comma"},
 		"geoparquet":  {"1.1", "2.0"},
 		"numeric":     {"double", "text"},
 		"sample":      {"auto", "always", "never"},

@@ -21,6 +21,7 @@ func addConvertFlags(command *cobra.Command, run *conversion) {
 			f.StringVar(&in.X, "x", "", "the `COLUMN` of longitudes or eastings")
 			f.StringVar(&in.Y, "y", "", "the `COLUMN` of latitudes or northings")
 			f.StringVar(&in.Z, "z", "", "the `COLUMN` of heights")
+			f.BoolVar(&in.Linearize, "linearize", false, "turn arcs into lines")
 			f.BoolVar(&in.DropM, "drop-m", false, "discard M values")
 			f.StringVar(&options.Rejects, "rejects", "", "write bad rows to `FILE` as JSON Lines, and convert the rest")
 			f.Func("max-rejects", "fail if there are more bad rows than `N|P%` (default 50%)",
@@ -30,6 +31,11 @@ func addConvertFlags(command *cobra.Command, run *conversion) {
 			f.StringVar(&in.Encoding, "encoding", "", "the character set's `NAME`, such as windows-1252")
 			f.StringVar(&in.Delimiter, "delimiter", "", "the `CHARACTER` between CSV cells, or tab")
 			f.Func("header", "the column `NAMES` of a CSV file that has no header line", listFlag(&in.Header))
+			f.BoolVar(&in.NoQuotes, "no-quotes", false, "read the quotes in a CSV file as text")
+			f.Func("null", "read these `VALUES` as null, such as -9999", listFlag(&in.Nulls))
+			f.StringVar(&in.Decimal, "decimal", "", "the `MARK` before a fraction, where that is open: point or comma")
+			f.Func("date-format", "how dates are written, as `[NAME=]FORMAT` such as %d/%m/%y; may be repeated",
+				dateFormatFlag(&in.DateFormats))
 		}},
 		flagGroup{"PostGIS input", func(f *pflag.FlagSet) {
 			f.StringVar(&database.Table, "table", "", "the `TABLE` or view to export, quoted as in psql")
@@ -41,7 +47,6 @@ func addConvertFlags(command *cobra.Command, run *conversion) {
 				"the `TYPE` of numeric columns without a precision: double (rounds) or text")
 			f.StringVar(&database.ToCRS, "to-crs", "",
 				"have the server transform to this `CRS`: an SRID, or a code such as EPSG:4326")
-			f.BoolVar(&database.Linearize, "linearize", false, "have the server turn curves into lines")
 			f.BoolVar(&database.RowSecurity, "row-security", false, "accept that row-level security may hide rows")
 		}},
 		flagGroup{"Output", func(f *pflag.FlagSet) {
@@ -53,6 +58,7 @@ func addConvertFlags(command *cobra.Command, run *conversion) {
 				"read the file back, validate it and compare its rows before it is put in place")
 			f.StringVar(&options.Version, "geoparquet", "",
 				"the `VERSION` to write: 1.1 or 2.0 (default 1.1, or 2.0 for M values)")
+			f.BoolVar(&options.Portable, "portable", false, "write only what every common reader opens, Spark included")
 			f.StringVar(&options.Compression, "compression", "",
 				"the `CODEC`: zstd (default), best, snappy, gzip or none")
 			f.Func("sort", "the `ORDER` of the rows: hilbert (default) or none", func(order string) error {

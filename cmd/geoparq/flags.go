@@ -41,7 +41,7 @@ func addFlags(command *cobra.Command, groups ...flagGroup) {
 }
 
 // repeatable lists the flags whose values add up.
-var repeatable = []string{"columns", "header", "partition-by", "type", "where"}
+var repeatable = []string{"columns", "date-format", "header", "null", "partition-by", "type", "where"}
 
 // refuseRepeats keeps a flag's later value from silently replacing an earlier one.
 func refuseRepeats(f *pflag.Flag) {

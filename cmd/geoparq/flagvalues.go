@@ -146,3 +146,21 @@ func outputFlag(output *string) func(string) error {
 		return nil
 	}
 }
+
+func dateFormatFlag(formats *map[string]string) func(string) error {
+	return func(text string) error {
+		var name string
+		format := text
+		if cut := strings.LastIndexByte(text, '='); cut >= 0 {
+			name, format = text[:cut], text[cut+1:]
+		}
+		if earlier, given := (*formats)[name]; given && earlier != format {
+			return fmt.Errorf("the format %s is given already", earlier)
+		}
+		if *formats == nil {
+			*formats = map[string]string{}
+		}
+		(*formats)[name] = format
+		return nil
+	}
+}

@@ -21,6 +21,15 @@ type Options struct {
 	Delimiter string
 	// Header names the columns of a CSV file that has no header line.
 	Header []string
+	// NoQuotes reads the quotes in a CSV file as text, like any other character.
+	NoQuotes bool
+	// Nulls lists values that stand for a null in any column, such as "-9999".
+	Nulls []string
+	// Decimal is "point" or "comma": the mark before the fraction, in columns whose numbers leave that open.
+	Decimal string
+	// DateFormats gives, in strftime's codes, how the dates of the named columns are written.
+	// The format under the name "" is tried on every column whose type is inferred.
+	DateFormats map[string]string
 	// X, Y and Z name the columns that hold the coordinates of points.
 	X, Y, Z string
 	// Geometry names the column that holds the geometry, or the primary one of several.
@@ -29,6 +38,8 @@ type Options struct {
 	Types map[string]geo.Type
 	// CRS is assigned to the primary geometry, in place of what the input declares. Nothing is transformed.
 	CRS *crs.CRS
+	// Linearize turns arcs into lines.
+	Linearize bool
 	// DropM discards M values.
 	DropM bool
 }

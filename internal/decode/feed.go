@@ -33,7 +33,8 @@ type Settings struct {
 	Layer, Encoding, Delimiter string
 	Header                     []string
 	geomcolumn.Named
-	CRS *crs.CRS
+	CRS                 *crs.CRS
+	NoQuotes, Linearize bool
 }
 
 // Hints let a format skip work. One that ignores them is slower, and no less right.

@@ -123,7 +123,7 @@ func (r *Rows) ReplaceGeometry(column int, wkb []byte) error {
 func WithRemedy(err error) error {
 	if errors.Is(err, geo.ErrCurve) {
 		const remedy = "turn them into lines first " +
-			"(Options.PostGIS.Linearize for PostGIS, or ogr2ogr -nlt CONVERT_TO_LINEAR)"
+			"(Options.Input.Linearize for PostGIS, or ogr2ogr -nlt CONVERT_TO_LINEAR)"
 		return fmt.Errorf("%w; %s", err, remedy)
 	}
 	return err

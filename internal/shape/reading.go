@@ -46,6 +46,8 @@ func newReading(ctx context.Context, j *job, number int, turn <-chan struct{}) *
 			Header:    j.Header,
 			Named:     geomcolumn.Named{Geometry: j.Geometry, X: j.X, Y: j.Y, Z: j.Z},
 			CRS:       j.CRS,
+			NoQuotes:  j.NoQuotes,
+			Linearize: j.Linearize,
 		},
 		Hints:           decode.Hints{BBox: j.BBox, DropM: j.DropM, Alone: len(j.inputs) == 1},
 		Limits:          j.Limits,

@@ -23,6 +23,7 @@ type rowPlan struct {
 	width   int // cells in a record: more than there are names if lines end with a delimiter
 
 	place    geomcolumn.Geometry
+	numbers  pointReading
 	axes     []int // the columns of x, y and any z
 	geometry *geo.Geometry
 	srid     int // the first in the sample, or 0
@@ -57,14 +58,11 @@ func newRowPlan(l *layout, charset charsets.Charset, feed *decode.Feed) (*rowPla
 		feed.Note("the header is on line %d; the text above it was skipped", l.headerLine)
 	}
 	p.axes = slices.DeleteFunc([]int{p.place.X, p.place.Y, p.place.Z}, func(i int) bool { return i == geomcolumn.None })
-	feed.Schema.DecimalCommas = slices.ContainsFunc(l.sample, func(r sampled) bool {
-		return len(p.axes) > 0 && r.cells == p.width && slices.Contains(r.values[p.place.X], ',')
-	})
 	p.srid, p.geometry = l.firstSRID(p.place.Column), &geo.Geometry{}
 	if p.geometry.CRS, err = feed.ChooseCRS(p.declaredCRS); err != nil {
 		return nil, err
 	}
-	p.declareColumns()
+	p.declareColumns(l.sample)
 	return p, nil
 }
 
@@ -137,36 +135,4 @@ func (p *rowPlan) declaredCRS() (crs.CRS, error) {
 		return crs.FromCode("EPSG", p.srid)
 	}
 	return crs.CRS{}, nil
-}
-
-// declareColumns picks the columns that get a cell, and declares them with the geometry in its place.
-func (p *rowPlan) declareColumns() {
-	// Only in projected coordinates can 300,400 be other than a fraction.
-	mayBeThousands := !p.geometry.CRS.InDegrees() && !p.place.LonLat
-	schema := &p.feed.Schema
-	for i, name := range p.names {
-		c := geo.Column{Name: name, Type: geo.Text, Fits: geo.AnyType, Typing: geo.Inferred}
-		if slices.Contains(p.axes, i) {
-			c = geo.Column{Name: name, Type: geo.Float64, Fits: geo.TypesOf(geo.Float64, geo.Text)}
-			if mayBeThousands {
-				c.Typing = geo.Coordinate
-			}
-		}
-		switch {
-		case i == p.place.Column || !p.feed.Wants(name) && c.Typing != geo.Coordinate:
-			continue
-		case p.place.Column == geomcolumn.None || i < p.place.Column:
-			p.before = append(p.before, i)
-		default:
-			p.after = append(p.after, i)
-		}
-		schema.Columns = append(schema.Columns, c)
-	}
-	name := geo.FreeName("geometry", schema.Names())
-	if name != "geometry" && p.place.Column != geomcolumn.None {
-		name = p.names[p.place.Column]
-	}
-	schema.Primary = len(p.before)
-	geometry := geo.Column{Name: name, Type: geo.WKB, Geometry: p.geometry}
-	schema.Columns = slices.Insert(schema.Columns, schema.Primary, geometry)
 }

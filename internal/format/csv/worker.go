@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/geoparq/geoparq/convert/source"
@@ -15,7 +14,6 @@ import (
 	"github.com/geoparq/geoparq/internal/geomcolumn"
 	"github.com/geoparq/geoparq/internal/geotext"
 	"github.com/geoparq/geoparq/internal/parallel"
-	"github.com/geoparq/geoparq/internal/suggest"
 )
 
 var (
@@ -151,7 +149,7 @@ func (w *worker) add(rows *decode.Rows) (column int, err error) {
 	if column = w.place.Column; column != geomcolumn.None {
 		err = w.readGeometry()
 	} else {
-		column, err = w.readPoint()
+		column, err = w.readPoint(rows)
 	}
 	if err != nil {
 		return column, err
@@ -214,27 +212,4 @@ func (w *worker) readGeometry() (err error) {
 		return err
 	}
 	return w.srids.Check(srid, w.feed)
-}
-
-// readPoint leaves no WKB if X or Y is empty.
-func (w *worker) readPoint() (column int, err error) {
-	point := [3]float64{math.NaN(), math.NaN(), math.NaN()}
-	for axis, i := range w.axes {
-		s := &w.spans[i]
-		v, ok := celltext.Float(w.text[s.start:s.end])
-		if !ok { // blanks inside quotes, perhaps; they go from the kept cell too, which is a double
-			value := bytes.TrimLeft(w.text[s.start:s.end], " \t")
-			s.start = s.end - len(value)
-			value = bytes.TrimRight(value, " \t")
-			if s.end = s.start + len(value); len(value) == 0 {
-				continue
-			}
-			if v, ok = celltext.Float(value); !ok {
-				return i, fmt.Errorf("%s is not a number", suggest.Quote(w.value(i)))
-			}
-		}
-		point[axis] = v
-	}
-	w.wkb = geomcolumn.AppendPoint(w.wkb[:0], point)
-	return geomcolumn.None, nil
 }

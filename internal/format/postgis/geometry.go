@@ -54,7 +54,7 @@ func (e *export) planGeometry(ctx context.Context, c *column, described *geo.Col
 	g.storedSRID = srid
 	if g.geography {
 		g.Edges = "spherical"
-	} else if e.Linearize {
+	} else if e.Linearize || e.feed.Linearize {
 		c.expression = e.call("ST_CurveToLine", c.expression)
 	}
 	if e.ToCRS != "" && (primary || !g.geography) {
