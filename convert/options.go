@@ -43,7 +43,8 @@ type Options struct {
 	Verify bool
 	// Version is "1.1" or "2.0". The default is 1.1, unless the data has M values.
 	Version string
-	// Portable writes nothing that a common reader refuses: UUID and TIME columns become text.
+	// Portable writes nothing that a common reader refuses: values such as UUIDs and times of day become text,
+	// at any depth, and data that needs GeoParquet 2.0 is an error.
 	Portable bool
 	// Compression is "zstd" (the default), "best" (a smaller and slower zstd), "snappy", "gzip" or "none".
 	Compression string
@@ -90,6 +91,8 @@ func (o *Options) Check() error {
 		return suggest.NotFound("compression", "Options.Compression", o.Compression, parquetio.Compressions())
 	case !slices.Contains([]string{"", "1.1", "1.1.0", "2.0", "2.0.0"}, o.Version):
 		return fmt.Errorf("Options.Version is 1.1 or 2.0, not %q", o.Version)
+	case o.Portable && strings.HasPrefix(o.Version, "2"):
+		return errors.New("give either Options.Portable or Options.Version 2.0, which not every common reader opens")
 	case o.Threads < 0 || o.RowGroupRows < 0 || o.RowGroupBytes < 0 || o.MaxFileBytes < 0:
 		return errors.New("Options.Threads, Options.RowGroupRows, " +
 			"Options.RowGroupBytes and Options.MaxFileBytes cannot be negative")
