@@ -3,7 +3,6 @@ package charsets
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -13,8 +12,6 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/unicode"
-
-	"github.com/geoparq/geoparq/internal/locate"
 )
 
 // Charset turns the bytes of a file into UTF-8. The zero value is UTF-8.
@@ -23,21 +20,30 @@ type Charset struct {
 	encoding encoding.Encoding // nil for UTF-8, which needs only a check
 }
 
-// LookUp finds a character set by one of its web or IANA names.
+// LookUp finds a character set by its web or IANA name, or by one of its [aliases].
 func LookUp(name string) (Charset, error) {
 	name = strings.TrimSpace(name)
-	e, err := htmlindex.Get(name)
-	if err != nil || e == encoding.Replacement {
-		e, _ = ianaindex.IANA.Encoding(name)
+	found := registered(name)
+	if standard := standardName(name); found == nil && registered(standard) != nil {
+		name, found = standard, registered(standard)
 	}
-	switch e {
+	switch found {
 	case nil:
 		return Charset{}, fmt.Errorf("unknown encoding %q; "+
 			"give Options.Input.Encoding a name such as utf-8, windows-1252, latin1 or shift_jis", name)
 	case unicode.UTF8:
 		return Charset{}, nil
 	}
-	return Charset{name, e}, nil
+	return Charset{name, found}, nil
+}
+
+// registered returns the encoding that has a web or IANA name, or nil.
+func registered(name string) encoding.Encoding {
+	found, err := htmlindex.Get(name)
+	if err != nil || found == encoding.Replacement {
+		found, _ = ianaindex.IANA.Encoding(name)
+	}
+	return found
 }
 
 // IsUTF8 reports whether the bytes need no decoding.
@@ -71,14 +77,13 @@ func (c Charset) Invalid() error {
 
 // Decode returns the stream as UTF-8, not yet checked, without any byte order mark.
 func Decode(stream io.Reader, encoding string) (io.Reader, Charset, error) {
-	head := make([]byte, 3)
-	n, err := locate.Fill(stream, head)
-	if err != nil && !errors.Is(err, io.EOF) {
+	head, err := io.ReadAll(io.LimitReader(stream, 3))
+	if err != nil {
 		return nil, Charset{}, err
 	}
-	length, declared := ByteOrderMark(head[:n])
+	length, declared := ByteOrderMark(head)
 	// The name utf-16 leaves the order to the mark.
-	if encoding == "" || length == 2 && strings.EqualFold(encoding, "utf-16") {
+	if encoding == "" || length == 2 && standardName(encoding) == "utf-16" {
 		encoding = declared
 	}
 	var charset Charset
@@ -87,7 +92,7 @@ func Decode(stream io.Reader, encoding string) (io.Reader, Charset, error) {
 			return nil, charset, err
 		}
 	}
-	text := io.MultiReader(bytes.NewReader(head[length:n]), stream)
+	text := io.MultiReader(bytes.NewReader(head[length:]), stream)
 	if !charset.IsUTF8() {
 		text = charset.NewDecoder().Reader(text)
 	}

@@ -48,6 +48,8 @@ func (c *cellReader) add(record []byte, rows *decode.Rows) (column string, err e
 			err = c.addText(trimRight(cell), f.width, rows)
 		case f.kind >= foxInteger:
 			err = addBinary(f.kind, cell, rows)
+		case f.kind != memoField && startsWithOneNUL(cell):
+			err = c.addWritten(i, beforeNUL(cell, rows), rows)
 		default:
 			err = c.addWritten(i, trimRight(trimLeft(cell)), rows)
 		}
@@ -58,8 +60,27 @@ func (c *cellReader) add(record []byte, rows *decode.Rows) (column string, err e
 	return "", nil
 }
 
+// startsWithOneNUL spots an empty value that was written over another. Several NULs are padding.
+func startsWithOneNUL(cell []byte) bool { return len(cell) > 1 && cell[0] == 0 && cell[1] != 0 }
+
+// beforeNUL returns a value up to any NUL, where GDAL ends it too. What follows is left over from an earlier value.
+func beforeNUL(cell []byte, rows *decode.Rows) []byte {
+	value, rest, found := bytes.Cut(cell, []byte{0})
+	if !found {
+		return cell
+	}
+	if len(trimRight(rest)) > 0 {
+		rows.Count("values that end at a NUL byte, after which the rest of their field was not read: %d")
+	}
+	return trimRight(value)
+}
+
 func (c *cellReader) addText(cell []byte, width int, rows *decode.Rows) error {
-	text, cut, err := c.text.decode(cell, width)
+	if len(cell) > 0 && isASCII(cell) {
+		rows.Bytes(cell)
+		return nil
+	}
+	text, cut, err := c.text.decode(beforeNUL(cell, rows), width)
 	if cut {
 		rows.Count("values that lost part of a character, cut by the width of their field: %d; " +
 			"if that is unexpected, check Options.Input.Encoding")
@@ -101,6 +122,8 @@ func (c *cellReader) addWritten(i int, cell []byte, rows *decode.Rows) error {
 		rows.Null()
 	case f.kind == memoField:
 		return errMemo
+	case bytes.IndexByte(cell, 0) >= 0:
+		return c.addWritten(i, beforeNUL(cell, rows), rows)
 	default:
 		return fmt.Errorf("%s is not a %s; keep the column as it is written with Options.Input.Types %s",
 			suggest.Quote(cell), what, suggest.Quote(f.name+"=text"))

@@ -63,11 +63,16 @@ func (l *layer) followIndex(ctx context.Context) (index, error) {
 			}
 			return span{}, io.EOF
 		}
-		entry, err := shx.peek(ctx, fileHeaderSize+done*indexEntrySize, indexEntrySize)
+		entries, err := shx.peek(ctx, fileHeaderSize+done*indexEntrySize, int(min(2, count-done))*indexEntrySize)
 		if err != nil {
 			return span{}, err
 		}
-		s := span{words(entry), recordHeaderSize + words(entry[4:])}
+		s := firstSpan(entries)
+		if s.end() > l.shp.size {
+			if s, err = l.withOwnLength(ctx, s); err != nil {
+				return s, err
+			}
+		}
 		if s.end() > l.shp.size {
 			return s, fmt.Errorf("the .shp is cut short: it ends after %d of its %d records", done, count)
 		}
@@ -78,6 +83,35 @@ func (l *layer) followIndex(ctx context.Context) (index, error) {
 		done++
 		return s, nil
 	}, l.checkCount(count)
+}
+
+// firstSpan reads an entry of the .shx. Some writers overstate lengths there, so it ends where any next entry starts.
+func firstSpan(entries []byte) span {
+	s := span{words(entries), recordHeaderSize + words(entries[4:])}
+	if len(entries) > indexEntrySize {
+		if room := words(entries[indexEntrySize:]) - s.offset; room > recordHeaderSize {
+			s.size = min(s.size, room)
+		}
+	}
+	return s
+}
+
+// withOwnLength gives a record the length that its header in the .shp states, if it has both.
+func (l *layer) withOwnLength(ctx context.Context, s span) (span, error) {
+	if s.offset+recordHeaderSize > l.shp.size {
+		return s, nil
+	}
+	if l.shp.object == nil {
+		if err := l.shp.makeSeekable(ctx); err != nil {
+			return s, err
+		}
+	}
+	var header [recordHeaderSize]byte
+	err := l.shp.readAt(header[:], s.offset)
+	if own := words(header[4:]); own > 0 {
+		s.size = recordHeaderSize + own
+	}
+	return s, err
 }
 
 // scanRecords lists the records by stepping from one header to the next.

@@ -1,6 +1,7 @@
 package shapefile
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -130,7 +131,8 @@ func (t *dbfTable) layOut(descriptors []byte, foxPro bool) ([]field, error) {
 			f.nullBit, flagBits = flagBits, flagBits+1
 		}
 		const nameSize = 10 // and a NUL, which some writers use for an eleventh letter
-		name, _, err := text.decode(trimRight(d[:nameSize+1]), nameSize)
+		rawName, _, _ := bytes.Cut(d[:nameSize+1], []byte{0})
+		name, _, err := text.decode(trimRight(rawName), nameSize)
 		if err != nil {
 			return nil, fmt.Errorf("the name of field %d in the .dbf: %w", i+1, err)
 		}
