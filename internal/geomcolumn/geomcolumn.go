@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/suggest"
@@ -17,14 +16,21 @@ import (
 const None = -1
 
 // Named holds the columns that the user names: Geometry, or X and Y and perhaps Z.
+// X or Y alone names a column with both coordinates in each cell, and says that this one comes first.
 type Named struct{ Geometry, X, Y, Z string }
 
-// Geometry says which columns hold a table's geometry: either Column, or X and Y and perhaps Z.
+// Geometry says which columns hold a table's geometry: either Column, or X and Y and perhaps Z, or Pairs.
 type Geometry struct {
 	Column, X, Y, Z int
-	// LonLat says that X and Y are named as longitude and latitude.
+	// Pairs is nil unless one column holds both coordinates.
+	Pairs *Pairs
+	// LonLat says that names or values show the coordinates to be longitude and latitude.
 	LonLat bool
+	// Note tells the user what was assumed. It may be empty.
+	Note string
 }
+
+func inColumn(column int) Geometry { return Geometry{Column: column, X: None, Y: None, Z: None} }
 
 var (
 	// ErrNoGeometry is returned for a table in which nothing looks like a geometry.
@@ -33,16 +39,31 @@ var (
 	ErrTie = errors.New("found more than one geometry")
 )
 
+// table is what the geometry is looked for in.
+type table struct {
+	Sample
+	names []string
+}
+
 // Find returns the columns that the options name. Without those it takes the first of these that exists:
-// a column that holds geometries, the plainest pair of longitude and latitude, the plainest pair
-// of projected coordinates, and a column named as geometries are.
-// holdsGeometry judges a column by a sample of its values.
-func Find(names []string, holdsGeometry func(column int) bool, options Named) (Geometry, error) {
-	g, err := findIn2D(names, holdsGeometry, options)
-	if err != nil || options.Z == "" {
+//   - a column that holds geometries
+//   - the plainest pair of longitude and latitude, or else of projected coordinates, that does not hold words
+//   - a column with both coordinates in each cell
+//   - a pair named as length and width are too, whose values look like degrees
+//   - a pair of coordinates, or else a geometry, by name alone
+func Find(names []string, sample Sample, options Named) (Geometry, error) {
+	t := table{sample, names}
+	g, err := t.findIn2D(options)
+	if err != nil {
 		return g, err
 	}
-	if g.Column != None {
+	if g.Column != None && t.agreesWithDegrees(g.Column) {
+		g.LonLat = true
+	}
+	if options.Z == "" {
+		return g, nil
+	}
+	if g.X == None {
 		return g, errors.New("Options.Input.Z goes with coordinate columns; " +
 			"name them with Options.Input.X and Options.Input.Y")
 	}
@@ -50,63 +71,114 @@ func Find(names []string, holdsGeometry func(column int) bool, options Named) (G
 	return g, err
 }
 
-func findIn2D(names []string, holdsGeometry func(int) bool, options Named) (g Geometry, err error) {
-	g = Geometry{Column: None, X: None, Y: None, Z: None}
+func (t table) findIn2D(options Named) (Geometry, error) {
 	switch {
-	case (options.X == "") != (options.Y == ""):
-		return g, errors.New("Options.Input.X and Options.Input.Y go together; give both")
-	case options.Geometry != "" && options.X != "":
-		return g, errors.New("give either Options.Input.Geometry, or Options.Input.X and Options.Input.Y")
+	case options.Geometry != "" && options.X+options.Y != "":
+		return inColumn(None), errors.New("give either Options.Input.Geometry, or Options.Input.X and Options.Input.Y")
 	case options.Geometry != "":
-		g.Column, err = suggest.Find("column", "Options.Input.Geometry", options.Geometry, names)
-		return g, err
+		return t.namedColumn(options.Geometry)
+	case options.X != "" && options.Y != "":
+		return t.namedAxes(options.X, options.Y)
 	case options.X != "":
-		if g.X, err = suggest.Find("column", "Options.Input.X", options.X, names); err != nil {
-			return g, err
-		}
-		if g.Y, err = suggest.Find("column", "Options.Input.Y", options.Y, names); err != nil {
-			return g, err
-		}
-		if g.X == g.Y {
-			return g, errors.New("Options.Input.X and Options.Input.Y name the same column")
-		}
-		// Either order counts, for these flags are how swapped columns are put right.
-		g.LonLat = len(degreeAxes.plainestPairs([]string{names[g.X], names[g.Y]})) > 0
-		return g, nil
+		return t.namedPairs("Options.Input.X", options.X, xFirst)
+	case options.Y != "":
+		return t.namedPairs("Options.Input.Y", options.Y, yFirst)
 	}
+	return t.search(options.Z != "")
+}
 
+func (t table) namedColumn(name string) (Geometry, error) {
+	column, err := suggest.Find("column", "Options.Input.Geometry", name, t.names)
+	if err != nil {
+		return inColumn(None), err
+	}
+	if seen := t.surveyPairs(column); seen.pairs > 0 {
+		return t.inPairs(seen, unknownOrder), nil
+	}
+	return inColumn(column), nil
+}
+
+func (t table) namedPairs(option, name string, first order) (Geometry, error) {
+	if column, err := suggest.Find("column", option, name, t.names); err == nil {
+		if seen := t.surveyPairs(column); seen.pairs > 0 {
+			return t.inPairs(seen, first), nil
+		}
+	}
+	return inColumn(None), errors.New("Options.Input.X and Options.Input.Y go together; give both")
+}
+
+func (t table) namedAxes(x, y string) (g Geometry, err error) {
+	g = inColumn(None)
+	if g.X, err = suggest.Find("column", "Options.Input.X", x, t.names); err != nil {
+		return g, err
+	}
+	if g.Y, err = suggest.Find("column", "Options.Input.Y", y, t.names); err != nil {
+		return g, err
+	}
+	if g.X == g.Y {
+		return g, errors.New("Options.Input.X and Options.Input.Y name the same column; " +
+			"if it holds both coordinates, give only the option for the first")
+	}
+	// Either order counts, for these options are how swapped columns are put right.
+	for _, a := range axesAmong([]string{t.names[g.X], t.names[g.Y]}) {
+		g.LonLat = g.LonLat || a.kind == degrees || a.kind == degreesOrSizes && t.lookLikeDegrees(g.X, g.Y)
+	}
+	return g, nil
+}
+
+func (t table) search(needsAxes bool) (Geometry, error) {
 	var holding, named, both []int
-	for i, name := range names {
-		holds := options.Z == "" && holdsGeometry(i)
+	for i, name := range t.names {
+		holds := !needsAxes && t.HoldsGeometry(i)
 		if holds {
 			holding = append(holding, i)
 		}
 		if isGeometryName(name) {
-			if named = append(named, i); holds {
-				both = append(both, i)
-			}
+			named = append(named, i)
+		}
+		if holds && isGeometryName(name) {
+			both = append(both, i)
 		}
 	}
 	if len(both) > 0 {
-		holding = both
+		return t.onlyGeometry(both)
 	}
 	if len(holding) > 0 {
-		g.Column, err = onlyColumn(holding, names)
-		return g, err
+		return t.onlyGeometry(holding)
 	}
-	for _, axes := range []axisNames{degreeAxes, projectedAxes} {
-		if pairs := axes.plainestPairs(names); len(pairs) > 0 {
-			g.X, g.Y, g.LonLat = pairs[0].x, pairs[0].y, axes.degrees
-			return g, onlyPair(pairs, names)
-		}
+
+	all := axesAmong(t.names)
+	for i := range all {
+		all[i].content = min(t.contentOf(all[i].x), t.contentOf(all[i].y))
 	}
-	if len(named) > 0 {
-		g.Column, err = onlyColumn(named, names)
-		return g, err
+	plain := filter(all, func(a axes) bool { return a.kind != degreesOrSizes })
+	if numeric := filter(plain, func(a axes) bool { return a.content != mostlyWords }); len(numeric) > 0 {
+		return t.bestAxes(numeric)
 	}
-	return g, fmt.Errorf("%w among the columns %s; "+
+	if found := t.columnsOfPairs(); len(found) > 0 {
+		return t.onlyPairs(found)
+	}
+	likely := filter(all, func(a axes) bool { return a.kind == degreesOrSizes && t.lookLikeDegrees(a.x, a.y) })
+	switch {
+	case len(likely) > 0:
+		return t.bestAxes(likely)
+	case len(plain) > 0: // so that the error names the first cell that is no number
+		return t.bestAxes(plain)
+	case len(named) > 0:
+		return t.onlyGeometry(named)
+	}
+	return inColumn(None), fmt.Errorf("%w among the columns %s; "+
 		"name it with Options.Input.Geometry, or its coordinates with Options.Input.X and Options.Input.Y",
-		ErrNoGeometry, suggest.List(names))
+		ErrNoGeometry, suggest.List(t.names))
+}
+
+func filter[T any](all []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(v T) bool { return !keep(v) })
+}
+
+func (t table) onlyGeometry(columns []int) (Geometry, error) {
+	column, err := onlyColumn(columns, t.names)
+	return inColumn(column), err
 }
 
 func isGeometryName(name string) bool {
@@ -130,107 +202,6 @@ func onlyColumn(columns []int, names []string) (int, error) {
 		tied = append(tied, names[i])
 	}
 	return None, fmt.Errorf("%w: %s; pick one with Options.Input.Geometry", ErrTie, suggest.List(tied))
-}
-
-func onlyPair(pairs []pair, names []string) error {
-	if len(pairs) == 1 {
-		return nil
-	}
-	var tied []string
-	for _, p := range pairs[:min(len(pairs), 10)] {
-		tied = append(tied, suggest.Quote(names[p.x])+" and "+suggest.Quote(names[p.y]))
-	}
-	return fmt.Errorf("%w: %s; pick a pair with Options.Input.X and Options.Input.Y",
-		ErrTie, strings.Join(tied, ", or "))
-}
-
-// axisNames are the words for the two axes of one kind of coordinates, longest first.
-type axisNames struct {
-	x, y    []string
-	degrees bool
-}
-
-var (
-	degreeAxes    = axisNames{[]string{"longitude", "long", "lng", "lon"}, []string{"latitude", "lat"}, true}
-	projectedAxes = axisNames{
-		[]string{"eastings", "easting", "xcoord", "coordx", "x"},
-		[]string{"northings", "northing", "ycoord", "coordy", "y"},
-		false,
-	}
-)
-
-type pair struct{ x, y int }
-
-// plainestPairs returns the pairs of columns whose names differ only in the axis, and have the fewest other words.
-func (a axisNames) plainestPairs(names []string) (pairs []pair) {
-	const longestName = 100
-	split, ys := make([][]string, len(names)), map[string][]int{}
-	for i, name := range names {
-		if len(name) > longestName {
-			continue
-		}
-		split[i] = words(name)
-		if affix, ok := a.affix(split[i], a.y); ok {
-			key := strings.Join(affix, " ")
-			ys[key] = append(ys[key], i)
-		}
-	}
-	fewest := longestName
-	for x := range names {
-		affix, ok := a.affix(split[x], a.x)
-		partners := ys[strings.Join(affix, " ")]
-		if !ok || len(partners) == 0 || len(affix) > fewest {
-			continue
-		}
-		if len(affix) < fewest {
-			fewest, pairs = len(affix), nil
-		}
-		for _, y := range partners[:min(len(partners), 2)] { // two make a tie
-			if y != x {
-				pairs = append(pairs, pair{x, y})
-			}
-		}
-	}
-	return pairs
-}
-
-// affix returns the words of a name without the one for the axis, and whether it has that one.
-func (a axisNames) affix(name, axis []string) ([]string, bool) {
-	for _, word := range axis {
-		for i, w := range name {
-			rest, ok := "", w == word
-			if !ok && a.degrees && w != "late" { // INTPTLAT, londd
-				if rest, ok = strings.CutSuffix(w, word); !ok {
-					rest, ok = strings.CutPrefix(w, word)
-				}
-			}
-			if ok {
-				return slices.DeleteFunc(slices.Concat(name[:i], []string{rest}, name[i+1:]), isDirection), true
-			}
-		}
-	}
-	return nil, false
-}
-
-// isDirection spots what differs within a pair such as "Lat (N)" and "Lon (E)", or "lat_y" and "lon_x".
-func isDirection(word string) bool {
-	return word == "" || len(word) == 1 && strings.Contains("nexy", word)
-}
-
-// words splits a name at punctuation, at digits and in camel case, and lowers its case.
-func words(name string) []string {
-	var spaced strings.Builder
-	previous := ' '
-	for _, r := range name {
-		if unicode.IsUpper(r) && unicode.IsLower(previous) || unicode.IsDigit(r) != unicode.IsDigit(previous) {
-			spaced.WriteByte(' ')
-		}
-		if previous = r; !unicode.IsLetter(r) && !unicode.IsDigit(r) {
-			r = ' '
-		}
-		spaced.WriteRune(unicode.ToLower(r))
-	}
-	return strings.Fields(spaced.String())
 }
 
 // AppendPoint appends the WKB for coordinates X, Y and Z, of which NaN marks the missing.

@@ -7,6 +7,14 @@ import (
 	"github.com/geoparq/geoparq/internal/geomcolumn"
 )
 
+// marks is a sample in which the columns whose names start with ! hold geometries.
+type marks struct {
+	geomcolumn.NoRows
+	names []string
+}
+
+func (m marks) HoldsGeometry(column int) bool { return m.names[column][0] == '!' }
+
 func TestFindGeometry(t *testing.T) {
 	for _, c := range []struct {
 		names   string // those with a ! hold geometries
@@ -38,7 +46,7 @@ func TestFindGeometry(t *testing.T) {
 		{names: "!g,h", options: geomcolumn.Named{Geometry: "g", Z: "h"}, want: "Options.Input.Z goes with"},
 	} {
 		marked, names := strings.Split(c.names, ","), strings.Split(strings.ReplaceAll(c.names, "!", ""), ",")
-		g, err := geomcolumn.Find(names, func(i int) bool { return marked[i][0] == '!' }, c.options)
+		g, err := geomcolumn.Find(names, marks{names: marked}, c.options)
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), c.want) {
 				t.Errorf("%s: got %v, want %s", c.names, err, c.want)
@@ -56,6 +64,33 @@ func TestFindGeometry(t *testing.T) {
 		}
 		if strings.Join(got, " ") != c.want {
 			t.Errorf("%s: got %v, want %s", c.names, got, c.want)
+		}
+	}
+}
+
+func TestLanguages(t *testing.T) {
+	for _, pair := range []string{
+		"経度,緯度", "事業所_経度,事業所_緯度", "経度（世界測地系）,緯度（世界測地系）", "東経,北緯", "中心经度,中心纬度", "經度,緯度",
+		"경도,위도", "WGS84경도,WGS84위도", "Longitud,Latitud", "longitudine,latitudine", "Längengrad,Breitengrad",
+		"LAENGENGRAD,BREITENGRAD", "La\u0308ngengrad,Breitengrad", "langengrad,breitengrad",
+		"geogr. Länge,geogr. Breite",
+		"lengtegraad,breedtegraad", "Længdegrad,Breddegrad", "lengdegrad,breddegrad", "pituusaste,leveysaste",
+		"Долгота в WGS-84,Широта в WGS-84", "Długość geograficzna,Szerokość geograficzna", "dl_geogr,szer_geogr",
+		"BOYLAM,ENLEM", "خط الطول,خط العرض", "خط_الطول,دائرة_العرض", "देशांतर,अक्षांश", "garis_bujur,garis_lintang",
+		"Kinh độ,Vĩ độ", "KinhDo,ViDo", "ลองจิจูด,ละติจูด", "ΓΕΩΓΡΑΦΙΚΟ ΜΗΚΟΣ,ΓΕΩΓΡΑΦΙΚΟ ΠΛΑΤΟΣ",
+	} {
+		g, err := geomcolumn.Find(strings.Split("x,y,"+pair, ","), geomcolumn.NoRows{}, geomcolumn.Named{})
+		if err != nil || g.X != 2 || g.Y != 3 || !g.LonLat {
+			t.Errorf("%s: got %+v, %v", pair, g, err)
+		}
+	}
+	for _, names := range []string{
+		"lon,lat,longitud", "lon,lat,longitud,latitud", "x,y,Länge,Breite", "x,y,długość,szerokość", "x,y,الطول,العرض",
+		"Rechtswert,Hochwert", "UTM_Este,UTM_Norte",
+	} {
+		g, err := geomcolumn.Find(strings.Split(names, ","), geomcolumn.NoRows{}, geomcolumn.Named{})
+		if err != nil || g.X != 0 || g.Y != 1 {
+			t.Errorf("%s: got %+v, %v", names, g, err)
 		}
 	}
 }

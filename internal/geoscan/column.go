@@ -57,6 +57,8 @@ func (c *Column) Fields() []int {
 	switch {
 	case c.Column != geomcolumn.None:
 		return []int{c.Column}
+	case c.Pairs != nil:
+		return []int{c.Pairs.Column}
 	case c.Z != geomcolumn.None:
 		return []int{c.X, c.Y, c.Z}
 	}
@@ -83,6 +85,12 @@ func (c *Column) Next(span *parquetio.Span, scratch *[]byte) (v Value, err error
 	case c.Declared != nil:
 		v.WKB, err = c.Declared.Next(span, scratch)
 		v.Stored = v.WKB
+	case c.Pairs != nil:
+		var point [3]float64
+		v.Stored = c.nextOf(span, c.Pairs.Column)
+		point, _, err = c.Pairs.Point(v.Stored)
+		*scratch = geomcolumn.AppendPoint((*scratch)[:0], point)
+		v.WKB = *scratch
 	default:
 		point := [3]float64{math.NaN(), math.NaN(), math.NaN()}
 		for i, axis := range c.axes {

@@ -82,7 +82,7 @@ func (f *File) declaredCovering(primary *Column) *geo.Covering {
 }
 
 func (f *File) coordinatesOf(c *Column) *geo.Covering {
-	if c == nil {
+	if c == nil || c.Pairs != nil {
 		return nil
 	}
 	var x, y []string

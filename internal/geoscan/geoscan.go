@@ -86,16 +86,19 @@ func (f *File) DeclaredPrimary() (*Column, error) {
 // Primary returns the geometry that the user names, else the first that is declared, else the one
 // that [geomcolumn.Find] finds by values and names. names are what the user knows the fields by.
 func (f *File) Primary(names []string, declared []parquetio.GeometryField, named geomcolumn.Named) (*Column, error) {
-	if len(declared) > 0 && named.Geometry == "" && named.X == "" {
+	if len(declared) > 0 && named.Geometry == "" && named.X == "" && named.Y == "" {
 		named.Geometry = names[declared[0].Field]
 	}
-	judge := judge{file: f}
-	place, err := geomcolumn.Find(names, judge.holdsGeometry, named)
+	judge := judge{file: f, declared: declared}
+	place, err := geomcolumn.Find(names, &judge, named)
 	if judge.err != nil {
 		return nil, judge.err
 	}
 	if err != nil {
 		return nil, err
+	}
+	if place.Pairs != nil {
+		return &Column{Geometry: place, footer: f.Footer}, nil
 	}
 	if place.Column == geomcolumn.None {
 		return f.pointsAt(place, names)

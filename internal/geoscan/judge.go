@@ -17,14 +17,17 @@ const (
 	batchBytes  = 2 << 20
 )
 
-// judge tells which undeclared columns hold geometries.
+// judge is the [geomcolumn.Sample] of the columns that are not declared as geometries.
 type judge struct {
-	file  *File
-	holds []bool // by field; nil until it is first asked
-	err   error
+	file     *File
+	declared []parquetio.GeometryField
+	cells    map[int][][]byte // of the fields of text that were last sampled
+	holds    []bool           // by field; nil until it is first asked
+	err      error
 }
 
-func (j *judge) holdsGeometry(field int) bool {
+// HoldsGeometry goes by the first value of a field.
+func (j *judge) HoldsGeometry(field int) bool {
 	footer := j.file.Footer
 	if j.file.FooterOnly {
 		return isNamedWKB(&footer.Fields[field])
@@ -41,7 +44,7 @@ func isNamedWKB(field *parquetio.Field) bool {
 		return false
 	}
 	// With no values to go by, a lone column is found only by its name.
-	_, err := geomcolumn.Find([]string{field.Name}, func(int) bool { return false }, geomcolumn.Named{})
+	_, err := geomcolumn.Find([]string{field.Name}, geomcolumn.NoRows{}, geomcolumn.Named{})
 	return err == nil
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/geomcolumn"
-	"github.com/geoparq/geoparq/internal/geotext"
 )
 
 const (
@@ -24,7 +23,7 @@ type layout struct {
 	*dialect
 	names      []string // as written, perhaps empty or repeated
 	headerLine int64    // 0 with Options.Input.Header
-	titles     int      // records above the header
+	titled     bool     // there is text above the header
 	bodyStart  int
 	bodyLine   int64
 	sample     []sampled // the first records of the body
@@ -52,10 +51,14 @@ func readLayout(head *decode.Buffer, text io.Reader, feed *decode.Feed) (l *layo
 		if ended {
 			lines = endLine(head, newline)
 		}
+		full := len(head) > feed.MaxRowSize
+		if findComments(lines, 0, newline).end == len(lines) && !ended && !full { // the header may be yet to come
+			return 0, nil
+		}
 		if l, err = findLayout(lines, newline, ended, &feed.Settings); err != nil {
 			return 0, err
 		}
-		switch full := len(head) > feed.MaxRowSize; {
+		switch {
 		case len(l.sample) > 0, l.names != nil && (ended || full):
 			return len(head), nil
 		case ended:
@@ -107,12 +110,22 @@ func findLayout(text []byte, newline byte, ended bool, options *decode.Settings)
 			given)
 	}
 	spans := make([]span, min(len(text), decode.MaxColumns)+2)
+	above := comments{end: start}
+	if len(options.Header) == 0 {
+		above = findComments(text, start, newline)
+	}
 	var trials []*layout
 	for _, delimiter := range []byte(delimiters) {
-		l := &layout{dialect: newDialect(delimiter, newline), bodyStart: start, names: options.Header}
-		l.sample = l.records(text, start, ended, spans, trialRecords)
+		d := newDialect(delimiter, newline, !options.NoQuotes)
+		l := &layout{dialect: d, bodyStart: start, names: options.Header}
+		below := l.records(text, above.end, ended, spans, trialRecords)
+		l.sample = below
 		if len(options.Header) == 0 {
 			l.takeHeader(text, options)
+			l.titled = l.titled || len(above.starts) > 0
+		}
+		if l.takeCommentedHeader(text, above, below, spans, options) {
+			l.sample = l.records(text, l.bodyStart, ended, spans, trialRecords)
 		}
 		trials = append(trials, l)
 	}
@@ -193,8 +206,11 @@ func (l *layout) takeHeader(text []byte, options *decode.Settings) {
 	width := commonest(l.sample, func(r sampled) int { return r.cells })
 	header, wide := 0, 0
 	for i, r := range l.sample {
-		if slices.ContainsFunc(r.values, geotext.IsGeometry) || wide >= 2 && width > 2 { // the rows have begun
+		if slices.ContainsFunc(r.values, isPlace) || wide >= 2 && width > 2 { // the rows have begun
 			break
+		}
+		if text[r.start] == '#' && i+1 < len(l.sample) && l.sample[i+1].couldBeHeader() { // a comment below a title
+			continue
 		}
 		if l.namesGeometry = namesGeometry(r.values, options); l.namesGeometry {
 			header = i
@@ -207,11 +223,18 @@ func (l *layout) takeHeader(text []byte, options *decode.Settings) {
 			}
 		}
 	}
-	r := l.sample[header]
+	l.setHeader(text, l.sample[header])
+	l.titled = header > 0
+	l.sample = l.sample[header+1:]
+}
+
+func (l *layout) setHeader(text []byte, r sampled) {
+	l.names = nil
 	for _, value := range r.values {
 		l.names = append(l.names, strings.TrimSpace(string(value)))
 	}
-	l.titles, l.headerLine, l.bodyStart, l.sample = header, 1+l.lines(text[:r.start]), r.end, l.sample[header+1:]
+	l.headerLine = 1 + l.lines(text[:r.start])
+	l.bodyStart = r.end
 }
 
 func namesGeometry(values [][]byte, options *decode.Settings) bool {
@@ -220,7 +243,7 @@ func namesGeometry(values [][]byte, options *decode.Settings) bool {
 	for i, value := range values {
 		names[i] = string(bytes.TrimSpace(value[:min(len(value), longest)]))
 	}
-	_, err := geomcolumn.Find(names, func(int) bool { return false }, options.Named)
+	_, err := geomcolumn.Find(names, geomcolumn.NoRows{}, options.Named)
 	return err == nil || errors.Is(err, geomcolumn.ErrTie)
 }
 

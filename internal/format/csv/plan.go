@@ -51,11 +51,14 @@ func newRowPlan(l *layout, charset charsets.Charset, feed *decode.Feed) (*rowPla
 	}
 	p.names, p.width = feed.UniqueNames(names...), max(p.width, len(names))
 	var err error
-	if p.place, err = geomcolumn.Find(p.names, l.holdsGeometry, feed.Named); err != nil {
+	if p.place, err = geomcolumn.Find(p.names, l, feed.Named); err != nil {
 		return nil, err
 	}
-	if l.titles > 0 {
+	if l.titled {
 		feed.Note("the header is on line %d; the text above it was skipped", l.headerLine)
+	}
+	if p.place.Note != "" {
+		feed.Note("%s", p.place.Note)
 	}
 	p.axes = slices.DeleteFunc([]int{p.place.X, p.place.Y, p.place.Z}, func(i int) bool { return i == geomcolumn.None })
 	p.srid, p.geometry = l.firstSRID(p.place.Column), &geo.Geometry{}
@@ -83,8 +86,8 @@ func (l *layout) checkHeader(names []string, options geomcolumn.Named) error {
 		return nil
 	}
 	numbers := countNumbers(names)
-	isRow := slices.ContainsFunc(names, func(name string) bool { return geotext.IsGeometry([]byte(name)) })
-	if place, err := geomcolumn.Find(names, l.holdsGeometry, options); err != nil {
+	isRow := slices.ContainsFunc(names, isPlace)
+	if place, err := geomcolumn.Find(names, l, options); err != nil {
 		isRow = isRow || numbers >= 2
 	} else if place.Column != geomcolumn.None && names[place.Column] == "" { // a row without a geometry
 		isRow = isRow || numbers >= 1
@@ -94,23 +97,6 @@ func (l *layout) checkHeader(names []string, options geomcolumn.Named) error {
 			l.headerLine, suggest.List(names[:min(len(names), 6)]), len(l.names))
 	}
 	return nil
-}
-
-// holdsGeometry reports whether at least half of the first values in a column are geometries.
-func (l *layout) holdsGeometry(column int) bool {
-	values, geometries := 0, 0
-	for _, r := range l.sample {
-		if column >= len(r.values) || len(r.values[column]) == 0 {
-			continue
-		}
-		if geotext.IsGeometry(r.values[column]) {
-			geometries++
-		}
-		if values++; values == 10 {
-			break
-		}
-	}
-	return geometries > 0 && 2*geometries >= values
 }
 
 func (l *layout) firstSRID(column int) int {
@@ -129,7 +115,7 @@ func (l *layout) firstSRID(column int) int {
 
 func (p *rowPlan) declaredCRS() (crs.CRS, error) {
 	switch {
-	case p.place.LonLat, p.srid == geotext.SRIDLonLat:
+	case p.place.LonLat && p.srid == 0, p.srid == geotext.SRIDLonLat:
 		return crs.LonLat(), nil
 	case p.srid != 0:
 		return crs.FromCode("EPSG", p.srid)

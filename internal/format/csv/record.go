@@ -16,11 +16,12 @@ const slack = 32
 type dialect struct {
 	delimiter byte
 	newline   byte // '\n', or '\r' in a file whose lines end with that alone
+	quotes    bool // without it every quote is text
 	blank     [256]bool
 }
 
-func newDialect(delimiter, newline byte) *dialect {
-	d := &dialect{delimiter: delimiter, newline: newline}
+func newDialect(delimiter, newline byte, quotes bool) *dialect {
+	d := &dialect{delimiter: delimiter, newline: newline, quotes: quotes}
 	for _, b := range []byte(" \t\r\n") {
 		d.blank[b] = b != delimiter && b != newline
 	}
@@ -107,7 +108,7 @@ func (d *dialect) split(text []byte, at int, spans []span) record {
 			for d.blank[padded[start]] {
 				start++
 			}
-			if padded[start] == '"' {
+			if padded[start] == '"' && d.quotes {
 				s.start = start + 1
 				s.end, end, s.escaped = d.closeQuote(text, start)
 				r.quoted, r.unclosed = r.quoted || end >= 0, r.unclosed || end == unclosed

@@ -34,7 +34,7 @@ func (s *splitter) fill(c *chunk) error {
 	})
 	switch _, tooLarge := errors.AsType[*decode.TooLargeError](err); {
 	case tooLarge && open >= 0:
-		return fmt.Errorf("line %d: a quote is never closed, or %w", s.line+s.lines(c.Data[:open]), err)
+		return fmt.Errorf("line %d: a quote is never closed, or %w; %s", s.line+s.lines(c.Data[:open]), err, ifText)
 	case tooLarge:
 		return fmt.Errorf("line %d: %w", s.line, err)
 	case err != nil:
@@ -50,6 +50,9 @@ func (s *splitter) fill(c *chunk) error {
 // cut returns the end of the last whole record, or 0, and the place of any quote that is still open, or -1.
 func (d *dialect) cut(text []byte) (end, open int) {
 	text = text[:bytes.LastIndexByte(text, d.newline)+1]
+	if !d.quotes {
+		return len(text), -1
+	}
 	const tail = 8 << 10 // nearly always holds the end of a record
 	if end, open = d.cutAfter(text, len(text)-tail); end == 0 {
 		return d.cutAfter(text, 0)

@@ -16,10 +16,13 @@ import (
 	"github.com/geoparq/geoparq/internal/parallel"
 )
 
+// ifText is the remedy for every fault that a stray quote can cause.
+const ifText = "if the file's quotes are text, set Options.Input.NoQuotes"
+
 var (
-	errUnclosed  = errors.New("a cell starts with a quote that is never closed")
+	errUnclosed  = errors.New("a cell starts with a quote that is never closed; " + ifText)
 	errSwallowed = errors.New("a quote that opens here and closes on a later line " +
-		`would join lines that are rows by themselves; if it is text, write the cell as """text"`)
+		"would join lines that are rows by themselves; " + ifText)
 )
 
 // worker turns chunks into rows.
@@ -84,6 +87,8 @@ func (w *worker) check(r record, validText bool) (column int, err error) {
 	switch {
 	case r.unclosed:
 		return geomcolumn.None, errUnclosed
+	case !w.fitsWidth(r.cells) && r.quoted && (r.cells < w.width || w.lines(w.text[r.start:r.end]) > 1):
+		return geomcolumn.None, fmt.Errorf("%w; %s", w.wrongWidth(r.cells), ifText)
 	case !w.fitsWidth(r.cells):
 		return geomcolumn.None, w.wrongWidth(r.cells)
 	case r.quoted && w.swallowsRows(w.text[r.start:r.end-1]):
@@ -116,6 +121,9 @@ func (w *worker) wrongWidth(cells int) error {
 	if cells == w.width {
 		return fmt.Errorf("too many cells: it has a value after column %d, the last with a name", len(w.names))
 	}
+	if !w.quotes {
+		return fmt.Errorf("too many cells: %d, not %d", cells, w.width)
+	}
 	return fmt.Errorf("too many cells: %d, not %d; a cell that holds %q needs quotes around it",
 		cells, w.width, string(w.delimiter))
 }
@@ -138,6 +146,9 @@ func (w *worker) isPlainRow(line []byte) bool {
 	if i := w.place.Column; i != geomcolumn.None {
 		return isNull(i) || geotext.IsGeometry(cells[i])
 	}
+	if pairs := w.place.Pairs; pairs != nil {
+		return isNull(pairs.Column) || geomcolumn.EndsWithPair(cells[pairs.Column])
+	}
 	return !slices.ContainsFunc(w.axes[:2], func(i int) bool {
 		_, ok := celltext.Float(bytes.TrimSpace(cells[i]))
 		return !ok && !isNull(i)
@@ -148,6 +159,8 @@ func (w *worker) isPlainRow(line []byte) bool {
 func (w *worker) add(rows *decode.Rows) (column int, err error) {
 	if column = w.place.Column; column != geomcolumn.None {
 		err = w.readGeometry()
+	} else if pairs := w.place.Pairs; pairs != nil {
+		column, err = pairs.Column, w.readPair(rows)
 	} else {
 		column, err = w.readPoint(rows)
 	}
@@ -198,6 +211,15 @@ func (w *worker) encode(columns []int) geo.Cells {
 		n += 1 + size
 	}
 	return out[:n]
+}
+
+func (w *worker) readPair(rows *decode.Rows) error {
+	point, unplaced, err := w.place.Pairs.Point(w.value(w.place.Pairs.Column))
+	if unplaced {
+		rows.Count(geomcolumn.NoPairNote)
+	}
+	w.wkb = geomcolumn.AppendPoint(w.wkb[:0], point)
+	return err
 }
 
 func (w *worker) readGeometry() (err error) {

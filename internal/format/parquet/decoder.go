@@ -119,7 +119,7 @@ func (d *decoder) row(span *parquetio.Span, number int64, rows *decode.Rows) (fa
 				rows.Bytes(value)
 			}
 			if c.axis > 0 {
-				d.point[c.axis-1], err = c.source.Ordinate(c.axis-1, value)
+				err = d.takeCoordinate(c, value, rows)
 			}
 		case nested:
 			d.scratch = span.AppendNested(d.scratch[:0], c.field)
@@ -139,6 +139,18 @@ func (d *decoder) row(span *parquetio.Span, number int64, rows *decode.Rows) (fa
 		}
 	}
 	return fault
+}
+
+func (d *decoder) takeCoordinate(c *column, value []byte, rows *decode.Rows) (err error) {
+	if c.axis != bothAxes {
+		d.point[c.axis-1], err = c.source.Ordinate(c.axis-1, value)
+		return err
+	}
+	var unplaced bool
+	if d.point, unplaced, err = c.source.Pairs.Point(value); unplaced {
+		rows.Count(geomcolumn.NoPairNote)
+	}
+	return err
 }
 
 func (d *decoder) geometry(column int, span *parquetio.Span, rows *decode.Rows) (err error) {

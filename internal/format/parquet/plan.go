@@ -20,13 +20,16 @@ type column struct {
 	// For geometries: the index among them. For those and for coordinates: how they are read.
 	geometry int
 	source   *geoscan.Column
-	// For a flat column that is also a coordinate: 1 to 3, else 0.
+	// For a flat column that is also a coordinate: 1 to 3, or bothAxes, else 0.
 	axis int
 	// For a constant.
 	cell geo.Cells
 	// For a label.
 	index *annotations.RangeIndex
 }
+
+// bothAxes is the axis of a column with a pair of coordinates in each cell.
+const bothAxes = 4
 
 type kind uint8
 
@@ -101,6 +104,9 @@ func (f *file) planField(
 	}
 	if parquetio.IsNullType(field.Nodes) {
 		described.Fits = geo.AnyType
+	}
+	if pairs := primary.source.Pairs; pairs != nil && pairs.Column == i {
+		c.axis = bothAxes
 	}
 	if c.axis > 0 {
 		c.source = primary.source

@@ -31,6 +31,9 @@ func (f *file) findPrimary(names []string, geometries []parquetio.GeometryField)
 	if err != nil {
 		return primary{}, err
 	}
+	if source.Note != "" {
+		f.feed.Note("%s", source.Note)
+	}
 	f.srid = source.SRID
 	p := primary{source, &geo.Geometry{}}
 	own := source.CRS
