@@ -6,9 +6,6 @@ import (
 	"fmt"
 )
 
-// ErrCurve is returned for arcs and the types that hold them, which GeoParquet cannot store.
-var ErrCurve = errors.New("GeoParquet cannot hold curves")
-
 var errShortWKB = errors.New("the WKB ends too early")
 
 // The surface types that are stored as polygons.
@@ -30,11 +27,13 @@ type Quirks struct {
 	SRID     int  // 0 without one
 	Extended bool // EWKB flags in place of ISO codes
 	Surface  bool // a triangle, TIN or polyhedral surface
+	Curve    bool // a curve type, which is still there
 	Unclosed bool // a ring that did not end where it began
 }
 
 // Canonical appends ISO or extended WKB of either byte order to dst in canonical form.
 // It closes rings, and turns triangles into polygons and surfaces into multipolygons.
+// Curve types only get the canonical byte order and codes: see [Quirks.Curve] and [Straightener].
 func Canonical(dst, wkb []byte, dropM bool) ([]byte, Quirks, error) {
 	r := rewriter{rest: wkb, out: dst, dropM: dropM}
 	err := r.geometry(0, 0)
@@ -84,14 +83,15 @@ func (r *rewriter) header() (t GeometryType, bigEndian bool, err error) {
 		r.quirks.SRID = max(0, int(int32(srid)))
 	}
 	switch flat := t.Flat(); {
-	case t >= 4000 || flat == 0 || flat > TypeTriangle:
+	case t >= 4000 || flat == 0 || flat > TypeTriangle,
+		flat > TypeMultiSurface && flat < TypePolyhedralSurface: // Curve and Surface are abstract
 		return 0, false, fmt.Errorf("not WKB: no geometry has type %d", code)
 	case flat == TypeTriangle:
 		t, r.quirks.Surface = t-flat+TypePolygon, true
 	case flat >= TypePolyhedralSurface:
 		t, r.quirks.Surface = t-flat+TypeMultiPolygon, true
-	case flat > TypeCollection:
-		return 0, false, ErrCurve
+	case flat.IsCurve():
+		r.quirks.Curve = true
 	}
 	return t, bigEndian, nil
 }
@@ -108,7 +108,7 @@ func (r *rewriter) geometry(parent GeometryType, depth int) error {
 	if r.dropM && t.HasM() {
 		kept -= WithM
 	}
-	if !mayHold(parent, kept) {
+	if !parent.CanHold(kept) {
 		return fmt.Errorf("a %v holds a %v", parent, kept)
 	}
 	r.out = AppendHeader(r.out, kept)
@@ -116,7 +116,7 @@ func (r *rewriter) geometry(parent GeometryType, depth int) error {
 	switch t.Flat() {
 	case TypePoint:
 		return r.vertices(1, in, out, bigEndian)
-	case TypeLineString:
+	case TypeLineString, TypeCircularString:
 		return r.path(in, out, bigEndian, false)
 	}
 	count, err := r.uint32(bigEndian)

@@ -56,6 +56,8 @@ const (
 	Lengthened
 	// Turned ones had a vertex outside [Globe], which is now the same place inside it.
 	Turned
+	// Placeless ones had NaN for the X or Y of every vertex, yet were not just empty points. They are null too.
+	Placeless
 	// MendCount is the number of changes.
 	MendCount
 )
@@ -75,6 +77,7 @@ type Mender struct {
 	copied  int // bytes of in
 	turn    bool
 	placed  bool // whether a vertex has a real X and Y
+	lacking bool // whether one that is no empty point has NaN for either
 	mends   Mends
 }
 
@@ -85,7 +88,7 @@ func NewMender() *Mender {
 	return m
 }
 
-// Mend appends the mended geometry to dst, or nothing if it is [Nulled].
+// Mend appends the mended geometry to dst, or nothing if it is [Nulled] or [Placeless].
 // turn says that it lies on a sphere, within [Degrees], and must lie within [Globe].
 func (m *Mender) Mend(dst, wkb []byte, turn bool) ([]byte, Mends, error) {
 	*m = Mender{walker: m.walker, in: wkb, out: dst, turn: turn}
@@ -99,6 +102,8 @@ func (m *Mender) Mend(dst, wkb []byte, turn bool) ([]byte, Mends, error) {
 		return dst, Mends{}, errPartlyPlaced
 	case m.mends[Nulled]:
 		return dst, Mends{Nulled: true}, nil
+	case m.lacking && !m.placed:
+		return dst, Mends{Placeless: true}, nil
 	}
 	return out, m.mends, (m.walker.Flaws &^ TooFewVertices).Err()
 }
@@ -110,7 +115,7 @@ func (m *Mender) path(p Path) {
 	start := len(m.out) - len(p.Coords)
 	stride := 8 * p.Ordinates
 	for at := start; at < len(m.out); at += stride {
-		m.vertex(m.out[at : at+stride])
+		m.vertex(m.out[at:at+stride], p.Role)
 	}
 	if missing := p.Role.missingVertices(p.Len()); missing > 0 {
 		binary.LittleEndian.PutUint32(m.out[start-4:], uint32(p.Len()+missing))
@@ -122,13 +127,17 @@ func (m *Mender) path(p Path) {
 }
 
 // vertex mends the ordinates of one vertex in place.
-func (m *Mender) vertex(v []byte) {
+func (m *Mender) vertex(v []byte, role Role) {
 	x, y := ordinate(v), ordinate(v[8:])
 	if isNoData(x) || isNoData(y) {
 		m.mends[Nulled] = true
 		return
 	}
-	m.placed = m.placed || !math.IsNaN(x+y)
+	if !math.IsNaN(x + y) {
+		m.placed = true
+	} else if isEmptyPoint := role == RolePoint && math.IsNaN(x) && math.IsNaN(y); !isEmptyPoint {
+		m.lacking = true
+	}
 	if m.turn && math.Abs(x) > 180 {
 		AppendOrdinate(v[:0], x-math.Copysign(360, x)) // which is exact
 		m.mends[Turned] = true

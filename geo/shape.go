@@ -36,11 +36,12 @@ func (t GeometryType) Ordinates() int { return 2 + int(t/1000+1)/2 }
 
 // String returns the name that GeoParquet uses, such as "Polygon Z".
 func (t GeometryType) String() string {
-	if t.Flat() < TypePoint || t.Flat() > TypeCollection || t >= 4000 {
+	if t.Flat() < TypePoint || t.Flat() > TypeMultiSurface || t >= 4000 {
 		return fmt.Sprintf("type %d", uint32(t))
 	}
 	names := [...]string{
 		"Point", "LineString", "Polygon", "MultiPoint", "MultiLineString", "MultiPolygon", "GeometryCollection",
+		"CircularString", "CompoundCurve", "CurvePolygon", "MultiCurve", "MultiSurface",
 	}
 	return names[t.Flat()-1] + [...]string{"", " Z", " M", " ZM"}[t/1000]
 }

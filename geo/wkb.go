@@ -51,10 +51,7 @@ type Path struct {
 func (p Path) Len() int { return len(p.Coords) / (8 * p.Ordinates) }
 
 // At returns the X and Y of a vertex.
-func (p Path) At(i int) Point {
-	vertex := p.Coords[i*8*p.Ordinates:]
-	return Point{ordinate(vertex), ordinate(vertex[8:])}
-}
+func (p Path) At(i int) Point { return placeOf(p.Coords[i*8*p.Ordinates:]) }
 
 // SignedArea returns the area of a ring, positive when it runs counter-clockwise.
 func (p Path) SignedArea() float64 {
@@ -65,9 +62,8 @@ func (p Path) SignedArea() float64 {
 	// Measuring from the first vertex keeps the digits of small rings far from the origin.
 	origin, previous, twice := p.At(0), Point{}, 0.0
 	for i := 1; i < n; i++ {
-		v := p.At(i)
-		v.X, v.Y = v.X-origin.X, v.Y-origin.Y
-		twice += float64(previous.X*v.Y) - float64(v.X*previous.Y) // the conversions forbid a fused multiply
+		v := p.At(i).minus(origin)
+		twice += previous.cross(v)
 		previous = v
 	}
 	return twice / 2
@@ -122,6 +118,7 @@ func (w *Walker) Walk(wkb []byte) error {
 // WalkAny is [Walker.Walk] for any WKB that [Canonical] takes. It returns wkb itself if that
 // is canonical, and otherwise its canonical form, which it builds in scratch. Visit may then
 // see the first paths twice. With [ErrInfinite], the geometry and its quirks are still returned.
+// So they are with [ErrCurve], for any curve type, though nothing has been measured.
 func (w *Walker) WalkAny(wkb []byte, scratch *[]byte) (canonical []byte, quirks Quirks, err error) {
 	err = w.Walk(wkb)
 	if err == nil || errors.Is(err, ErrInfinite) {
@@ -130,6 +127,9 @@ func (w *Walker) WalkAny(wkb []byte, scratch *[]byte) (canonical []byte, quirks 
 	*scratch, quirks, err = Canonical((*scratch)[:0], wkb, false)
 	if err != nil {
 		return nil, quirks, err
+	}
+	if quirks.Curve {
+		return *scratch, quirks, ErrCurve
 	}
 	return *scratch, quirks, w.Walk(*scratch)
 }

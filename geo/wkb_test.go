@@ -137,13 +137,13 @@ func TestCanonicalMends(t *testing.T) {
 
 func TestCanonicalRefuses(t *testing.T) {
 	for want, text := range map[string]string{
-		"curves":              "010800000000000000",
-		"ends too early":      "0102000000ffffffff",
-		"byte order":          "020200000000000000",
-		"no geometry has":     "016300000000000000",
-		"follow":              "01020000000000000000",
-		"MultiPoint holds a ": "010400000001000000010200000000000000",
-		"nest more":           strings.Repeat("010700000001000000", 100),
+		"MultiSurface holds a LineString": "010c00000001000000010200000000000000",
+		"ends too early":                  "0102000000ffffffff",
+		"byte order":                      "020200000000000000",
+		"no geometry has":                 "016300000000000000",
+		"follow":                          "01020000000000000000",
+		"MultiPoint holds a ":             "010400000001000000010200000000000000",
+		"nest more":                       strings.Repeat("010700000001000000", 100),
 	} {
 		data := must(hex.DecodeString(text))
 		_, _, err := geo.Canonical(nil, data, false)

@@ -31,17 +31,21 @@ func newGeometryColumn(g describedGeometry) geometryColumn {
 
 // Geometry adds ISO or extended WKB of either byte order, or a null if wkb is empty. Every row needs one call
 // for each geometry column, which is given by its index in [geo.Schema.GeometryColumns].
-// It closes rings and mends what readers would refuse. An error makes the row a bad one.
+// It closes rings, turns curve types into simple ones, and mends what readers would refuse.
+// An error makes the row a bad one.
 func (r *Rows) Geometry(column int, wkb []byte) (err error) {
 	g := &r.geometries[column]
 	r.SRID = 0
 	if len(wkb) > 0 {
 		var quirks geo.Quirks
-		if wkb, quirks, err = g.walker.WalkAny(wkb, &r.scratch); err != nil {
-			return WithRemedy(err)
+		if wkb, quirks, err = g.walker.WalkAny(wkb, &r.scratch); quirks.Curve && errors.Is(err, geo.ErrCurve) {
+			wkb, err = r.straighten(g, wkb)
+		}
+		if err != nil {
+			return err
 		}
 		r.SRID = quirks.SRID
-		if extent := &g.walker.Extent; g.walker.Flaws != 0 || !g.plain.Contains(extent.Box) || !extent.HasRealZM() {
+		if g.needsMending() {
 			if wkb, err = r.mend(g, wkb); err != nil {
 				return err
 			}
@@ -60,10 +64,42 @@ func (r *Rows) Geometry(column int, wkb []byte) (err error) {
 	return nil
 }
 
+// needsMending reports whether anything is unusual about the geometry that has just been walked.
+func (g *geometryColumn) needsMending() bool {
+	extent := &g.walker.Extent
+	return g.walker.Flaws != 0 || !g.plain.Contains(extent.Box) || extent.Box.IsEmpty() || !extent.HasRealZM()
+}
+
+var linearizedNote = fmt.Sprintf("geometries whose arcs became lines, of %d segments to a quarter circle: %%d",
+	geo.SegmentsPerQuarter)
+
+// straighten returns a geometry with simple types in place of its curve types, and measures that.
+func (r *Rows) straighten(g *geometryColumn, curved []byte) (wkb []byte, err error) {
+	straightener := geo.Straightener{Linearize: r.feed.Linearize, MaxSize: r.feed.MaxRowSize}
+	var hadArcs bool
+	r.mended, hadArcs, err = straightener.Straighten(r.mended[:0], curved)
+	switch {
+	case errors.Is(err, geo.ErrCurve):
+		return nil, fmt.Errorf("%w; turn them into lines with Options.Input.Linearize", err)
+	case errors.Is(err, geo.ErrTooManyVertices):
+		return nil, fmt.Errorf("%w: %w", err, r.feed.TooLarge(int64(len(r.mended))))
+	case err != nil:
+		return nil, err
+	case hadArcs:
+		r.Count(linearizedNote)
+	}
+	// This closes the rings, and leaves r.mended free for the mender.
+	if r.scratch, _, err = geo.Canonical(r.scratch[:0], r.mended, false); err != nil {
+		return nil, err
+	}
+	return r.scratch, g.walker.Walk(r.scratch)
+}
+
 var mendNotes = [geo.MendCount]string{
 	geo.Nulled:     `geometries made null because their X or Y is "no data" (a number beyond ±1e38): %d`,
 	geo.Blanked:    `geometries in which a Z or M of "no data" (a number beyond ±1e38) became NaN: %d`,
 	geo.Lengthened: "geometries whose last vertex was repeated to give a line 2 vertices or a ring 4: %d",
+	geo.Placeless:  "geometries made null because every vertex lacks its X or Y: %d",
 }
 
 // mend returns what to write for the geometry that has just been walked, and measures that.
@@ -77,7 +113,7 @@ func (r *Rows) mend(g *geometryColumn, wkb []byte) (_ []byte, err error) {
 			r.Count(mendNotes[mend])
 		}
 	}
-	if mends[geo.Nulled] {
+	if mends[geo.Nulled] || mends[geo.Placeless] {
 		g.moved = true
 		return nil, nil
 	}
@@ -117,16 +153,6 @@ func (r *Rows) ReplaceGeometry(column int, wkb []byte) error {
 	r.Bytes(wkb)
 	r.Cells(r.scratch)
 	return nil
-}
-
-// WithRemedy adds to the error for a curve what can be done about it.
-func WithRemedy(err error) error {
-	if errors.Is(err, geo.ErrCurve) {
-		const remedy = "turn them into lines first " +
-			"(Options.Input.Linearize for PostGIS, or ogr2ogr -nlt CONVERT_TO_LINEAR)"
-		return fmt.Errorf("%w; %s", err, remedy)
-	}
-	return err
 }
 
 func outOfRange(b geo.Box) error {

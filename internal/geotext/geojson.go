@@ -18,6 +18,7 @@ import (
 // unless the object has a crs member, as PostGIS writes for projected data.
 //
 // A third number in a position is Z and a fourth M. Where only some positions have them, the others get NaN.
+// A null or NaN is no number, and a geometry with nothing else for its coordinates appends nothing.
 func AppendGeoJSON(dst, text []byte) (wkb []byte, srid int, err error) {
 	var p jsonParser
 	err = p.parse(dst, text)
@@ -25,9 +26,9 @@ func AppendGeoJSON(dst, text []byte) (wkb []byte, srid int, err error) {
 }
 
 // AppendGeoJSONPrefix is [AppendGeoJSON] for the object with which text starts, and also returns its length.
-// The SRID is 0 unless the object has a crs member.
+// The SRID is 0 unless the object has a crs member. An object such as {} appends nothing.
 func AppendGeoJSONPrefix(dst, text []byte) (wkb []byte, length, srid int, err error) {
-	var p jsonParser
+	p := jsonParser{certain: true}
 	if err := p.parse(dst, text); err != nil {
 		return dst, 0, 0, err
 	}
@@ -37,16 +38,27 @@ func AppendGeoJSONPrefix(dst, text []byte) (wkb []byte, length, srid int, err er
 func (p *jsonParser) parse(dst, text []byte) error {
 	for {
 		p.parser = newParser("a GeoJSON geometry", text, dst)
-		if err := p.geometry(0); !errors.Is(err, errWider) {
+		p.census = census{}
+		err := p.geometry(0)
+		if errors.Is(err, errWider) {
+			continue
+		}
+		if err != nil {
 			return err
 		}
+		if p.isMissing() {
+			p.out = dst
+		}
+		return p.checkGaps()
 	}
 }
 
 type jsonParser struct {
 	parser
-	dimensions geo.GeometryType // of the widest position so far
+	census
+	dimensions geo.GeometryType // the Z and M that the positions so far have
 	srid       int
+	certain    bool // that the object stands for a geometry, even if none of its members says so
 }
 
 func (p *jsonParser) geometry(depth int) error {
@@ -59,10 +71,12 @@ func (p *jsonParser) geometry(depth int) error {
 	var (
 		flat geo.GeometryType
 		done bool
+		// Whether there is any value but null.
+		filled bool
 		// Where these members start, if they came before the type that says how to read them.
 		coordinates, geometries int
 	)
-	for more := true; more; more = p.Take(',') {
+	for more := p.Peek() != '}'; more; more = p.Take(',') {
 		key, err := p.string()
 		if err != nil {
 			return err
@@ -70,10 +84,12 @@ func (p *jsonParser) geometry(depth int) error {
 		if !p.Take(':') {
 			return p.expected(`":"`)
 		}
+		isNull := p.Peek() == 'n'
+		filled = filled || !isNull
 		switch name := string(key); {
 		case name == "type" && flat != 0, name == contentOf(flat) && done:
 			err = fmt.Errorf("not a GeoJSON geometry: it has two members named %s", suggest.Quote(key))
-		case name == "type":
+		case name == "type" && !isNull:
 			flat, err = p.typeName()
 		case flat != 0 && name == contentOf(flat):
 			done = true
@@ -101,6 +117,8 @@ func (p *jsonParser) geometry(depth int) error {
 		start = geometries
 	}
 	switch {
+	case !filled && depth == 0 && (p.certain || coordinates != 0):
+		return nil
 	case flat == 0:
 		return errors.New(`not a GeoJSON geometry: it has no "type"`)
 	case done == (start != 0):
@@ -128,7 +146,7 @@ func (p *jsonParser) typeName() (geo.GeometryType, error) {
 		return 0, err
 	}
 	for t := geo.TypePoint; t <= geo.TypeCollection; t++ {
-		if bytes.EqualFold(name, []byte(t.String())) {
+		if bytes.EqualFold(bytes.TrimSpace(name), []byte(t.String())) {
 			return t, nil
 		}
 	}
@@ -138,20 +156,22 @@ func (p *jsonParser) typeName() (geo.GeometryType, error) {
 // content reads the coordinates or members of a geometry.
 func (p *jsonParser) content(flat geo.GeometryType, depth int) error {
 	p.out = geo.AppendHeader(p.out, flat+p.dimensions)
+	if p.takeNull() {
+		p.nulls++
+		if flat == geo.TypePoint {
+			p.pad(p.dimensions.Ordinates())
+		} else {
+			p.reserveCount()
+		}
+		return nil
+	}
 	switch flat {
 	case geo.TypePoint:
-		start := p.At
-		empty := p.Take('[') && p.Take(']')
-		if !empty {
-			p.At = start
-			return p.position()
-		}
-		p.pad(p.dimensions.Ordinates())
-		return nil
+		return p.point()
 	case geo.TypeLineString:
-		return p.array(p.position)
+		return p.path()
 	case geo.TypePolygon:
-		return p.array(func() error { return p.array(p.position) })
+		return p.array(p.path)
 	case geo.TypeCollection:
 		return p.array(func() error { return p.geometry(depth + 1) })
 	}
@@ -176,39 +196,6 @@ func (p *jsonParser) array(item func() error) error {
 		return p.expected(`"," or "]"`)
 	}
 	return nil
-}
-
-func (p *jsonParser) position() error {
-	if !p.Take('[') {
-		return p.expected(`"["`)
-	}
-	n := 0
-	for more := true; more; more = n < 4 && p.Take(',') {
-		p.SkipSpace()
-		v, length := celltext.FloatPrefix(p.Rest())
-		if length > 0 {
-			p.At += length
-			p.out = geo.AppendOrdinate(p.out, v)
-		} else if n >= 2 && bytes.HasPrefix(p.Rest(), []byte("null")) { // how JavaScript writes a NaN
-			p.At += len("null")
-			p.pad(1)
-		} else {
-			return p.expected("a number")
-		}
-		n++
-	}
-	switch ordinates := p.dimensions.Ordinates(); {
-	case n < 2:
-		return p.expected("a comma and a number")
-	case !p.Take(']'):
-		return p.expected(`"]"`)
-	case n > ordinates:
-		p.dimensions = dimensionsOf(n)
-		return errWider
-	default:
-		p.pad(ordinates - n)
-		return nil
-	}
 }
 
 // crs reads the member of GeoJSON's 2008 edition that names a CRS.

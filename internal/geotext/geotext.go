@@ -1,7 +1,7 @@
 // Package geotext turns geometries written as text into WKB: WKT, EWKT, hex WKB, hex EWKB and GeoJSON.
 //
 // The parsers append little-endian ISO WKB to the caller's buffer in one pass, and allocate only for errors.
-// They leave it to [decode.Rows] to close rings and check ranges.
+// They leave it to [decode.Rows] to close rings, straighten curves and check ranges.
 package geotext
 
 import (
@@ -35,10 +35,26 @@ func Append(dst, text []byte) (wkb []byte, srid int, err error) {
 	return AppendWKT(dst, text)
 }
 
-// IsGeometry reports whether text is a geometry in any of the forms, even one with curves.
+// IsGeometry reports whether text is a geometry in any of the forms, even one with curves or without a place.
 func IsGeometry(text []byte) bool {
-	wkb, _, err := Append(nil, text)
-	return err == nil && len(wkb) > 0 || errors.Is(err, geo.ErrCurve)
+	_, _, err := Append(nil, text)
+	return err == nil && !IsMissing(text)
+}
+
+// IsMissing reports whether text is blank, or what R, pandas, a spreadsheet or a database writes for no value.
+// It is no evidence of what its column holds.
+func IsMissing(text []byte) bool {
+	const longest = len("#N/A")
+	text = bytes.TrimSpace(text)
+	if len(text) > longest {
+		return false
+	}
+	for _, marker := range [...]string{"", "NA", "N/A", "#N/A", "<NA>", "NULL", `\N`, "None", "NaN", "{}"} {
+		if bytes.EqualFold(text, []byte(marker)) {
+			return true
+		}
+	}
+	return false
 }
 
 // AppendHex appends WKB or EWKB that is written in hexadecimal, after any \x or 0x, and returns its SRID or 0.
@@ -53,7 +69,7 @@ func AppendHex(dst, text []byte) (wkb []byte, srid int, err error) {
 	}
 	both, quirks, err := geo.Canonical(decoded, decoded[len(dst):], false)
 	if err != nil {
-		return dst, 0, decode.WithRemedy(err)
+		return dst, 0, err
 	}
 	return append(both[:len(dst)], both[len(decoded):]...), quirks.SRID, nil
 }
@@ -108,13 +124,8 @@ func (p *parser) pad(ordinates int) {
 	}
 }
 
-// dimensionsOf returns what is added to a type whose vertices have three or four ordinates, and no tag.
-func dimensionsOf(ordinates int) geo.GeometryType {
-	if ordinates == 3 {
-		return geo.WithZ
-	}
-	return geo.WithZ + geo.WithM
-}
+// union returns the Z and M that either has. The thousands of a type hold a bit for each.
+func union(a, b geo.GeometryType) geo.GeometryType { return (a/geo.WithZ | b/geo.WithZ) * geo.WithZ }
 
 // memberOf returns the type of the members of a multipoint, multiline or multipolygon.
 func memberOf(multi geo.GeometryType) geo.GeometryType {

@@ -111,8 +111,8 @@ func TestErrors(t *testing.T) {
 		"LINESTRING (1 2, 3 4 5)":     "the vertex at character 18 has 3 numbers, not 2",
 		"POLYGON ((1 2, 3 4":          "found its end",
 		"SRID=x;POINT (1 2)":          "a number and a semicolon",
-		"MULTICURVE ((0 0, 1 1))":     "cannot hold curves; turn them into lines",
-		"010800000000000000":          "cannot hold curves; turn them into lines",
+		"MULTISURFACE (POINT (1 2))":  "a MultiSurface holds a Point",
+		"010d00000000000000":          "no geometry has type 13",
 		"0101zz":                      "not hexadecimal",
 		"0102000000FFFFFFFF":          "ends too early",
 		`{"type":"Feature"}`:          `its type is "Feature"`,
@@ -122,6 +122,7 @@ func TestErrors(t *testing.T) {
 		`{"crs":{"type":"link"}}`:     "names no EPSG code",
 		`{"type":"Point","type":"x"}`: "two members",
 
+		`{"type":"Point","coordinates":["1,5","2"]}`:                      "expected a number at character 32",
 		`{"type":"Polygon","coordinates":[[1,2]]}`:                        `expected "["`,
 		strings.Repeat("GEOMETRYCOLLECTION(", 100):                        "nest more than 64",
 		strings.Repeat(`{"type":"GeometryCollection","geometries":[`, 99): "nest more than 64",
@@ -155,12 +156,17 @@ func fuzz(f *testing.F, parse func(dst, text []byte) ([]byte, int, error)) {
 	for _, form := range forms {
 		f.Add([]byte(form.text))
 	}
+	f.Add([]byte("MULTISURFACE (CURVEPOLYGON Z (COMPOUNDCURVE (CIRCULARSTRING (0 0 1, 1 1 1, 2 0 1), EMPTY)))"))
+	f.Add([]byte(`{"type":"MultiPoint","coordinates":[null,[NaN,null],[1,2,null,4]]}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		value, _, err := parse(nil, text)
 		if err != nil {
 			if value != nil {
 				t.Fatal(value, err)
 			}
+			return
+		}
+		if len(value) == 0 { // a geometry without coordinates
 			return
 		}
 		canonical, quirks, err := geo.Canonical(nil, value, false)

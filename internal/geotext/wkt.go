@@ -2,13 +2,13 @@ package geotext
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/celltext"
-	"github.com/geoparq/geoparq/internal/decode"
 )
 
 // AppendWKT appends the WKB of WKT or EWKT, and returns its SRID or 0.
@@ -32,6 +32,8 @@ type wktParser struct {
 	parser
 	// ordinates is how many numbers each vertex of the current geometry has; 0 until a tag or its first vertex tells.
 	ordinates int
+	// wider is the Z and M with which to start again after errWider.
+	wider geo.GeometryType
 }
 
 // takeWord moves past an upper-case word if it comes next, in any case.
@@ -47,8 +49,6 @@ func (p *wktParser) takeWord(word string) bool {
 	p.At += len(word)
 	return true
 }
-
-const curve geo.GeometryType = 0
 
 var wktNames = []struct {
 	word string
@@ -66,24 +66,31 @@ var wktNames = []struct {
 	{"TRIANGLE", geo.TypePolygon},
 	{"TIN", geo.TypeMultiPolygon},
 	{"POLYHEDRALSURFACE", geo.TypeMultiPolygon},
-	{"CIRCULARSTRING", curve},
-	{"COMPOUNDCURVE", curve},
-	{"CURVEPOLYGON", curve},
-	{"MULTICURVE", curve},
-	{"MULTISURFACE", curve},
+	{"CIRCULARSTRING", geo.TypeCircularString},
+	{"COMPOUNDCURVE", geo.TypeCompoundCurve},
+	{"CURVEPOLYGON", geo.TypeCurvePolygon},
+	{"MULTICURVE", geo.TypeMultiCurve},
+	{"MULTISURFACE", geo.TypeMultiSurface},
 }
 
 func (p *wktParser) name() (geo.GeometryType, error) {
 	for _, name := range wktNames {
-		if !p.takeWord(name.word) {
-			continue
+		if p.takeWord(name.word) {
+			return name.flat, nil
 		}
-		if name.flat == curve {
-			return 0, decode.WithRemedy(geo.ErrCurve)
-		}
-		return name.flat, nil
 	}
 	return 0, p.expected("a type such as POINT")
+}
+
+// tag reads any Z, M or ZM after a name.
+func (p *wktParser) tag() (dimensions geo.GeometryType) {
+	if p.takeWord("Z") {
+		dimensions += geo.WithZ
+	}
+	if p.takeWord("M") {
+		dimensions += geo.WithM
+	}
+	return dimensions
 }
 
 // geometry reads a named geometry, and returns its Z and M. Without a tag it has those of the collection around it.
@@ -95,15 +102,7 @@ func (p *wktParser) geometry(inherited geo.GeometryType, depth int) (dimensions 
 	if err != nil {
 		return 0, err
 	}
-	if p.takeWord("Z") {
-		dimensions += geo.WithZ
-	}
-	if p.takeWord("M") {
-		dimensions += geo.WithM
-	}
-	if dimensions == 0 {
-		dimensions = inherited
-	}
+	dimensions = cmp.Or(p.tag(), inherited)
 	if flat == geo.TypeCollection {
 		return p.collection(dimensions, depth)
 	}
@@ -115,7 +114,7 @@ func (p *wktParser) geometry(inherited geo.GeometryType, depth int) (dimensions 
 	err = p.body(flat + dimensions)
 	if errors.Is(err, errWider) {
 		p.At, p.out = at, p.out[:written]
-		dimensions = dimensionsOf(p.ordinates)
+		dimensions = p.wider
 		err = p.body(flat + dimensions)
 	}
 	return dimensions, err
@@ -127,7 +126,7 @@ func (p *wktParser) collection(tagged geo.GeometryType, depth int) (geo.Geometry
 	all := tagged
 	err := p.list(func() error {
 		dimensions, err := p.geometry(tagged, depth+1)
-		all = (all/geo.WithZ | dimensions/geo.WithZ) * geo.WithZ // the thousands hold a bit each for Z and M
+		all = union(all, dimensions)
 		return err
 	})
 	p.set(typePlace, uint32(geo.TypeCollection+all))
@@ -140,20 +139,47 @@ func (p *wktParser) body(t geo.GeometryType) error {
 	switch t.Flat() {
 	case geo.TypePoint:
 		return p.point(t)
-	case geo.TypeLineString:
+	case geo.TypeLineString, geo.TypeCircularString:
 		return p.list(p.vertex)
 	case geo.TypePolygon:
 		return p.list(func() error { return p.list(p.vertex) })
+	case geo.TypeCompoundCurve, geo.TypeCurvePolygon, geo.TypeMultiCurve, geo.TypeMultiSurface:
+		return p.list(func() error { return p.curveMember(t) })
 	}
 	return p.list(func() error {
-		next := p.Peek()
-		bare := next != '(' && next != 'E' && next != 'e' // neither in brackets nor EMPTY
-		if bare && t.Flat() == geo.TypeMultiPoint {
+		if t.Flat() == geo.TypeMultiPoint && !p.atBody() {
 			p.out = geo.AppendHeader(p.out, memberOf(t))
 			return p.vertex()
 		}
 		return p.body(memberOf(t))
 	})
+}
+
+// atBody reports whether a bracket or EMPTY comes next.
+func (p *wktParser) atBody() bool {
+	next := p.Peek()
+	return next == '(' || next == 'E' || next == 'e'
+}
+
+// curveMember reads a member of a curve type. Only a plain one can go without its name.
+func (p *wktParser) curveMember(parent geo.GeometryType) error {
+	if p.atBody() {
+		return p.body(parent.PlainMember())
+	}
+	flat, err := p.name()
+	if err != nil {
+		return err
+	}
+	tag := p.tag()
+	if tag != 0 && p.ordinates == 0 {
+		p.wider, p.ordinates = tag, tag.Ordinates()
+		return errWider
+	}
+	member := flat + cmp.Or(tag, parent-parent.Flat())
+	if !parent.CanHold(member) {
+		return fmt.Errorf("not WKT: a %v holds a %v", parent, member)
+	}
+	return p.body(member)
 }
 
 func (p *wktParser) point(t geo.GeometryType) error {
@@ -225,8 +251,13 @@ func (p *wktParser) vertex() error {
 		return fmt.Errorf("not WKT: the vertex at character %d has %d numbers, not %d", start+1, n, p.ordinates)
 	}
 	p.ordinates = n
-	if n > 2 {
-		return errWider
+	switch n {
+	case 2:
+		return nil
+	case 3:
+		p.wider = geo.WithZ
+	default:
+		p.wider = geo.WithZ + geo.WithM
 	}
-	return nil
+	return errWider
 }

@@ -235,7 +235,7 @@ func TestBadFeatures(t *testing.T) {
 		}
 	}
 	for want, bad := range map[string]feature{
-		"CONVERT_TO_LINEAR":     {shape: &shape{kind: circularString, xy: ring}},
+		"Input.Linearize":       {shape: &shape{kind: circularString, xy: []float64{0, 0, 1, 1, 2, 0}}},
 		"T or TM":               {shape: &shape{kind: point, xy: ring[:2], t: numbers{2020}}},
 		"gives a geometry type": {shape: &shape{xy: ring}},
 		"unknown type 99":       {shape: &shape{kind: 99}},

@@ -111,10 +111,8 @@ func (w *wkbWriter) geometry(t flatbuf.Table, implied geo.GeometryType, depth in
 		return nil
 	case s.kind == unknownKind:
 		return errors.New("neither its geometry nor the header gives a geometry type")
-	case s.kind > geo.TypeTriangle:
+	case s.kind > geo.TypeTriangle, s.kind > geo.TypeMultiSurface && s.kind < geo.TypePolyhedralSurface:
 		return fmt.Errorf("its geometry has the unknown type %d", uint32(s.kind))
-	case s.kind > geo.TypeCollection && s.kind < geo.TypePolyhedralSurface:
-		return decode.WithRemedy(geo.ErrCurve)
 	}
 	w.header(s.kind)
 	member, isMulti := memberOf(s.kind)
@@ -130,7 +128,7 @@ func (w *wkbWriter) geometry(t flatbuf.Table, implied geo.GeometryType, depth in
 	case s.kind == geo.TypePoint && n == 1:
 		w.vertices(&s, 0, 1)
 		return nil
-	case s.kind == geo.TypeLineString && len(s.ends) <= 4:
+	case s.kind.Plain() == geo.TypeLineString && !isMulti && len(s.ends) <= 4:
 		w.out = geo.AppendCount(w.out, n)
 		w.vertices(&s, 0, n)
 		return nil
@@ -160,6 +158,8 @@ func memberOf(kind geo.GeometryType) (geo.GeometryType, bool) {
 		return geo.TypePolygon, true
 	case geo.TypeTIN:
 		return geo.TypeTriangle, true
+	case geo.TypeCompoundCurve, geo.TypeCurvePolygon, geo.TypeMultiCurve, geo.TypeMultiSurface:
+		return kind.PlainMember(), true // unless a part gives its own
 	}
 	return unknownKind, kind == geo.TypeCollection
 }

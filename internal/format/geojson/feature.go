@@ -96,7 +96,8 @@ func (w *worker) parse(text []byte) (property string, err error) {
 // conclude checks what kind of object the members made, and reads it as a geometry if it is one.
 func (w *worker) conclude(typ []byte, seen memberSet) error {
 	switch {
-	case bytes.EqualFold(typ, []byte("Feature")), seen&(hasType|hasGeometry|hasProperties) == hasGeometry|hasProperties:
+	case bytes.EqualFold(bytes.TrimSpace(typ), []byte("Feature")),
+		seen&(hasType|hasGeometry|hasProperties) == hasGeometry|hasProperties:
 		return nil
 	case seen&hasType == 0:
 		return errors.New(`it is not GeoJSON, for it has no "type"`)
@@ -113,7 +114,7 @@ func (w *worker) conclude(typ []byte, seen memberSet) error {
 func (w *worker) parseGeometry() (err error) {
 	if w.Peek() != '{' {
 		v, err := w.value()
-		if err == nil && v.kind != null {
+		if err == nil && !v.isNothing() {
 			err = fmt.Errorf("its geometry is %s, not an object or null", suggest.Quote(v.text))
 		}
 		return err
@@ -131,8 +132,7 @@ func (w *worker) parseGeometry() (err error) {
 func (w *worker) parseProperties() (property string, err error) {
 	if !w.Take('{') {
 		v, err := w.value()
-		// PHP writes an empty object as [].
-		if err == nil && v.kind != null && (v.kind != nested || string(v.text) != "[]") {
+		if err == nil && !v.isNothing() {
 			err = fmt.Errorf("its properties are %s, not an object or null", suggest.Quote(v.text))
 		}
 		return "", err

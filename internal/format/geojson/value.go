@@ -25,6 +25,20 @@ type value struct {
 	text []byte
 }
 
+// isNothing reports whether a value in the place of an object says that there is none.
+// PHP writes an empty object as [], and pandas a missing one as NaN.
+func (v value) isNothing() bool {
+	switch v.kind {
+	case str:
+		return len(v.text) == 0
+	case nested:
+		return string(v.text) == "[]"
+	case nonFinite:
+		return string(v.text) == "NaN"
+	}
+	return v.kind == null
+}
+
 // value reads and checks a value.
 func (c *cursor) value() (value, error) {
 	if c.Peek() == '"' {

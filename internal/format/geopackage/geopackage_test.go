@@ -190,7 +190,7 @@ func TestLayers(t *testing.T) {
 		"bare WKB":      {geometry(pointWKB), source.Options{}, "!does not start"},
 		"header alone":  {geometry("47500001e6100000"), source.Options{}, "!nothing follows"},
 		"vendor's type": {geometry("47500021e6100000" + pointWKB), source.Options{}, "!vendor"},
-		"curve":         {geometry("47500001e6100000010800000000000000"), source.Options{}, "!curves"},
+		"abstract":      {geometry("47500001e6100000010d00000000000000"), source.Options{}, "!has type 13"},
 		"other srs_id":  {geometry("4750000101000000" + pointWKB), source.Options{}, "!srs_id 1 "},
 		"two grids relabelled": {
 			onePoint + "INSERT INTO t VALUES (8, x'4750000101000000" + pointWKB + "')",

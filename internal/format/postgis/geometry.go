@@ -54,9 +54,8 @@ func (e *export) planGeometry(ctx context.Context, c *column, described *geo.Col
 	g.storedSRID = srid
 	if g.geography {
 		g.Edges = "spherical"
-	} else if e.Linearize || e.feed.Linearize {
-		c.expression = e.call("ST_CurveToLine", c.expression)
 	}
+	e.feed.Linearize = e.feed.Linearize || e.Linearize
 	if e.ToCRS != "" && (primary || !g.geography) {
 		if c.expression, srid, err = e.transform(ctx, g, c.expression); err != nil {
 			return err
@@ -116,6 +115,9 @@ func (e *export) transform(ctx context.Context, g *geometryColumn, expression st
 		return "", 0, fmt.Errorf("Options.PostGIS.ToCRS: %w", err)
 	}
 	expression += "::" + e.postgis + ".geometry"
+	if e.feed.Linearize { // an arc is no arc in another CRS, so this cannot wait until the rows are here
+		expression = e.call("ST_CurveToLine", expression)
+	}
 	if g.assigned { // Options.Input.CRS then tells where the coordinates come from
 		authority, code := e.feed.CRS.ID()
 		from, err := e.sridOf(ctx, authority+":"+code)

@@ -90,10 +90,26 @@ func TestGeometries(t *testing.T) {
 	})
 	t.Run("curves", func(t *testing.T) {
 		arc := shapes("CIRCULARSTRING(0 0,1 1,2 0)", "POINT(1 1)")
-		arc.fails(t, db.URL, "Options.PostGIS.Linearize")
+		arc.fails(t, db.URL, "Options.Input.Linearize")
 		got := arc.with(func(j *job) { j.Linearize = true }).read(t, db.URL)
 		if len(got.Rows[0]) < 500 || got.Text()[1] != "POINT (1 1)" {
 			t.Errorf("got %q", got.Text())
+		}
+	})
+	t.Run("curve types", func(t *testing.T) {
+		db.Exec(`
+			CREATE TABLE plots (geom geometry(MultiSurfaceZ, 25832));
+			INSERT INTO plots VALUES
+				('MULTISURFACE(CURVEPOLYGON(COMPOUNDCURVE((0 0 1,1 0 2),(1 0 2,0 1 3,0 0 1))))');
+			CREATE TABLE bends (geom geometry(CircularString, 4326), centre geography);
+			INSERT INTO bends VALUES ('CIRCULARSTRING(0 60,1 61,2 60)', 'POINT(1 60)')`)
+		table("plots").gives(t, db.URL, "MULTIPOLYGON Z (((0 0 1, 1 0 2, 0 1 3, 0 0 1)))")
+		bends := table("bends").with(func(j *job) { j.input.Linearize = true })
+		for _, j := range []job{bends, bends.toCRS("3857")} {
+			line, _, _ := strings.Cut(j.read(t, db.URL).Text()[0], "|")
+			if segments := strings.Count(line, ","); !strings.HasPrefix(line, "LINESTRING") || segments != 64 {
+				t.Errorf("a half circle has %d segments: %s", segments, line)
+			}
 		}
 	})
 	t.Run("geography", func(t *testing.T) {
