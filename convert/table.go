@@ -7,6 +7,7 @@ import (
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/parquetio"
+	"github.com/geoparq/geoparq/internal/readers"
 	"github.com/geoparq/geoparq/internal/shape"
 	"github.com/geoparq/geoparq/sort"
 )
@@ -27,6 +28,10 @@ func (j *job) prepare(ctx context.Context, shaped *shape.Table, sorter *sort.Sor
 	if t.Version, err = j.version(shaped.Schema); err != nil {
 		return t, err
 	}
+	rewritten, err := j.makePortable(shaped)
+	if err != nil {
+		return t, err
+	}
 	if j.partitioner, err = j.takePartitions(ctx, shaped, sorter); err != nil {
 		return t, err
 	}
@@ -35,7 +40,9 @@ func (j *job) prepare(ctx context.Context, shaped *shape.Table, sorter *sort.Sor
 		j.note("the input names no CRS, so the output has none; " +
 			"Options.Input.CRS assigns one, such as EPSG:4326 for longitude and latitude")
 	}
-	j.verifier.noteOutput(t.Schema, j.PartitionBy)
+	j.noteRefusals(t.Schema)
+	j.verifier.noteOutput(rewritten.undo(t.Schema), j.PartitionBy)
+	j.verifier.noteRewritten(rewritten)
 	if t.gathering, err = shaped.PlanGathering(); err != nil {
 		return t, err
 	}
@@ -44,29 +51,53 @@ func (j *job) prepare(ctx context.Context, shaped *shape.Table, sorter *sort.Sor
 
 // version picks GeoParquet 1.1, which every reader opens, unless the data needs 2.0.
 func (j *job) version(schema geo.Schema) (string, error) {
-	if strings.HasPrefix(j.Version, "2") {
-		return geo.Version2, nil
+	refusing := readers.Names(readers.OfVersion2())
+	need := needOfVersion2(schema)
+	switch {
+	case strings.HasPrefix(j.Version, "2") && need == nil:
+		j.note("%s cannot open GeoParquet 2.0; Options.Portable in place of Options.Version gives 1.1", refusing)
+	case strings.HasPrefix(j.Version, "2"):
+		j.note("%s cannot open GeoParquet 2.0", refusing)
+	case need == nil:
+		return geo.Version1, nil
+	case j.Portable:
+		return "", fmt.Errorf("%s, which need GeoParquet 2.0, and Options.Portable never writes that, "+
+			"since %s cannot open it%s", need.cause, refusing, need.remedy)
+	case j.Version != "":
+		return "", fmt.Errorf("%s, which GeoParquet 1.1 cannot hold; pass Options.Version 2.0%s",
+			need.cause, need.remedy)
+	default:
+		j.note("%s, so the output is GeoParquet 2.0, which %s cannot open%s", need.cause, refusing, need.remedy)
 	}
+	return geo.Version2, nil
+}
+
+// version2Need is why some data does not fit GeoParquet 1.1. The remedy, if there is one, ends a message.
+type version2Need struct{ cause, remedy string }
+
+// needOfVersion2 returns nil for data that fits 1.1. Edges come first, because dropping M would not mend them.
+func needOfVersion2(schema geo.Schema) *version2Need {
+	var need *version2Need
+	measures := geo.EmptyExtent().M // of all columns, since Options.Input.DropM takes them from all
 	for _, c := range schema.Columns {
 		g := c.Geometry
 		switch {
 		case g == nil:
-		case g.Extent.Types.HasM() || g.DeclaresM:
-			if j.Version != "" {
-				return "", fmt.Errorf("column %q has M values, which GeoParquet 1.1 cannot hold; "+
-					"pass Options.Input.DropM or Options.Version 2.0", c.Name)
-			}
-			j.note("column %q has M values, so the output is GeoParquet 2.0, which Arrow 19 and older cannot open; "+
-				"Options.Input.DropM gives 1.1", c.Name)
-			return geo.Version2, nil
 		case g.Edges != "" && g.Edges != "spherical":
-			if j.Version != "" {
-				return "", fmt.Errorf("column %q has %s edges, which GeoParquet 1.1 cannot name; "+
-					"pass Options.Version 2.0", c.Name, g.Edges)
+			return &version2Need{cause: fmt.Sprintf("column %q has %s edges", c.Name, g.Edges)}
+		case g.Extent.Types.HasM() || g.DeclaresM:
+			measures = measures.Union(g.Extent.M)
+			if need == nil {
+				need = &version2Need{fmt.Sprintf("column %q has M values", c.Name), "; Options.Input.DropM gives 1.1"}
 			}
-			j.note("column %q has %s edges, so the output is GeoParquet 2.0", c.Name, g.Edges)
-			return geo.Version2, nil
 		}
 	}
-	return geo.Version1, nil
+	switch {
+	case need == nil:
+	case measures.IsEmpty():
+		need.remedy += " and loses nothing, since no M is a number"
+	case measures == geo.Range{}:
+		need.remedy += " and loses nothing, since every M is zero"
+	}
+	return need
 }

@@ -42,6 +42,7 @@ type verifiedCell struct {
 	name    string // in lower case
 	storage shape.Storage
 	hash    parquetio.ColumnHash
+	nested  []parquetio.Node // nil for a flat column
 	primary bool
 	spare   bool           // see annotations.IsSpareIndex
 	ignored bool           // it is not to be in the files
@@ -62,6 +63,9 @@ func (v *verifier) noteInput(schema geo.Schema) {
 			primary: i == schema.Primary,
 			spare:   annotations.IsSpareIndex(c),
 			ignored: c.Dropped,
+		}
+		if c.Parquet != nil && parquetio.IsNested(c.Parquet) {
+			cells[i].nested = c.Parquet
 		}
 	}
 	input := &verifiedInput{cells, schema.SparseFrom}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/geoparq/geoparq/internal/dataset"
+	"github.com/geoparq/geoparq/internal/readers"
 	"github.com/geoparq/geoparq/internal/store"
 )
 
@@ -23,8 +24,9 @@ const footersAtOnce = 16
 // member is the validation of one file in a dataset.
 type member struct {
 	findings
-	version string
-	rows    int64
+	version   string
+	rows      int64
+	obstacles []readers.Finding
 }
 
 // runDataset validates each file, and holds it against the manifest. The failures of a rule in all files add up.
@@ -51,12 +53,15 @@ func runDataset(ctx context.Context, d *dataset.Dataset, options Options) (Repor
 	}
 
 	var all findings
+	var survey readers.Survey
 	report := Report{Files: len(d.Files)}
 	for i := range members {
 		all.addFile(&members[i].findings, d.Files[i].Path)
 		report.Rows += members[i].rows
 		report.Version = cmp.Or(report.Version, members[i].version)
+		survey.Merge(members[i].obstacles)
 	}
+	report.Refusals = refusalsOf(survey.Findings)
 	unlisted, err := d.Unlisted(ctx)
 	if err == nil {
 		all.apply(filesAreListed)
@@ -89,6 +94,7 @@ func (m *member) check(ctx context.Context, location string, listed dataset.File
 		return err
 	}
 	m.findings, m.version, m.rows = c.findings, c.version.text, c.rows()
+	m.obstacles = c.obstacles()
 	m.apply(filesExist, filesMatch)
 	for _, difference := range listed.Differences(file.Size(), c.footer) {
 		m.fail(filesMatch, "", "%s", difference)

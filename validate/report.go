@@ -27,6 +27,8 @@ type Report struct {
 	Warnings     int    `json:"warnings"`
 	MetadataOnly bool   `json:"metadata_only"`
 	Rules        []Rule `json:"rules"`
+	// Refusals tell which common readers cannot open the file, or some file of the dataset.
+	Refusals []Refusal `json:"refusals"`
 }
 
 // Rule is one requirement or piece of good practice, and how the file fared.
@@ -90,7 +92,8 @@ func (r *Report) judge(findings []finding, options Options) {
 	r.Valid = r.Errors == 0 && (r.Warnings == 0 || !options.Strict)
 }
 
-// String lists the rules that were checked, with the first failures of each, and ends with the verdict.
+// String lists the rules that were checked, with the first failures of each,
+// then the readers that cannot open the file, and ends with the verdict.
 func (r Report) String() string {
 	var text strings.Builder
 	for _, rule := range r.Rules {
@@ -107,6 +110,9 @@ func (r Report) String() string {
 			}
 		case Skipped:
 		}
+	}
+	for _, refusal := range r.Refusals {
+		fmt.Fprintf(&text, "note     %s\n", suggest.Line(refusal.String()))
 	}
 	return text.String() + "\n" + r.Summary() + "\n"
 }

@@ -57,7 +57,7 @@ func File(ctx context.Context, file io.ReaderAt, size int64, options Options) (R
 	if err != nil {
 		return Report{}, err
 	}
-	report := Report{Version: c.version.text, Rows: c.rows()}
+	report := Report{Version: c.version.text, Rows: c.rows(), Refusals: refusalsOf(c.obstacles())}
 	report.judge(c.findings[:firstDatasetRule], options)
 	return report, nil
 }

@@ -33,11 +33,15 @@ type Cast struct {
 	Exact bool
 	// Leaves, if not nil, rearranges a nested cell.
 	Leaves parquetio.LeafMapping
+	// Rewrite follows all that: see [Table.MakePortable].
+	Rewrite Rewrite
 }
 
 // Conversion returns the function that carries the cast out, or nil if there is nothing to do.
-// It goes by way of text, so that each type is parsed in one place.
-func (c Cast) Conversion() geo.Conversion {
+func (c Cast) Conversion() geo.Conversion { return c.Rewrite.After(c.toType()) }
+
+// toType goes by way of text, so that each type is parsed in one place.
+func (c Cast) toType() geo.Conversion {
 	parse := celltext.Parser(c.To)
 	switch {
 	case c.Leaves != nil:
