@@ -142,7 +142,8 @@ func (t table) agreesWithDegrees(column int) bool {
 		}
 		boxes = append(boxes, box)
 	}
-	return slices.ContainsFunc(beside, func(a axes) bool { return mostlyWithin(t.points(a.x, a.y), boxes) })
+	agrees := func(a axes) bool { return mostlyWithin(t.points(a.x, a.y), boxes) }
+	return len(boxes) > 0 && slices.ContainsFunc(beside, agrees)
 }
 
 // mostlyWithin reports whether nine in ten points lie in the box of their row.

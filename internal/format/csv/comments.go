@@ -21,11 +21,13 @@ func findComments(text []byte, at int, newline byte) comments {
 	for line := range bytes.SplitAfterSeq(text[at:], []byte{newline}) {
 		if content := bytes.TrimSpace(line); bytes.HasPrefix(content, []byte("#")) {
 			c.starts = append(c.starts, at)
-			c.end = at + len(line)
 		} else if len(bytes.Trim(content, ",;|\t")) > 0 {
 			break
 		}
 		at += len(line)
+		if len(c.starts) > 0 {
+			c.end = at
+		}
 		if len(c.starts) == 3*trialRecords {
 			c.starts = slices.Delete(c.starts, trialRecords, 2*trialRecords)
 		}

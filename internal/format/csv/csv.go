@@ -10,6 +10,7 @@ package csv
 import (
 	"bytes"
 	"context"
+	"io"
 	"slices"
 
 	"github.com/geoparq/geoparq/internal/charsets"
@@ -59,7 +60,7 @@ func read(ctx context.Context, file *locate.File, feed *decode.Feed, chunkSize i
 	}
 	var head decode.Buffer
 	defer head.Release()
-	l, body, err := readLayout(&head, text, feed)
+	l, err := readLayout(&head, text, feed)
 	if err != nil {
 		return err
 	}
@@ -67,6 +68,7 @@ func read(ctx context.Context, file *locate.File, feed *decode.Feed, chunkSize i
 	if err != nil {
 		return err
 	}
+	body := io.MultiReader(bytes.NewReader(head.Data[min(l.bodyStart, len(head.Data)):]), text)
 	chunks := &splitter{dialect: l.dialect, line: l.bodyLine}
 	chunks.Cutter = decode.Cutter{Feed: feed, Stream: body, Size: chunkSize}
 	fill := func(c *chunk) error {

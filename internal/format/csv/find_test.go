@@ -103,3 +103,12 @@ func TestComments(t *testing.T) {
 		{"line numbers", "# a\n# b\nx,y\n1\n", bare, "error: line 4: too few cells"},
 	})
 }
+
+func TestUnitsBelowTheHeader(t *testing.T) {
+	const header = "name,lon,lat,n\n"
+	for _, units := range []string{",degrees_east,degrees_north,1\n", "\n-,[°],[°],kg\n"} {
+		expect(t, strings.Replace(clean, header, header+units, 1), options{}, cleanRead)
+	}
+	expect(t, "x,y\nm,m\n1,2\n3\n", options{}, "error: line 4: too few cells")
+	expect(t, "x,y\nhere,there\n1,2\n", options{}, `error: line 2, column "x"`)
+}

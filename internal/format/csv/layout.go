@@ -21,6 +21,7 @@ const (
 // layout is what the head of a file shows about the rest.
 type layout struct {
 	*dialect
+	head       []byte   // the whole lines that were looked at
 	names      []string // as written, perhaps empty or repeated
 	headerLine int64    // 0 with Options.Input.Header
 	titled     bool     // there is text above the header
@@ -38,8 +39,7 @@ type sampled struct {
 }
 
 // readLayout reads into head as much as it takes to see a header and a row.
-// It returns the text that follows the header.
-func readLayout(head *decode.Buffer, text io.Reader, feed *decode.Feed) (l *layout, body io.Reader, err error) {
+func readLayout(head *decode.Buffer, text io.Reader, feed *decode.Feed) (l *layout, err error) {
 	cutter := decode.Cutter{Feed: feed, Stream: text, Size: decode.ChunkSize}
 	err = cutter.Next(head, func(head []byte, ended bool) (_ int, err error) {
 		if bytes.IndexByte(head[:min(len(head), 4)], 0) >= 0 {
@@ -67,11 +67,9 @@ func readLayout(head *decode.Buffer, text io.Reader, feed *decode.Feed) (l *layo
 		return 0, nil
 	})
 	if _, tooLarge := errors.AsType[*decode.TooLargeError](err); tooLarge {
-		return nil, nil, fmt.Errorf("line 1: %w", err)
-	} else if err != nil {
-		return nil, nil, err
+		return nil, fmt.Errorf("line 1: %w", err)
 	}
-	return l, io.MultiReader(bytes.NewReader(head.Data[min(l.bodyStart, len(head.Data)):]), text), nil
+	return l, err
 }
 
 // findNewline returns '\r' if the first line ends with that alone, else '\n'.
@@ -117,7 +115,7 @@ func findLayout(text []byte, newline byte, ended bool, options *decode.Settings)
 	var trials []*layout
 	for _, delimiter := range []byte(delimiters) {
 		d := newDialect(delimiter, newline, !options.NoQuotes)
-		l := &layout{dialect: d, bodyStart: start, names: options.Header}
+		l := &layout{dialect: d, head: text, bodyStart: start, names: options.Header}
 		below := l.records(text, above.end, ended, spans, trialRecords)
 		l.sample = below
 		if len(options.Header) == 0 {

@@ -60,6 +60,9 @@ func newRowPlan(l *layout, charset charsets.Charset, feed *decode.Feed) (*rowPla
 	if p.place.Note != "" {
 		feed.Note("%s", p.place.Note)
 	}
+	if p.place.X != geomcolumn.None {
+		l.skipUnits(p.place.X, p.place.Y, feed)
+	}
 	p.axes = slices.DeleteFunc([]int{p.place.X, p.place.Y, p.place.Z}, func(i int) bool { return i == geomcolumn.None })
 	p.srid, p.geometry = l.firstSRID(p.place.Column), &geo.Geometry{}
 	if p.geometry.CRS, err = feed.ChooseCRS(p.declaredCRS); err != nil {
