@@ -24,7 +24,12 @@ type located struct {
 }
 
 func (j *job) newLocator() locate.Locator {
-	locator := locate.Locator{Layer: j.Input.Layer, TempDir: j.TempDir, Folders: new(locate.Folders)}
+	locator := locate.Locator{
+		Layer:    j.Input.Layer,
+		Encoding: j.Input.Encoding,
+		TempDir:  j.TempDir,
+		Folders:  new(locate.Folders),
+	}
 	for _, f := range formats() {
 		locator.Kinds = append(locator.Kinds, f.Kind)
 	}

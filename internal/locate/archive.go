@@ -79,7 +79,7 @@ func (a *archive) ReadAt(b []byte, offset int64) (int, error) {
 }
 
 // members returns the files in an archive that is held. They can be read until its context ends.
-func (a *archive) members() ([]*File, error) {
+func (a *archive) members(encoding string) ([]*File, error) {
 	object, err := a.open()
 	if err != nil {
 		return nil, err
@@ -89,10 +89,15 @@ func (a *archive) members() ([]*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	registerMethods(directory)
+	names, err := memberNames(directory.File, encoding)
+	if err != nil {
+		return nil, err
+	}
 	var files []*File
 	byPath, paths := map[string]*File{}, nameIndex{}
-	for _, member := range directory.File {
-		name := strings.ReplaceAll(member.Name, `\`, "/")
+	for i, member := range directory.File {
+		name := names[i].text
 		if strings.HasSuffix(name, "/") {
 			continue
 		}
@@ -105,7 +110,12 @@ func (a *archive) members() ([]*File, error) {
 			origin:     a.file.origin,
 			archive:    a,
 		}
-		f.stream = func(ctx context.Context) (*Stream, error) { return a.stream(ctx, member, size) }
+		f.nameIsUndeclared = names[i].isUndeclared
+		// GDAL decodes other names in its own way, and finds the end of the archive's name by its brace.
+		if outer := a.file.gdalPath; outer != "" && name == member.Name && !strings.ContainsAny(outer, "{}") {
+			f.gdalPath = "/vsizip/{" + outer + "}/" + name
+		}
+		f.stream = func(ctx context.Context) (*Stream, error) { return a.stream(ctx, member, name, size) }
 		f.sibling = func(_ context.Context, extension string) (*File, error) {
 			if other, found := paths.sibling(name, extension); found {
 				return byPath[other], nil
@@ -118,9 +128,9 @@ func (a *archive) members() ([]*File, error) {
 	return files, nil
 }
 
-func (a *archive) stream(ctx context.Context, member *zip.File, archiveSize int64) (*Stream, error) {
+func (a *archive) stream(ctx context.Context, member *zip.File, name string, archiveSize int64) (*Stream, error) {
 	if member.Flags&1 != 0 {
-		return nil, fmt.Errorf("%s is encrypted; unpack it first", suggest.Quote(member.Name))
+		return nil, fmt.Errorf("%s is encrypted; unpack it first", suggest.Quote(name))
 	}
 	if err := checkExpansion(min(member.CompressedSize64, uint64(archiveSize)), member.UncompressedSize64); err != nil {
 		return nil, err
@@ -129,6 +139,9 @@ func (a *archive) stream(ctx context.Context, member *zip.File, archiveSize int6
 	r, err := member.Open()
 	if err != nil {
 		release()
+		if errors.Is(err, zip.ErrAlgorithm) {
+			return nil, unreadMethod(name, member.Method)
+		}
 		return nil, damaged(err)
 	}
 	s := newStream(ctx, r, int64(member.UncompressedSize64), r.Close)

@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path"
@@ -12,11 +13,10 @@ import (
 )
 
 var (
-	// dataExtensions mark data in a format, or a packing, that no [Kind] claims.
+	// dataExtensions mark data in a format, or a packing, that no [Kind] claims and [foreignFormats] does not list.
 	dataExtensions = strings.Fields(`
-		.7z .accdb .arrow .avro .bz2 .db .dbf .dgn .duckdb .dwg .dxf .e00 .feather .gdb .gdbtable .gml .gpx .gz .h5
-		.json .kml .kmz .las .laz .mbtiles .mdb .mif .mvt .nc .ods .orc .osm .pbf .pmtiles .rar .sql .sqlite
-		.tar .tgz .tif .tiff .topojson .txt .vrt .wkb .wkt .xls .xlsb .xlsm .xlsx .xml .xz .zip .zst`)
+		.7z .accdb .arrow .avro .bz2 .dbf .duckdb .dwg .e00 .feather .gz .h5 .json .las .laz .mbtiles .mdb .mvt
+		.nc .orc .pbf .pmtiles .rar .sql .tar .tgz .tif .tiff .txt .vrt .wkb .wkt .xlsb .xml .xz .zip .zst`)
 	// sidecarExtensions mark what describes, indexes or styles the file of the same name.
 	sidecarExtensions = strings.Fields(`
 		.aih .ain .atx .cpg .crc .cst .csvt .fbn .fbx .fix .gpkg-shm .gpkg-wal .ixs .lock .lyr .lyrx .md5 .mxs
@@ -28,7 +28,9 @@ var (
 )
 
 // IsDataExtension reports whether a lower-case extension is that of well-known data which no [Kind] claims.
-func IsDataExtension(extension string) bool { return slices.Contains(dataExtensions, extension) }
+func IsDataExtension(extension string) bool {
+	return slices.Contains(dataExtensions, extension) || foreignByExtension(extension) != nil
+}
 
 // IsCompanionExtension reports whether it is that of a sidecar or a document.
 func IsCompanionExtension(extension string) bool {
@@ -82,10 +84,13 @@ func (l Locator) notePassedOver(files, chosen []*File) {
 	}
 }
 
-func (l Locator) nothingToRead(files []*File) error {
+func (l Locator) nothingToRead(ctx context.Context, files []*File) error {
 	text := "it holds no file in a format that geoparq reads: " + l.formatNames()
 	if paths := l.passedOver(files, nil); len(paths) > 0 {
-		return fmt.Errorf("%s; it holds %s", text, suggest.List(paths))
+		text += "; it holds " + suggest.List(paths)
+	}
+	if file, foreign := firstForeign(ctx, files); foreign != nil {
+		return fmt.Errorf("%s; %w", text, foreign.refusal(file))
 	}
 	return errors.New(text)
 }

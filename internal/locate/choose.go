@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/geoparq/geoparq/internal/parallel"
 	"github.com/geoparq/geoparq/internal/suggest"
 )
@@ -23,7 +25,7 @@ func (l Locator) choose(ctx context.Context, files []*File, layer string, depth 
 	}
 	candidates := l.candidates(files, layer != "")
 	if len(candidates) == 0 {
-		return nil, l.nothingToRead(files)
+		return nil, l.nothingToRead(ctx, files)
 	}
 	chosen, err := l.pick(candidates, layer)
 	if err != nil {
@@ -68,11 +70,11 @@ func (l Locator) pick(files []*File, layer string) ([]*File, error) {
 			names[i] = f.Path
 		}
 	}
-	i := slices.IndexFunc(files, func(f *File) bool { return f.Path == layer })
+	i := slices.IndexFunc(files, func(f *File) bool { return norm.NFC.String(f.Path) == norm.NFC.String(layer) })
 	if i < 0 {
 		var err error
 		if i, err = ChooseLayer(layer, names); err != nil {
-			return nil, err
+			return nil, withEncodingHint(err, files)
 		}
 	}
 	return files[i : i+1], nil
@@ -86,12 +88,7 @@ func (l Locator) candidates(files []*File, all bool) []*File {
 		if isHidden(f.Path) {
 			continue
 		}
-		extension := f.extension
-		packed := slices.Contains(wrappers[1].extensions, extension) ||
-			slices.Contains(wrappers[2].extensions, extension)
-		if packed {
-			extension = extensionOf(strings.TrimSuffix(strings.ToLower(f.Path), extension))
-		}
+		extension := packedExtension(f)
 		switch format := l.byExtension(extension); {
 		case format != nil && !format.Plain:
 			ranks[0] = append(ranks[0], f)
@@ -164,12 +161,28 @@ func (l Locator) isNamed(f *File) bool {
 
 // ChooseLayer returns the index of the layer to read: the one named, or the only one.
 func ChooseLayer(named string, layers []string) (int, error) {
+	if i := slices.Index(layers, named); i >= 0 && named != "" {
+		return i, nil
+	}
 	if named != "" {
-		return suggest.Find("layer", "Options.Input.Layer", named, layers)
+		// macOS stores an accent apart from its letter, and keyboards give them as one.
+		composed := make([]string, len(layers))
+		for i, layer := range layers {
+			composed[i] = norm.NFC.String(layer)
+		}
+		return suggest.Find("layer", "Options.Input.Layer", norm.NFC.String(named), composed)
 	}
 	if len(layers) != 1 {
 		return 0, fmt.Errorf("it has %d layers: %s; pick one with Options.Input.Layer",
 			len(layers), suggest.List(layers))
 	}
 	return 0, nil
+}
+
+// packedExtension returns the extension that a file's name has before any that marks gzip or zstd.
+func packedExtension(f *File) string {
+	if slices.Contains(wrappers[1].extensions, f.extension) || slices.Contains(wrappers[2].extensions, f.extension) {
+		return path.Ext(strings.TrimSuffix(strings.ToLower(f.Path), f.extension))
+	}
+	return f.extension
 }

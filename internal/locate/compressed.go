@@ -17,6 +17,8 @@ const (
 	maxExpansion  = 800
 )
 
+const maxZstdWindow = 128 << 20
+
 func checkExpansion(packed, expanded uint64) error {
 	if expanded > freeExpansion && expanded/maxExpansion > packed {
 		return fmt.Errorf("it expands to more than %d times its size, which is the limit; unpack it first",
@@ -30,6 +32,9 @@ func decompressed(packed *File, zstandard bool) *File {
 	f := &File{Name: packed.Name, Path: packed.Path, Size: -1, once: packed.once, origin: packed.origin}
 	f.storedSize, f.archive = packed.storedSize, packed.archive
 	f.extension = extensionOf(strings.TrimSuffix(strings.ToLower(packed.Name), packed.extension))
+	if packed.gdalPath != "" && !zstandard {
+		f.gdalPath = "/vsigzip/" + packed.gdalPath
+	}
 	f.stream = func(ctx context.Context) (*Stream, error) {
 		s, err := packed.Stream(ctx)
 		if err != nil {
@@ -38,7 +43,7 @@ func decompressed(packed *File, zstandard bool) *File {
 		var r io.ReadCloser
 		if zstandard {
 			var d *zstd.Decoder
-			d, err = zstd.NewReader(s, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
+			d, err = zstd.NewReader(s, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 			if err == nil {
 				r = d.IOReadCloser()
 			}

@@ -38,6 +38,9 @@ type File struct {
 	stream     func(context.Context) (*Stream, error)
 	started    *Stream // rewound after Head
 	sibling    func(ctx context.Context, extension string) (*File, error)
+
+	gdalPath         string // how GDAL opens it, or "" if it is remote or out of GDAL's reach
+	nameIsUndeclared bool   // it is in a zip that does not tell how its name is encoded
 }
 
 // Extension returns the lower-case extension of the file, after that of any compression is taken off.
@@ -130,6 +133,9 @@ func (folders *Folders) file(location string, size int64) *File {
 	}
 	f := &File{Name: name, Size: size, extension: extensionOf(name), location: location, origin: location}
 	f.storedSize, f.folders = size, folders
+	if !store.IsRemote(location) && store.Display(location) == location {
+		f.gdalPath = location
+	}
 	f.setObject(func(ctx context.Context) (store.Object, error) { return store.Open(ctx, location) })
 	f.sibling = func(ctx context.Context, extension string) (*File, error) {
 		other, err := folders.sibling(ctx, location, extension)

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/geoparq/geoparq/internal/dataset"
 	"github.com/geoparq/geoparq/internal/store"
 	"github.com/geoparq/geoparq/internal/suggest"
@@ -45,8 +47,10 @@ type Locator struct {
 	// Kinds are tried in order.
 	Kinds []Kind
 	// Layer picks one of several in a folder, an archive or a file.
-	Layer   string
-	TempDir string
+	Layer string
+	// Encoding is the character set of the names in a zip that declares none.
+	Encoding string
+	TempDir  string
 	// Folders remembers what lies beside the files. It may be nil.
 	Folders *Folders
 	// Exclude is a folder that is no part of any folder around it.
@@ -113,7 +117,8 @@ func (l Locator) unwrap(ctx context.Context, file *File, layer string, depth int
 	}
 	format := l.byExtension(file.extension)
 	var head []byte
-	if format == nil || format.Plain {
+	// Web services hand out TopoJSON and Esri JSON as .geojson.
+	if format == nil || format.Plain || file.extension == ".geojson" {
 		var err error
 		if head, err = file.Head(ctx); err != nil {
 			return nil, err
@@ -123,15 +128,21 @@ func (l Locator) unwrap(ctx context.Context, file *File, layer string, depth int
 	case bytes.HasPrefix(head, []byte(wrappers[0].magic)):
 		zipped := newArchive(ctx, file, l.TempDir)
 		defer zipped.hold()()
-		files, err := zipped.members()
+		files, err := zipped.members(l.Encoding)
 		if err != nil {
 			return nil, err
+		}
+		if foreign := foreignZip(file, head, files); foreign != nil {
+			return nil, foreign.refusal(file)
 		}
 		return l.choose(ctx, files, layer, depth+1)
 	case bytes.HasPrefix(head, []byte(wrappers[1].magic)):
 		return l.unwrap(ctx, decompressed(file, false), layer, depth+1)
 	case bytes.HasPrefix(head, []byte(wrappers[2].magic)):
 		return l.unwrap(ctx, decompressed(file, true), layer, depth+1)
+	}
+	if foreign := foreignFile(file, head); foreign != nil {
+		return nil, foreign.refusal(file)
 	}
 	for i := 0; format == nil && i < len(l.Kinds); i++ {
 		if l.Kinds[i].Recognise(head) {
@@ -141,7 +152,8 @@ func (l Locator) unwrap(ctx context.Context, file *File, layer string, depth int
 	if format == nil {
 		return nil, errors.New("it is in none of the formats that geoparq reads: " + l.formatNames())
 	}
-	if layer != "" && !format.Layered && !strings.EqualFold(layer, layerName(file.Name)) {
+	isItself := strings.EqualFold(norm.NFC.String(layer), norm.NFC.String(layerName(file.Name)))
+	if layer != "" && !format.Layered && !isItself && norm.NFC.String(layer) != norm.NFC.String(file.Path) {
 		return nil, errors.New("Options.Input.Layer: it has no layers to pick from")
 	}
 	return []Input{{file, format, layer}}, nil

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/geoparq/geoparq/internal/locate"
 	"github.com/geoparq/geoparq/internal/store"
@@ -56,7 +55,7 @@ func siblingText(ctx context.Context, file *locate.File, extension string) (stri
 	if err := p.read(ctx, text, 0); err != nil {
 		return "", err
 	}
-	return strings.Trim(string(text), "\uFEFF\x00\x1a \t\r\n"), p.finish()
+	return locate.TrimSidecar(text), p.finish()
 }
 
 func (p *part) makeSeekable(ctx context.Context) error {
