@@ -75,6 +75,7 @@ func TestTheLineForAForeignFormatWorks(t *testing.T) {
 		{"KML", kml + "mv a.kml a; gzip a", "a.gz", degrees},
 		{"KML", kml + "mv a.kml in.kml", "- < in.kml", degrees},
 		{"KMZ", kml + zipUp + "a.kml; mv a.zip a.kmz", "a.kmz", degrees},
+		{"KMZ", "ogr2ogr -f LIBKML a.kmz wells.json", "a.kmz", degrees},
 		{"GML", gml, "a.gml", grid},
 		{"GML", gml + "mkdir d; mv a.gml d/a.xml; mv a.xsd d", "d", grid},
 		{"GML", gml + zipUp + "a.gml a.xsd", "a.zip", grid},
@@ -98,7 +99,7 @@ func TestTheLineForAForeignFormatWorks(t *testing.T) {
 	})
 	t.Run("DGN", func(t *testing.T) {
 		dir, line := suggestedLine(t, "ogr2ogr -f DGN a.dgn wells.json -skipfailures", "a.dgn", "DGN")
-		wantConverted(t, dir, line, "Point", []string{"Level"}, []string{"0"})
+		wantConverted(t, dir, line, "1 row", []string{"Level"}, []string{"0"})
 	})
 	t.Run("OpenStreetMap", func(t *testing.T) {
 		const osm = `echo '<osm version="0.6"><node id="1" lat="5" lon="6"><tag k="name" v="a"/></node></osm>' > a.xml`
@@ -112,7 +113,8 @@ func TestTheLineForAForeignFormatWorks(t *testing.T) {
 		wantConverted(t, dir, line+" --layer b", flat, []string{"OBJECTID", "seen"}, []string{"1", "1000000"})
 	})
 	t.Run("GPX, which has several layers", func(t *testing.T) {
-		dir, line := suggestedLine(t, "ogr2ogr a.gpx wells.json -dsco GPX_USE_EXTENSIONS=YES", "a.gpx", "GPX")
+		const gpx = `echo '<gpx version="1.1"><wpt lat="5" lon="6"><ele>7</ele></wpt></gpx>' > a.gpx`
+		dir, line := suggestedLine(t, gpx, "a.gpx", "GPX")
 		if out, err := shellIn(t, dir, line); err == nil || !strings.Contains(out, "pick one with --layer") {
 			t.Fatalf("%v\n%s", err, out)
 		}

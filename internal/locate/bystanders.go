@@ -85,12 +85,20 @@ func (l Locator) notePassedOver(files, chosen []*File) {
 }
 
 func (l Locator) nothingToRead(ctx context.Context, files []*File) error {
+	file, foreign := firstForeign(ctx, files)
+	paths := l.passedOver(files, nil)
+	if foreign != nil && (len(paths) == 1 || isGeodatabaseItself(file)) {
+		return foreign.refusal(file)
+	}
 	text := "it holds no file in a format that geoparq reads: " + l.formatNames()
-	if paths := l.passedOver(files, nil); len(paths) > 0 {
+	if len(paths) > 0 {
 		text += "; it holds " + suggest.List(paths)
 	}
-	if file, foreign := firstForeign(ctx, files); foreign != nil {
+	if foreign != nil {
 		return fmt.Errorf("%s; %w", text, foreign.refusal(file))
 	}
 	return errors.New(text)
 }
+
+// isGeodatabaseItself reports whether a file shows the folder or archive in which it was found to be a geodatabase.
+func isGeodatabaseItself(f *File) bool { return f.extension == ".gdbtable" && path.Dir(f.Path) == "." }

@@ -2,6 +2,7 @@ package locate
 
 import (
 	"context"
+	"fmt"
 	"slices"
 )
 
@@ -114,14 +115,25 @@ func foreignFile(file *File, head []byte) *foreignFormat {
 	return nil
 }
 
-// foreignZip returns the format of a zip that is one document rather than a folder of files, or nil.
-func foreignZip(file *File, head []byte, members []*File) *foreignFormat {
-	if file.extension == ".kmz" || isOpenDocumentSheet(head) || file.extension == ".ods" {
-		return foreignFile(file, head)
-	}
-	return findForeign(func(f foreignFormat) bool {
+// refuseDocument returns the refusal of a zip that is one document rather than a folder of files, or nil.
+func refuseDocument(file *File, head []byte, members []*File) error {
+	format := findForeign(func(f foreignFormat) bool {
 		return f.member != "" && slices.ContainsFunc(members, func(m *File) bool { return m.Path == f.member })
 	})
+	if file.extension == ".kmz" || file.extension == ".ods" || isOpenDocumentSheet(head) {
+		format = foreignFile(file, head)
+	}
+	if format == nil {
+		return nil
+	}
+	// GDAL misses the fields of a KMZ's schema, but finds them when it is given the KML inside.
+	documents := slices.DeleteFunc(slices.Clone(members), func(m *File) bool {
+		return m.extension != ".kml" || isHidden(m.Path)
+	})
+	if file.extension == ".kmz" && len(documents) == 1 {
+		return fmt.Errorf("it is KMZ, and its %w", foreignByExtension(".kml").refusal(documents[0]))
+	}
+	return format.refusal(file)
 }
 
 // firstForeign returns the first of the files in a folder or archive that is in a foreign format, or nil.

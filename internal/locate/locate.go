@@ -132,8 +132,8 @@ func (l Locator) unwrap(ctx context.Context, file *File, layer string, depth int
 		if err != nil {
 			return nil, err
 		}
-		if foreign := foreignZip(file, head, files); foreign != nil {
-			return nil, foreign.refusal(file)
+		if err := refuseDocument(file, head, files); err != nil {
+			return nil, err
 		}
 		return l.choose(ctx, files, layer, depth+1)
 	case bytes.HasPrefix(head, []byte(wrappers[1].magic)):

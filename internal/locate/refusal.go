@@ -11,7 +11,7 @@ import (
 
 // throughGeoPackage has ogr2ogr write the one format that holds every layer, type, curve and CRS, and that every
 // build of GDAL has. The settings let it go to a pipe, and stop GDAL from looking for sidecars there.
-const throughGeoPackage = "-f GPKG --config CPL_VSIL_USE_TEMP_FILE_FOR_RANDOM_WRITE FORCED " +
+const throughGeoPackage = "-q -f GPKG --config CPL_VSIL_USE_TEMP_FILE_FOR_RANDOM_WRITE FORCED " +
 	"--config GDAL_PAM_ENABLED NO /vsistdout/out.gpkg"
 
 // throughCSV is for a spreadsheet, whose coordinates are then found as in any CSV. As text, numbers keep every digit.
@@ -20,7 +20,7 @@ const throughCSV = "-f CSV --config OGR_%[1]s_HEADERS FORCE --config OGR_%[1]s_F
 // refusal names the format of a file, and ends with a line of shell that converts it.
 func (f *foreignFormat) refusal(file *File) error {
 	subject, source := "it", file.gdalPath
-	if file.Path != "" {
+	if file.Path != "" && !isGeodatabaseItself(file) {
 		subject = suggest.Quote(wholeDatabase(file.Path))
 	}
 	if f.extensions[0] == geodatabaseExtension {
