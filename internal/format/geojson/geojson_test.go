@@ -189,7 +189,7 @@ func TestErrors(t *testing.T) {
 		collection(point, "null"):          "feature 2",
 		collection(projected):              "Options.Input.CRS",
 		`{"a":1,"geometry":` + point + `}`: `no "type"`,
-		`{"type":"Topology"}`:              "Topology",
+		`{"type":"Topology"}`:              "TopoJSON",
 		`{"features":[],"type":"Other"}`:   "not FeatureCollection",
 		`{"features":[],"features":[]}`:    "two members",
 		`{"crs":{},"features":[]}`:         "Options.Input.CRS",
