@@ -39,6 +39,7 @@ type Obstacle struct {
 var obstacles = []Obstacle{
 	{"GEOMETRY", OfVersion2(), 0, is[*format.GeometryType]},
 	{"GEOGRAPHY", OfVersion2(), 0, is[*format.GeographyType]},
+	{"VARIANT not marked as version 1", []string{Spark, Polars}, 0, isOtherVariant},
 	{"VARIANT", []string{Polars}, 0, is[*format.VariantType]},
 	{"UUID", []string{Spark}, geo.Text, is[*format.UUIDType]},
 	{"TIME", []string{Spark}, geo.Text, is[*format.TimeType]},
@@ -65,6 +66,11 @@ func ObstacleOf(n parquetio.Node) *Obstacle {
 func is[T format.LogicalTypeValue](n parquetio.Node) bool {
 	_, ok := parquetio.LogicalType(n).(T)
 	return ok
+}
+
+func isOtherVariant(n parquetio.Node) bool {
+	variant, ok := parquetio.LogicalType(n).(*format.VariantType)
+	return ok && variant.SpecificationVersion != 1
 }
 
 func isInNanoseconds(n parquetio.Node) bool {
