@@ -20,6 +20,7 @@ import (
 	"github.com/geoparq/geoparq/internal/option"
 	"github.com/geoparq/geoparq/internal/parallel"
 	"github.com/geoparq/geoparq/internal/parquetio"
+	"github.com/geoparq/geoparq/internal/shape"
 	"github.com/geoparq/geoparq/internal/suggest"
 )
 
@@ -107,12 +108,8 @@ func (o *Options) Check() error {
 	case o.Input.X != "" && o.Input.Geometry != "":
 		return errors.New("give either Options.Input.Geometry or Options.Input.X and Options.Input.Y")
 	}
-	folded := map[string]geo.Type{}
-	for name, t := range o.Input.Types {
-		if other, ok := folded[strings.ToLower(name)]; ok && other != t {
-			return fmt.Errorf("Options.Input.Types gives column %q two types", strings.ToLower(name))
-		}
-		folded[strings.ToLower(name)] = t
+	if err := shape.CheckOptions(o.Input); err != nil {
+		return err
 	}
 	if o.Input.BBox != nil {
 		if err := geo.CheckWindow(*o.Input.BBox, crs.CRS{}); err != nil {

@@ -92,7 +92,7 @@ func (v *verifier) noteOutput(schema geo.Schema, partitionBy []string) {
 			case c.spare:
 				c.ignored = !written || !annotations.TakesSpareIndex(output)
 			case written:
-				c.convert = shape.Cast{From: c.storage, To: output.Type}.Conversion()
+				c.convert = shape.Cast{From: c.storage.In(output), To: output.Type}.Conversion()
 			case slices.ContainsFunc(partitionBy, func(name string) bool { return strings.EqualFold(name, c.name) }):
 				c.ignored = true
 			}
@@ -129,7 +129,11 @@ func (v *verifier) noteWritten(rows []geo.Row) (err error) {
 				continue
 			}
 			if c.convert != nil {
-				if converted, err = c.convert(converted[:0], value); err != nil {
+				converted, err = c.convert(converted[:0], value)
+				if errors.Is(err, geo.ErrNull) {
+					continue
+				}
+				if err != nil {
 					return fmt.Errorf("Options.Verify: column %q: %w", c.name, err)
 				}
 				value = converted

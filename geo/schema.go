@@ -99,6 +99,8 @@ type Column struct {
 	Fits Types
 	// Typing says how such a column gets its type.
 	Typing Typing
+	// Spelling says how to read the text of the cells.
+	Spelling Spelling
 	// Tagged says that those of the text cells that start with [LiteralTag] hold JSON, and the others
 	// strings. The two differ if the column is written as JSON, where strings need quotes.
 	Tagged bool
@@ -118,7 +120,7 @@ type Typing uint8
 const (
 	// Declared is the column's own Type, unless its format finds values that need a wider one.
 	Declared Typing = iota
-	// Inferred is the narrowest type that the text of every cell fits.
+	// Inferred is the narrowest of Fits that the text of every cell fits.
 	Inferred
 	// Coordinate is double, as long as the text of the cells leaves no doubt about which number it is.
 	Coordinate

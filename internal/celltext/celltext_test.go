@@ -1,6 +1,7 @@
 package celltext_test
 
 import (
+	"errors"
 	"math"
 	"math/big"
 	"strconv"
@@ -97,15 +98,18 @@ func TestLongFractions(t *testing.T) {
 func FuzzValue(f *testing.F) {
 	for _, seed := range []string{
 		"true", "-12", "1,5", "52.558898925781251e-3", "2020-02-29", "2020-02-29 23:59:59.25+01:30",
+		"−1 234,5", "12,34,567", "Wed, 31 Jan 2024 1:05 PM UTC", "1/31/2024", "NA", "-inf",
 	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		agreesWithStrconv(t, text)
 		var e infer.Evidence
-		e.Add([]byte(text))
+		e.AddText([]byte(text))
+		verdict := e.Judge(infer.Given{})
 		for kind := geo.Bool; kind < geo.Text; kind++ {
-			if _, err := celltext.Parser(kind)(nil, []byte(text)); err != nil && e.Column("").Fits.Has(kind) {
+			_, err := celltext.SpeltParser(kind, verdict.Spelling)(nil, []byte(text))
+			if err != nil && !errors.Is(err, geo.ErrNull) && verdict.Fits.Has(kind) {
 				t.Fatal(err)
 			}
 		}

@@ -7,14 +7,40 @@ import (
 	"github.com/geoparq/geoparq/geo"
 )
 
-// Marks records how the numbers in a column were written.
-type Marks uint8
+// Kind is what the text of a cell looks like.
+type Kind uint8
 
+// The kinds of cell.
 const (
-	DecimalPoint Marks = 1 << iota // a point that cannot be a thousands separator
+	Word          Kind = iota // none of the others
+	NullMark                  // NA
+	Boolean                   // true
+	Integer                   // 12, and 1,234 or 1.234, which [Marks] tell apart
+	LongInteger               // one that no double holds
+	Fraction                  // any other number that a double holds
+	BareExponent              // 12E3, which may as well be a code
+	NonFinite                 // NaN or an infinity
+	Date                      // 2020-01-31
+	DateOrInteger             // 20200131, where a format says so
+	LocalTime                 // a timestamp without a zone
+	ZonedTime                 // a timestamp with one
+	Kinds                     // how many there are
+)
+
+// Marks records what a cell shows of how its column is written.
+type Marks uint16
+
+// The marks.
+const (
+	DecimalPoint Marks = 1 << iota // 1.5 or 1,234,567
 	EitherPoint                    // 1.234
-	DecimalComma                   // a comma that cannot be one
+	DecimalComma                   // 1,5 or 1.234.567
 	EitherComma                    // 1,234
+	DayFirst                       // 31/01/2024
+	MonthFirst                     // 01/31/2024
+	EitherOrder                    // 01/02/2024
+	ShortYear                      // 31/01/24
+	Formatted                      // it follows the user's format
 )
 
 const (
@@ -24,42 +50,91 @@ const (
 	date      = geo.Types(1) << geo.Date
 	localTime = geo.Types(1) << geo.Timestamp
 	utcTime   = geo.Types(1) << geo.TimestampUTC
+
+	// Nullable are the types among whose values a [NullMark] is a null.
+	Nullable = geo.Types(1)<<geo.UUID - 2
 )
 
-// Classify returns the types other than text that hold a cell without loss, and how it was written if it is a number.
-func Classify(cell []byte) (geo.Types, Marks) {
-	if fits, m := classifyShort(cell); fits != 0 {
-		return fits, m
+// Fits returns the types other than text that may hold a cell of the kind without loss.
+func (k Kind) Fits() geo.Types {
+	return [Kinds]geo.Types{
+		NullMark:      Nullable,
+		Boolean:       boolean,
+		Integer:       integer | double,
+		LongInteger:   integer,
+		Fraction:      double,
+		BareExponent:  double,
+		NonFinite:     double,
+		Date:          date | localTime,
+		DateOrInteger: date | localTime | integer | double,
+		LocalTime:     localTime,
+		ZonedTime:     utcTime,
+	}[k]
+}
+
+// Classify returns what a cell looks like.
+func Classify(cell []byte) (Kind, Marks) {
+	if kind, marks := classifyShort(cell); kind != Word {
+		return kind, marks
 	}
-	fits, m := classifyNumber(cell)
-	if fits != 0 {
-		return fits, m
+	if kind, marks := classifyNumber(cell); kind != Word {
+		return kind, marks
 	}
 	if _, ok := parseBool(cell); ok {
-		return boolean, m
+		return Boolean, 0
 	}
-	_, fits = parseMoment(cell)
-	return fits, m
+	if m := parseMoment(cell, geo.AnyOrder); m.kind != Word && !m.farFetched {
+		return m.kind, m.marks
+	}
+	if IsNullMark(cell) {
+		return NullMark, 0
+	}
+	if _, ok := parseNonFinite(cell); ok {
+		return NonFinite, 0
+	}
+	return classifyGrouped(cell)
+}
+
+// NumberFits returns the types that hold a number that a program wrote, with no marks between its thousands.
+func NumberFits(cell []byte) geo.Types {
+	kind, marks := classifyNumber(cell)
+	if marks != 0 {
+		kind = Fraction
+	}
+	return kind.Fits()
+}
+
+// ClassifyByFormat is [Classify] for a cell that may be a date in the user's format. It reports whether it is.
+func ClassifyByFormat(cell []byte, format string) (_ Kind, _ Marks, follows bool) {
+	m := parseFormatted(cell, format)
+	if m.kind == Word {
+		return Word, 0, false
+	}
+	marks := Formatted | [...]Marks{geo.DayFirst: DayFirst, geo.MonthFirst: MonthFirst}[OrderOf(format)]
+	if kind, _ := classifyNumber(cell); kind == Integer && m.kind == Date {
+		return DateOrInteger, marks, true
+	}
+	return m.kind, marks, true
 }
 
 // classifyShort is the quick way for up to eight digits with at most a point among them, which most numbers are.
-// It gives no type for anything else.
-func classifyShort(cell []byte) (geo.Types, Marks) {
+// Anything else is a word to it.
+func classifyShort(cell []byte) (Kind, Marks) {
 	if uint(len(cell)-1) >= 8 || cap(cell) < 8 {
-		return 0, 0
+		return Word, 0
 	}
 	unused := uint(64-8*len(cell)) & 63
 	others := nonDigits(binary.LittleEndian.Uint64(cell[:8])^'0'*each) << unused >> unused
 	whole := min(bits.TrailingZeros64(others)/8, len(cell))
 	switch {
 	case whole == 0 || cell[0] == '0' && whole > 1:
-		return 0, 0
+		return Word, 0
 	case others == 0:
-		return integer | double, 0
+		return Integer, 0
 	case others&(others-1) != 0 || cell[whole] != '.':
-		return 0, 0
+		return Word, 0
 	case len(cell)-whole-1 == 3 && whole <= 3 && cell[0] != '0':
-		return double, EitherPoint
+		return Integer, EitherPoint
 	}
-	return double, DecimalPoint
+	return Fraction, DecimalPoint
 }

@@ -28,71 +28,58 @@ func twoDigits(text []byte, at int) int {
 	return int(text[at]-'0')*10 + int(text[at+1]-'0')
 }
 
-// parseMoment reads an ISO 8601 date or timestamp as microseconds since 1970, and returns the types that hold it.
-func parseMoment(text []byte) (micros int64, fits geo.Types) {
-	if len(text) < 10 || text[4] != '-' || text[7] != '-' {
-		return 0, 0
-	}
-	days, ok := Days(twoDigits(text, 0)*100+twoDigits(text, 2), twoDigits(text, 5), twoDigits(text, 8))
-	if !ok {
-		return 0, 0
-	}
-	micros = int64(days) * microsPerDay
-	if len(text) == 10 {
-		return micros, date | localTime
-	}
-	if text[10] != 'T' && text[10] != ' ' {
-		return 0, 0
-	}
-	clock, zone, ok := parseClock(text[11:])
-	if !ok {
-		return 0, 0
-	}
-	if len(zone) == 0 {
-		return micros + clock, localTime
-	}
-	if offset, ok := parseZone(zone); ok {
-		return micros + clock - offset, utcTime
-	}
-	return 0, 0
+// moment is a date or a timestamp. The zero value is neither.
+type moment struct {
+	micros int64 // since 1970
+	kind   Kind
+	marks  Marks
+	// farFetched says that with such a year, as in 1234/5/6, the text is more likely a code.
+	farFetched bool
 }
 
-// parseClock reads hh:mm, with any seconds and fraction that microseconds can hold.
-func parseClock(text []byte) (micros int64, rest []byte, ok bool) {
-	hour, minute, second := twoDigits(text, 0), twoDigits(text, 3), 0
-	if uint(hour) > 23 || uint(minute) > 59 || text[2] != ':' {
-		return 0, nil, false
+func midnightOf(year, month, day int) moment {
+	days, ok := Days(year, month, day)
+	if !ok {
+		return moment{}
 	}
-	if rest = text[5:]; len(rest) > 0 && rest[0] == ':' {
-		if second = twoDigits(rest, 1); uint(second) > 59 {
-			return 0, nil, false
-		}
-		if rest = rest[3:]; len(rest) > 1 && rest[0] == '.' && rest[1]-'0' <= 9 {
-			rest = rest[1:]
-			for unit := int64(100_000); len(rest) > 0 && rest[0]-'0' <= 9; unit, rest = unit/10, rest[1:] {
-				if unit == 0 && rest[0] != '0' {
-					return 0, nil, false
-				}
-				micros += unit * int64(rest[0]-'0')
-			}
-		}
-	}
-	return micros + int64(hour*3600+minute*60+second)*1e6, rest, true
+	return moment{micros: int64(days) * microsPerDay, kind: Date}
 }
 
-func parseZone(zone []byte) (micros int64, ok bool) {
-	if string(zone) == "Z" {
-		return 0, true
+// parseMoment reads a date with any time of day. The order is for dates such as 03/04/2020.
+func parseMoment(text []byte, order geo.DayOrder) (m moment) {
+	const shortest, longest = len("1/1/20"), 64
+	c := cursor{text}
+	switch {
+	case len(text) >= 10 && text[4] == '-' && text[7] == '-' && isDigit(text[9]): // ISO 8601, as most are
+		m, c.rest = midnightOf(twoDigits(text, 0)*100+twoDigits(text, 2), twoDigits(text, 5), twoDigits(text, 8)), text[10:]
+	case shortest <= len(text) && len(text) <= longest:
+		m = c.date(order)
 	}
-	hours, minutes := twoDigits(zone, 1), 0
-	if len(zone) == 5 || len(zone) == 6 && zone[3] == ':' {
-		minutes = twoDigits(zone, len(zone)-2)
-	} else if len(zone) != 3 {
-		return 0, false
+	if m.kind == Word || len(c.rest) == 0 {
+		return m
 	}
-	micros = int64(hours*60+minutes) * 60e6
-	if zone[0] == '-' {
-		micros = -micros
+	if !c.skipBeforeClock() {
+		return moment{}
 	}
-	return micros, (zone[0] == '+' || zone[0] == '-') && uint(hours) <= 23 && uint(minutes) <= 59
+	clock, ok := c.clock()
+	m.micros, m.kind = m.micros+clock, LocalTime
+	if ok && len(c.rest) > 0 {
+		var offset int64
+		c.skipSpaces()
+		offset, ok = c.zone()
+		m.micros, m.kind = m.micros-offset, ZonedTime
+	}
+	if !ok || len(c.rest) > 0 {
+		return moment{}
+	}
+	return m
+}
+
+func (c *cursor) skipBeforeClock() bool {
+	if len(c.rest) > 1 && (c.rest[0] == 'T' || c.rest[0] == ' ') && isDigit(c.rest[1]) {
+		c.rest = c.rest[1:]
+		return true
+	}
+	c.skipAny(",", " at")
+	return c.skipSpaces()
 }

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"math"
 	"strconv"
-
-	"github.com/geoparq/geoparq/geo"
 )
 
 func (d *decimal) integer() (int64, bool) {
@@ -57,34 +55,100 @@ func significantDigits(dst, number []byte) []byte {
 	return dst
 }
 
-// classifyNumber returns the numeric types that hold a cell without loss, and how it was written.
-func classifyNumber(cell []byte) (fits geo.Types, m Marks) {
+// mayBeGrouped reports whether the number is written as 1,234 or 1.234.
+func (d *decimal) mayBeGrouped() bool {
+	return d.digits-d.whole == 3 && uint(d.whole-1) < 3 && !d.leadingZero && !d.scientific
+}
+
+// classifyNumber is [Classify] for numbers in plain digits.
+func classifyNumber(cell []byte) (Kind, Marks) {
 	var d decimal
 	if !d.scan(cell) || d.leadingZero && d.whole > 1 { // 007 is a code
-		return 0, 0
+		return Word, 0
 	}
-	thousands := d.digits-d.whole == 3 && uint(d.whole-1) < 3 && !d.leadingZero && !d.scientific
+	var marks Marks
 	switch {
-	case d.separator == '.' && thousands:
-		m = EitherPoint
+	case d.separator == '.' && d.mayBeGrouped():
+		return Integer, EitherPoint
 	case d.separator == '.':
-		m = DecimalPoint
+		marks = DecimalPoint
 	case d.separator == ',' && (d.whole == 0 || d.digits == d.whole):
-		return 0, 0
-	case d.separator == ',' && thousands:
-		m = EitherComma
+		return Word, 0
+	case d.separator == ',' && d.mayBeGrouped():
+		return Integer, EitherComma
 	case d.separator == ',':
-		m = DecimalComma
+		marks = DecimalComma
 	case d.plus && d.digits > 6 && !d.scientific: // a telephone number
-		return 0, 0
+		return Word, 0
 	}
-	if _, ok := d.integer(); ok {
-		fits = integer
+	_, isInteger := d.integer()
+	switch isDouble := d.fitsDouble(cell); {
+	case isInteger && isDouble:
+		return Integer, 0
+	case isInteger:
+		return LongInteger, 0
+	case !isDouble:
+		return Word, 0
+	case d.scientific && !bytes.ContainsAny(cell, ".,+-"):
+		return BareExponent, 0
 	}
-	if d.fitsDouble(cell) {
-		fits |= double
+	return Fraction, marks
+}
+
+// Number is [Float] for numbers in any spelling, and for NaN and the infinities. See [geo.Spelling] for thousands.
+func Number(text []byte, thousands byte) (float64, bool) {
+	var d decimal
+	if !d.scan(text) {
+		return unusualNumber(text, thousands)
 	}
-	return fits, m
+	d.dropThousands(thousands)
+	return d.float(text)
+}
+
+func unusualNumber(text []byte, thousands byte) (float64, bool) {
+	var room [maxGrouped]byte
+	var d decimal
+	plain, _ := ungroup(room[:0], text)
+	if !d.scan(plain) {
+		return parseNonFinite(plain)
+	}
+	d.dropThousands(thousands)
+	return d.float(plain)
+}
+
+// dropThousands makes a whole number of 1,234, if its mark is the one that sets off thousands.
+func (d *decimal) dropThousands(mark byte) {
+	if d.separator == mark && d.mayBeGrouped() {
+		d.separator, d.exponent, d.whole = 0, 0, d.digits
+	}
+}
+
+// wholeNumber is [Int] for numbers in any spelling.
+func wholeNumber(text []byte, thousands byte) (int64, bool) {
+	if v, ok := Int(text); ok {
+		return v, true
+	}
+	var room [maxGrouped]byte
+	var d decimal
+	if plain, _ := ungroup(room[:0], text); !d.scan(plain) {
+		return 0, false
+	}
+	d.dropThousands(thousands)
+	return d.integer()
+}
+
+func parseNonFinite(text []byte) (float64, bool) {
+	c, sign := cursor{text}, 1
+	if len(text) < len("inf") || len(text) > len("-infinity") {
+		return 0, false
+	}
+	if text[0] == '-' || text[0] == '+' {
+		c.rest, sign = text[1:], 1-2*count(text[0] == '-')
+	}
+	if c.skip("nan") {
+		return math.NaN(), len(c.rest) == 0
+	}
+	return math.Inf(sign), c.skipAny("infinity", "inf") && len(c.rest) == 0
 }
 
 // Float returns the nearest double to a decimal number with a point or a comma.

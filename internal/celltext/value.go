@@ -16,16 +16,13 @@ import (
 	"github.com/geoparq/geoparq/internal/suggest"
 )
 
-// Parser returns the function that appends the value of a type that a text stands for.
+// Parser is [SpeltParser] for texts that can be read in one way only.
+func Parser(t geo.Type) geo.Conversion { return SpeltParser(t, geo.Spelling{}) }
+
+// SpeltParser returns the function that appends the value of a type that a text stands for.
 // It is nil for the types whose values are the text itself.
-func Parser(t geo.Type) geo.Conversion {
-	le := binary.LittleEndian
-	result := func(dst, text []byte, ok bool) ([]byte, error) {
-		if !ok {
-			return dst, fmt.Errorf("%s is not of type %v", suggest.Quote(text), t)
-		}
-		return dst, nil
-	}
+func SpeltParser(t geo.Type, spelling geo.Spelling) geo.Conversion {
+	le, thousands := binary.LittleEndian, spelling.Thousands
 	switch t {
 	case geo.Bool:
 		return func(dst, text []byte) ([]byte, error) {
@@ -33,63 +30,115 @@ func Parser(t geo.Type) geo.Conversion {
 			if !ok && len(text) == 1 {
 				v, ok = text[0]-'0', text[0]-'0' <= 1
 			}
-			return result(append(dst, v), text, ok)
+			if !ok {
+				return dst, refuse(text, t)
+			}
+			return append(dst, v), nil
 		}
 	case geo.Int16, geo.Int32:
 		return func(dst, text []byte) ([]byte, error) {
-			v, ok := Int(text)
-			ok = ok && v == int64(int32(v)) && (t == geo.Int32 || v == int64(int16(v)))
-			return result(le.AppendUint32(dst, uint32(v)), text, ok)
+			v, ok := wholeNumber(text, thousands)
+			if !ok || v != int64(int32(v)) || t == geo.Int16 && v != int64(int16(v)) {
+				return dst, refuse(text, t)
+			}
+			return le.AppendUint32(dst, uint32(v)), nil
 		}
 	case geo.Int64:
 		return func(dst, text []byte) ([]byte, error) {
-			v, ok := Int(text)
-			return result(le.AppendUint64(dst, uint64(v)), text, ok)
+			if word, ok := shortDigits(text); ok {
+				return le.AppendUint64(dst, valueOf(word)), nil
+			}
+			v, ok := wholeNumber(text, thousands)
+			if !ok {
+				return dst, refuse(text, t)
+			}
+			return le.AppendUint64(dst, uint64(v)), nil
 		}
 	case geo.Uint64:
 		return func(dst, text []byte) ([]byte, error) {
-			v, err := strconv.ParseUint(string(text), 10, 64)
-			return result(le.AppendUint64(dst, v), text, err == nil)
-		}
-	case geo.Float32, geo.Float64:
-		return func(dst, text []byte) ([]byte, error) {
-			v, ok := Float(text)
-			if !ok { // NaN and the infinities
-				var err error
-				v, err = strconv.ParseFloat(string(text), 64)
-				ok = err == nil && (math.IsNaN(v) || math.IsInf(v, 0))
+			if v, err := strconv.ParseUint(string(text), 10, 64); err == nil {
+				return le.AppendUint64(dst, v), nil
 			}
-			if t == geo.Float32 {
-				ok = ok && math.IsInf(float64(float32(v)), 0) == math.IsInf(v, 0)
-				return result(le.AppendUint32(dst, math.Float32bits(float32(v))), text, ok)
+			v, ok := wholeNumber(text, thousands)
+			if !ok || v < 0 {
+				return dst, refuse(text, t)
 			}
-			return result(le.AppendUint64(dst, math.Float64bits(v)), text, ok)
+			return le.AppendUint64(dst, uint64(v)), nil
 		}
-	case geo.Date:
+	case geo.Float32:
 		return func(dst, text []byte) ([]byte, error) {
-			micros, fits := parseMoment(text)
-			isDate := fits&localTime != 0 && micros%microsPerDay == 0
-			return result(le.AppendUint32(dst, uint32(micros/microsPerDay)), text, isDate)
+			v, ok := Number(text, thousands)
+			if !ok || math.IsInf(float64(float32(v)), 0) != math.IsInf(v, 0) {
+				return dst, refuse(text, t)
+			}
+			return le.AppendUint32(dst, math.Float32bits(float32(v))), nil
 		}
+	case geo.Float64:
+		return func(dst, text []byte) ([]byte, error) {
+			v, ok := Number(text, thousands)
+			if !ok {
+				return dst, refuse(text, t)
+			}
+			return le.AppendUint64(dst, math.Float64bits(v)), nil
+		}
+	case geo.Date, geo.Timestamp, geo.TimestampUTC:
+		return momentParser(t, spelling)
 	case geo.Time:
 		return func(dst, text []byte) ([]byte, error) {
-			micros, rest, ok := parseClock(text)
-			return result(le.AppendUint64(dst, uint64(micros)), text, ok && len(rest) == 0)
-		}
-	case geo.Timestamp, geo.TimestampUTC:
-		return func(dst, text []byte) ([]byte, error) {
-			micros, fits := parseMoment(text)
-			return result(le.AppendUint64(dst, uint64(micros)), text, fits&(localTime|1<<t) != 0)
+			c := cursor{text}
+			micros, ok := c.clock()
+			if !ok || len(c.rest) > 0 {
+				return dst, refuse(text, t)
+			}
+			return le.AppendUint64(dst, uint64(micros)), nil
 		}
 	case geo.UUID:
 		return func(dst, text []byte) ([]byte, error) {
 			v, err := uuid.ParseBytes(text)
-			return result(append(dst, v[:]...), text, err == nil)
+			if err != nil {
+				return dst, refuse(text, t)
+			}
+			return append(dst, v[:]...), nil
 		}
 	case geo.JSON:
-		return func(dst, text []byte) ([]byte, error) { return result(append(dst, text...), text, json.Valid(text)) }
+		return func(dst, text []byte) ([]byte, error) {
+			if !json.Valid(text) {
+				return dst, refuse(text, t)
+			}
+			return append(dst, text...), nil
+		}
 	}
 	return nil
+}
+
+func momentParser(t geo.Type, spelling geo.Spelling) geo.Conversion {
+	return func(dst, text []byte) ([]byte, error) {
+		var m moment
+		if spelling.Format != "" {
+			m = parseFormatted(text, spelling.Format)
+		}
+		if m.kind == Word {
+			m = parseMoment(text, spelling.Order)
+		}
+		switch {
+		case m.marks&ShortYear != 0:
+			return dst, fmt.Errorf("%s has a year of two digits; give its format with Options.Input.DateFormats",
+				suggest.Quote(text))
+		case m.kind == Word, m.kind == ZonedTime && t != geo.TimestampUTC, t == geo.Date && m.micros%microsPerDay != 0:
+			return dst, refuse(text, t)
+		case t == geo.Date:
+			return binary.LittleEndian.AppendUint32(dst, uint32(m.micros/microsPerDay)), nil
+		}
+		return binary.LittleEndian.AppendUint64(dst, uint64(m.micros)), nil
+	}
+}
+
+// refuse returns the error for a text that is no value of a type.
+func refuse(text []byte, t geo.Type) error {
+	if IsNullMark(text) && Nullable.Has(t) {
+		return geo.ErrNull
+	}
+	return fmt.Errorf("%s is not of type %v", suggest.Quote(text), t)
 }
 
 func parseBool(text []byte) (v byte, ok bool) {

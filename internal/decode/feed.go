@@ -14,6 +14,7 @@ import (
 	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/geo/crs"
+	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/geomcolumn"
 	"github.com/geoparq/geoparq/internal/locate"
 )
@@ -35,6 +36,9 @@ type Settings struct {
 	geomcolumn.Named
 	CRS                 *crs.CRS
 	NoQuotes, Linearize bool
+	// Nulls and Decimal matter to a format only where it makes points of columns.
+	Nulls   celltext.Nulls
+	Decimal byte
 }
 
 // Hints let a format skip work. One that ignores them is slower, and no less right.
@@ -98,7 +102,8 @@ type Stage interface {
 // Worker sees each row as soon as it is decoded.
 type Worker interface {
 	// Shape may change the row at hand, and reports whether it is kept. An error makes it a bad row.
-	Shape(*Rows) (keep bool, err error)
+	// describe is as for [Rows.End].
+	Shape(rows *Rows, describe func() source.BadRow) (keep bool, err error)
 	// Close says that no row follows. Calls to it may overlap with other workers'.
 	Close()
 }

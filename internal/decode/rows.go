@@ -120,6 +120,11 @@ func (r *Rows) Skip(note string) { r.tallies.add(note, 1) }
 // Pending returns the cells of the row at hand.
 func (r *Rows) Pending() geo.Cells { return geo.Row(r.buffer.Data[r.start:]).Cells() }
 
+// ReplaceCells gives the row at hand other cells, with the same geometries. Those cannot be replaced afterwards.
+func (r *Rows) ReplaceCells(cells geo.Cells) {
+	r.buffer.Data = append(r.buffer.Data[:r.start+geo.RowHeaderSize], cells...)
+}
+
 // BadRows returns how many the chunk has had.
 func (r *Rows) BadRows() int { return len(r.bad) }
 
@@ -131,7 +136,7 @@ func (r *Rows) End(fault error, describe func() source.BadRow) error {
 	}
 	keep := false
 	if fault == nil {
-		keep, fault = r.worker.Shape(r)
+		keep, fault = r.worker.Shape(r, describe)
 	}
 	if fault != nil {
 		return r.reject(fault, describe())

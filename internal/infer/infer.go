@@ -4,103 +4,130 @@
 package infer
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/celltext"
+	"github.com/geoparq/geoparq/internal/suggest"
 )
+
+// manyWords is the number of words from which a column is plain text, and no more needs to be known of it.
+const manyWords = 1000
 
 // Evidence is what the cells of one column show about its type. The zero value has seen no cell.
 type Evidence struct {
-	ruledOut geo.Types
-	marks    celltext.Marks
+	counts  [celltext.Kinds]int64
+	marks   celltext.Marks
+	lengths uint32 // a bit for each that a value has, modulo 32
+	// firsts holds the first cell of each kind, and the first with each mark.
+	firsts []Sighting
+
 	// Of tagged cells: some are other than strings, and some are objects or arrays.
 	literals, nested bool
+	amongCommas      bool
+	ruledOut         geo.Types // by the format
+	zoneIsUTC        bool
 }
 
-const (
-	boolean   = geo.Types(1) << geo.Bool
-	integer   = geo.Types(1) << geo.Int64
-	double    = geo.Types(1) << geo.Float64
-	date      = geo.Types(1) << geo.Date
-	localTime = geo.Types(1) << geo.Timestamp
-	utcTime   = geo.Types(1) << geo.TimestampUTC
-	inferable = boolean | integer | double | date | localTime | utcTime
-)
+// Sighting is a cell that showed something first.
+type Sighting struct {
+	Place
+	quoted string
+	kind   celltext.Kind
+	marks  celltext.Marks
+}
 
-// Add takes in a cell that is not null.
-func (e *Evidence) Add(cell []byte) {
-	if !e.Settled() {
-		e.add(cell)
+// Place is where a row is.
+type Place struct {
+	Input    int
+	Unit     string // such as "line"
+	Position int64
+}
+
+func (s Sighting) String() string { return fmt.Sprintf("%s in %s %d", s.quoted, s.Unit, s.Position) }
+
+// Add takes in what a cell that is not null looks like. If it is the first such, [Evidence.Sight] must follow.
+func (e *Evidence) Add(length int, kind celltext.Kind, marks celltext.Marks) (isFirst bool) {
+	e.counts[kind]++
+	if kind != celltext.NullMark {
+		e.lengths |= 1 << (length & 31)
+	}
+	return e.counts[kind] == 1 || marks&^e.marks != 0
+}
+
+// Sight remembers a cell that was the first of its kind.
+func (e *Evidence) Sight(cell []byte, kind celltext.Kind, marks celltext.Marks, place Place) {
+	e.marks |= marks
+	e.firsts = append(e.firsts, Sighting{place, suggest.Quote(cell), kind, marks})
+}
+
+// AddText takes in a cell whose place does not matter.
+func (e *Evidence) AddText(cell []byte) {
+	if kind, marks := celltext.Classify(cell); e.Add(len(cell), kind, marks) {
+		e.Sight(cell, kind, marks, Place{})
 	}
 }
 
-// Settled reports whether the column is text, whatever cells follow.
-func (e Evidence) Settled() bool { return e.ruledOut == inferable }
-
-func (e *Evidence) add(cell []byte) {
-	fits, marks := celltext.Classify(cell)
-	e.marks |= marks
-	e.ruledOut |= inferable &^ fits
+// ClassifyLiteral is [celltext.Classify] for a JSON value other than a string, in which nothing is open to doubt.
+func (e *Evidence) ClassifyLiteral(literal []byte) celltext.Kind {
+	e.literals = true
+	if literal[0] == '{' || literal[0] == '[' {
+		e.nested = true
+		return celltext.Word
+	}
+	kind, marks := celltext.Classify(literal)
+	if marks != 0 || kind == celltext.BareExponent || kind == celltext.NonFinite {
+		return celltext.Fraction
+	}
+	return kind
 }
 
-// Merge takes in what another part of the column showed.
-func (e *Evidence) Merge(other Evidence) {
-	e.ruledOut |= other.ruledOut
-	e.marks |= other.marks
-	e.literals = e.literals || other.literals
-	e.nested = e.nested || other.nested
-}
+// Settled reports whether the column is plain text, whatever cells follow.
+func (e *Evidence) Settled() bool { return e.counts[celltext.Word] >= manyWords }
 
 // Blank reports whether no cell was seen.
-func (e Evidence) Blank() bool { return e.ruledOut == 0 }
+func (e *Evidence) Blank() bool { return len(e.firsts) == 0 }
 
-// Column describes a column whose cells are text, with the narrowest type that all of them fit.
-// A column with no value at all is text, but fits whatever it is merged with.
-func (e Evidence) Column(name string) geo.Column {
-	if e.Blank() {
-		return geo.Column{Name: name, Type: geo.Text, Fits: geo.AnyType}
+// NullMarks returns how many cells such as NA there are.
+func (e *Evidence) NullMarks() int64 { return e.counts[celltext.NullMark] }
+
+// Merge takes in what another part of the column showed.
+func (e *Evidence) Merge(other *Evidence) {
+	for kind, count := range other.counts {
+		e.counts[kind] += count
 	}
-	fits := inferable&^e.ruledOut | geo.TypesOf(geo.Text)
-	if e.UnclearCommas() {
-		fits &^= double
-	}
-	if e.nested {
-		fits |= geo.TypesOf(geo.JSON)
-	}
-	return geo.Column{Name: name, Type: fits.Narrowest(), Fits: fits, Tagged: e.literals}
-}
+	e.marks |= other.marks
+	e.lengths |= other.lengths
+	e.ruledOut |= other.ruledOut
+	e.literals = e.literals || other.literals
+	e.nested = e.nested || other.nested
+	e.amongCommas = e.amongCommas || other.amongCommas
+	e.zoneIsUTC = e.zoneIsUTC || other.zoneIsUTC
 
-// UnclearCommas reports whether numbers have commas that may set off thousands rather than decimals.
-func (e Evidence) UnclearCommas() bool {
-	comma := e.marks & (celltext.DecimalComma | celltext.EitherComma)
-	return comma == celltext.EitherComma || comma != 0 && e.marks&(celltext.DecimalPoint|celltext.EitherPoint) != 0
-}
-
-// DecimalCommas reports whether every cell is a number, and some have commas that can only mark decimals.
-func (e Evidence) DecimalCommas() bool {
-	return e.ruledOut&double == 0 && e.marks&celltext.DecimalComma != 0
-}
-
-// ExpectDecimalCommas takes in that other columns of the table have decimal commas. There 1.234 may
-// be over a thousand, so a column in which every point could set off thousands is not one of numbers.
-func (e *Evidence) ExpectDecimalCommas() {
-	if e.marks&(celltext.DecimalPoint|celltext.EitherPoint) == celltext.EitherPoint {
-		e.ruledOut |= double
+	all := append(e.firsts, other.firsts...)
+	slices.SortStableFunc(all, func(a, b Sighting) int {
+		return cmp.Or(cmp.Compare(a.Input, b.Input), cmp.Compare(a.Position, b.Position))
+	})
+	var seen [celltext.Kinds]bool
+	var marks celltext.Marks
+	e.firsts = all[:0]
+	for _, s := range all {
+		if !seen[s.kind] || s.marks&^marks != 0 {
+			e.firsts = append(e.firsts, s)
+		}
+		seen[s.kind], marks = true, marks|s.marks
 	}
 }
 
-// AddTagged takes in a cell of a column that is [geo.Column.Tagged]. A string is text, whatever it looks like.
-func (e *Evidence) AddTagged(cell []byte) {
-	if len(cell) == 0 || cell[0] != geo.LiteralTag {
-		e.ruledOut = inferable
-		return
-	}
-	e.literals = true
-	switch literal := cell[1:]; {
-	case literal[0] == '{' || literal[0] == '[':
-		e.ruledOut, e.nested = inferable, true
-	case literal[len(literal)-1] == 'N' || literal[len(literal)-1] == 'y': // NaN or an infinity
-		e.ruledOut |= inferable &^ double
-	default:
-		e.Add(literal)
-	}
+// Declare takes in what the format says of the column: the types that it may get, and the one that it should.
+func (e *Evidence) Declare(c geo.Column) {
+	e.ruledOut = geo.AnyType &^ c.Fits
+	e.zoneIsUTC = c.Type == geo.TimestampUTC
+}
+
+// firstWith returns the first cell that has any of some marks.
+func (e *Evidence) firstWith(marks celltext.Marks) Sighting {
+	return e.firsts[slices.IndexFunc(e.firsts, func(s Sighting) bool { return s.marks&marks != 0 })]
 }

@@ -15,14 +15,21 @@ type Storage struct {
 	Type geo.Type
 	// AsText says that they hold the text of the values, and Tagged is as in [geo.Column].
 	AsText, Tagged bool
+	Spelling       geo.Spelling
 }
 
 // StorageOf returns that of a column of an input.
 func StorageOf(c geo.Column) Storage {
 	if c.Fits != 0 || c.Type == geo.Text {
-		return Storage{Type: geo.Text, AsText: true, Tagged: c.Tagged}
+		return Storage{Type: geo.Text, AsText: true, Tagged: c.Tagged, Spelling: c.Spelling}
 	}
-	return Storage{Type: c.Type}
+	return Storage{Type: c.Type, Spelling: c.Spelling}
+}
+
+// In returns the storage with what a column of the table adds to it: the spelling, where the input left that open.
+func (s Storage) In(column geo.Column) Storage {
+	s.Spelling = s.Spelling.Or(column.Spelling)
+	return s
 }
 
 // Cast says how a cell becomes a value of the table.
@@ -42,12 +49,12 @@ func (c Cast) Conversion() geo.Conversion { return c.Rewrite.After(c.toType()) }
 
 // toType goes by way of text, so that each type is parsed in one place.
 func (c Cast) toType() geo.Conversion {
-	parse := celltext.Parser(c.To)
+	parse := celltext.SpeltParser(c.To, c.From.Spelling)
 	switch {
 	case c.Leaves != nil:
 		return c.Leaves.Append
 	case c.From.Tagged:
-		return celltext.TaggedParser(c.To)
+		return celltext.TaggedParser(c.To, c.From.Spelling)
 	case c.From.AsText:
 		return parse
 	case c.From.Type == c.To:

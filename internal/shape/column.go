@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/infer"
 	"github.com/geoparq/geoparq/internal/parquetio"
 	"github.com/geoparq/geoparq/internal/parquetio/annotations"
 )
@@ -25,6 +26,10 @@ type mergedColumn struct {
 	// spellings are the nodes that inputs give it, if it is nested. bare says that one has no such nodes.
 	spellings [][]parquetio.Node
 	bare      bool
+
+	inference *inference // nil unless an input has text cells that were looked at
+	// doubt is set if the user's type was given to cells that can be read in two ways.
+	doubt *infer.Doubt
 }
 
 // count takes in that an input has the column.

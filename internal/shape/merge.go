@@ -49,13 +49,16 @@ func (d draft) key() string {
 		key = binary.AppendVarint(key, int64(c.column))
 		key = binary.AppendVarint(key, int64(c.spelling))
 		key = geo.AppendBool(append(key, byte(c.storage.Type)), c.storage.Tagged)
+		spelling := c.storage.Spelling
+		key = geo.AppendBool(append(key, spelling.Thousands, byte(spelling.Order)), spelling.Undecided)
+		key = geo.AppendCell(key, []byte(spelling.Format))
 		key = geo.AppendCell(key, []byte(c.spare))
 	}
 	return string(key)
 }
 
-// add takes in the schema of the next input.
-func (m *merger) add(schema geo.Schema) error {
+// add takes in the schema of the next input, and what its cells have shown.
+func (m *merger) add(schema geo.Schema, findings []finding) error {
 	if len(m.layoutOf) == 0 {
 		m.byName, m.draftOf, m.spares = map[string]int{}, map[string]int32{}, map[string]int{}
 		m.metadata = schema.Metadata
@@ -78,6 +81,7 @@ func (m *merger) add(schema geo.Schema) error {
 			return err
 		}
 		m.columns[column].count(len(m.layoutOf))
+		m.columns[column].takeEvidence(c, &findings[cell].evidence)
 		d.cells[cell].column = column
 		d.cells[cell].spelling = m.columns[column].spelling(c.Parquet)
 	}
@@ -131,6 +135,9 @@ func (m *merger) finish(asked *selection) (*Table, error) {
 	t := &Table{Schema: geo.Schema{Primary: m.primary, Metadata: m.metadata}, LayoutOf: m.layoutOf}
 	for i := range m.columns {
 		c := &m.columns[i]
+		if err := c.decide(asked, m.describe); err != nil {
+			return nil, err
+		}
 		if wanted := asked.typeOf(c.Name); wanted != 0 && wanted != c.Type {
 			if err := checkCastable(c.Column, wanted); err != nil {
 				return nil, err
@@ -140,7 +147,8 @@ func (m *merger) finish(asked *selection) (*Table, error) {
 		if annotations.TakesSpareIndex(c.Column) {
 			c.inputs += m.spares[fold(c.Name)]
 		}
-		if c.Parquet != nil && c.needsNulls(len(m.layoutOf)) {
+		mayGetUserNulls := len(asked.options.Nulls) > 0 && takesUserNulls(c.Column)
+		if c.Parquet != nil && (mayGetUserNulls || c.needsNulls(len(m.layoutOf))) {
 			c.Parquet = parquetio.AllowNulls(c.Parquet)
 			c.Annotations = annotations.AllowNulls(c.Annotations)
 		}
@@ -165,7 +173,7 @@ func (m *merger) destination(cell draftCell, asked *selection) Destination {
 		return Destination{Column: Nowhere}
 	}
 	c := &m.columns[cell.column]
-	cast := Cast{From: cell.storage, To: c.Type, Exact: asked.typeOf(c.Name) == 0}
+	cast := Cast{From: cell.storage.In(c.Column), To: c.Type, Exact: asked.typeOf(c.Name) == 0}
 	if cell.spelling >= 0 {
 		cast.Leaves = parquetio.MapLeaves(c.spellings[cell.spelling], c.Parquet)
 	}

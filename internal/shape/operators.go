@@ -28,7 +28,10 @@ func (r *reading) operators(schema geo.Schema) (list []operator) {
 			list = append(list, turnOntoGlobe(number))
 		}
 	}
-	if len(r.job.Types) > 0 {
+	if len(r.job.Nulls) > 0 {
+		list = append(list, r.applyNulls(schema.SparseFrom))
+	}
+	if len(r.job.selection.types) > 0 {
 		list = append(list, r.checkCasts(schema.SparseFrom))
 	}
 	return list
@@ -84,38 +87,4 @@ func turnOntoGlobe(geometry int) operator {
 		}
 		return true, rows.ReplaceGeometry(geometry, wkb)
 	}
-}
-
-// checkCasts makes a bad row of one whose value cannot take the type that the user gave.
-// The cell stays as it is: [Gatherer] casts it, with those whose types are settled later.
-func (r *reading) checkCasts(sparseFrom int) operator {
-	var columns []geo.Column
-	var casts []geo.Conversion // by cell
-	result := decode.Scratch()
-	return func(rows *decode.Rows) (_ bool, err error) {
-		for cell, value := range rows.Pending().Values(0, sparseFrom) {
-			if cell >= len(casts) {
-				columns = r.feed.ColumnsFrom(0)
-				for _, c := range columns[len(casts):] {
-					casts = append(casts, r.userCast(c))
-				}
-			}
-			if casts[cell] == nil {
-				continue
-			}
-			if result, err = casts[cell](result[:0], value); err != nil {
-				return false, decode.InColumn(columns[cell].Name, err)
-			}
-		}
-		return true, nil
-	}
-}
-
-// userCast returns the conversion that the user asks of a column, or nil.
-func (r *reading) userCast(c geo.Column) geo.Conversion {
-	wanted := r.WantedType(c.Name)
-	if wanted == 0 || c.Dropped || !r.Wants(c.Name) {
-		return nil
-	}
-	return Cast{From: StorageOf(c), To: wanted}.Conversion()
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/geo/crs"
+	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/geomcolumn"
 )
@@ -48,6 +49,8 @@ func newReading(ctx context.Context, j *job, number int, turn <-chan struct{}) *
 			CRS:       j.CRS,
 			NoQuotes:  j.NoQuotes,
 			Linearize: j.Linearize,
+			Nulls:     celltext.NewNulls(j.Nulls),
+			Decimal:   j.selection.decimal,
 		},
 		Hints:           decode.Hints{BBox: j.BBox, DropM: j.DropM, Alone: len(j.inputs) == 1},
 		Limits:          j.Limits,
@@ -93,7 +96,7 @@ func (r *reading) join() error {
 	}
 	j.selection.found(r.feed.Names(), schema)
 	j.sink.EndInput(schema)
-	return j.merger.add(schema)
+	return j.merger.add(schema, r.findings)
 }
 
 func (r *reading) Wants(name string) bool          { return r.job.selection.wants(name) }

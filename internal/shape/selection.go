@@ -1,29 +1,47 @@
 package shape
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/celltext"
+	"github.com/geoparq/geoparq/internal/infer"
 	"github.com/geoparq/geoparq/internal/suggest"
 )
 
 // fold returns the form in which names are compared: letter case plays no part, as in SQL.
 func fold(name string) string { return strings.ToLower(name) }
 
+const (
+	integers  = geo.Types(1)<<geo.Int16 | 1<<geo.Int32 | 1<<geo.Int64 | 1<<geo.Uint64
+	fractions = geo.Types(1)<<geo.Float32 | 1<<geo.Float64
+	moments   = geo.Types(1)<<geo.Date | 1<<geo.Timestamp | 1<<geo.TimestampUTC
+)
+
 // selection is the columns and types that the user asks for.
 type selection struct {
 	options source.Options
 	wanted  map[string]bool // nil for all
 	types   map[string]geo.Type
+	formats map[string]string // of dates; that under "" is for every column
+	decimal byte
 
 	seen  map[string]bool
 	names []string // of every input's columns
 }
 
-func newSelection(options source.Options) selection {
+// CheckOptions refuses options that say what cannot be, whatever the inputs.
+func CheckOptions(options source.Options) error {
+	_, err := newSelection(options)
+	return err
+}
+
+func newSelection(options source.Options) (selection, error) {
 	s := selection{options: options, types: map[string]geo.Type{}, seen: map[string]bool{}}
 	if options.Columns != nil {
 		s.wanted = map[string]bool{}
@@ -32,9 +50,53 @@ func newSelection(options source.Options) selection {
 		s.wanted[fold(name)] = true
 	}
 	for name, t := range options.Types {
+		if other, ok := s.types[fold(name)]; ok && other != t {
+			return s, fmt.Errorf("Options.Input.Types gives column %q two types", fold(name))
+		}
 		s.types[fold(name)] = t
 	}
-	return s
+	var known bool
+	if s.decimal, known = map[string]byte{"": 0, "point": '.', "comma": ','}[options.Decimal]; !known {
+		return s, fmt.Errorf("Options.Input.Decimal is point or comma, not %q", options.Decimal)
+	}
+	return s, s.takeFormats()
+}
+
+// takeFormats checks the formats of dates. One that names its column gives it a type too.
+func (s *selection) takeFormats() error {
+	s.formats = map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(s.options.DateFormats)) {
+		format, err := celltext.NormalFormat(s.options.DateFormats[name])
+		if err != nil {
+			return fmt.Errorf("Options.Input.DateFormats %q: %w", s.options.DateFormats[name], err)
+		}
+		if other, ok := s.formats[fold(name)]; ok && other != format {
+			return fmt.Errorf("Options.Input.DateFormats gives column %q two formats", fold(name))
+		}
+		if s.formats[fold(name)] = format; name != "" && s.typeOf(name) == 0 {
+			s.types[fold(name)] = celltext.TypeOf(format)
+		}
+	}
+	return nil
+}
+
+// given returns what the user says of how a column is written.
+func (s *selection) given(name string) infer.Given {
+	if len(s.formats) == 0 {
+		return infer.Given{Decimal: s.decimal}
+	}
+	return infer.Given{Decimal: s.decimal, Format: cmp.Or(s.formats[fold(name)], s.formats[""])}
+}
+
+// spelling returns how a cell is read in the type that the user gives, before the other cells have been seen.
+func (s *selection) spelling(name string) geo.Spelling {
+	switch given, wanted := s.given(name), s.typeOf(name); {
+	case moments.Has(wanted):
+		return geo.Spelling{Format: given.Format, Order: cmp.Or(celltext.OrderOf(given.Format), geo.AnyOrder)}
+	case integers.Has(wanted): // as which 1,234 has one reading only
+		return geo.Spelling{Thousands: cmp.Or(infer.Thousands(given.Decimal), ',')}
+	}
+	return geo.Spelling{}
 }
 
 func (s *selection) wants(name string) bool { return s.wanted == nil || s.wanted[fold(name)] }
@@ -67,6 +129,11 @@ func (s *selection) checkFound() error {
 	for _, name := range slices.Sorted(maps.Keys(s.options.Types)) {
 		if !s.seen[fold(name)] {
 			return suggest.NotFound("column", "Options.Input.Types", name, s.names)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.options.DateFormats)) {
+		if name != "" && !s.seen[fold(name)] {
+			return suggest.NotFound("column", "Options.Input.DateFormats", name, s.names)
 		}
 	}
 	return nil

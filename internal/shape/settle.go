@@ -1,70 +1,90 @@
 package shape
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/infer"
-	"github.com/geoparq/geoparq/internal/suggest"
 )
 
 // settle returns the input's schema with what its rows have shown, and what the user asks, applied.
 func (r *reading) settle() (geo.Schema, error) {
 	schema := r.feed.Schema
-	findings := append(r.findings, make([]finding, max(len(schema.Columns)-len(r.findings), 0))...)
-	if err := checkCoordinates(schema.Columns, findings); err != nil {
+	r.findings = append(r.findings, make([]finding, max(len(schema.Columns)-len(r.findings), 0))...)
+	if err := r.checkCoordinates(schema.Columns); err != nil {
 		return schema, err
 	}
 	commas := schema.DecimalCommas ||
-		slices.ContainsFunc(findings, func(f finding) bool { return f.evidence.DecimalCommas() })
+		slices.ContainsFunc(r.findings, func(f finding) bool { return f.evidence.DecimalCommas() })
 	for cell := range schema.Columns {
-		c, f := &schema.Columns[cell], findings[cell]
+		c, f := &schema.Columns[cell], &r.findings[cell]
 		c.Dropped = c.Dropped || cell != schema.Primary && !r.Wants(c.Name)
 		if c.Geometry != nil && r.job.DropM {
 			c.Geometry.DeclaresM = false
 		}
 		switch {
-		case c.Dropped || c.Fits == 0:
+		case c.Dropped:
 		case r.WantedType(c.Name) != 0:
-			c.Type, c.Fits = geo.Text, geo.TypesOf(geo.Text) // the merge gives it the user's
+			r.prepareUserCast(c, &f.evidence)
 		case c.Typing == geo.Inferred:
 			if commas {
 				f.evidence.ExpectDecimalCommas()
 			}
-			*c = f.evidence.Column(c.Name)
-		case f.narrowed:
+			r.infer(c, &f.evidence)
+		case c.Fits != 0 && f.narrowed:
 			r.narrow(c, f.ruledOut)
 		}
 	}
 	return schema, nil
 }
 
+// infer gives a column the type that its cells show. One without values keeps any that its format declares.
+func (r *reading) infer(c *geo.Column, evidence *infer.Evidence) {
+	declared := c.Type
+	if evidence.Blank() && declared != geo.Text {
+		return
+	}
+	evidence.Declare(*c)
+	*c = evidence.Judge(r.job.selection.given(c.Name)).Column(c.Name)
+	if c.Fits == geo.TypesOf(geo.Text) {
+		r.noteWidening(c.Name, declared)
+	}
+}
+
 // narrow gives a declared column the narrowest of its types that every value fits.
 func (r *reading) narrow(c *geo.Column, ruledOut geo.Types) {
 	declared := c.Type
 	c.Fits &^= ruledOut
-	c.Type = c.Fits.Narrowest()
-	if c.Type == geo.Text && declared != geo.Text {
-		r.Note("column %q is declared as %v, but no such type holds all its values, so it is text", c.Name, declared)
+	if c.Type = c.Fits.Narrowest(); c.Type == geo.Text {
+		r.noteWidening(c.Name, declared)
 	}
 }
 
-var errUnclearCommas = errors.New("the commas in coordinates such as 1,234 may set off thousands")
+func (r *reading) noteWidening(name string, declared geo.Type) {
+	if declared != geo.Text {
+		r.Note("column %q is declared as %v, but no such type holds all its values, so it is text", name, declared)
+	}
+}
 
-// checkCoordinates refuses coordinates that were read as fractions but may be thousands.
-func checkCoordinates(columns []geo.Column, findings []finding) error {
-	var all infer.Evidence
+// checkCoordinates refuses coordinates such as 1,234, unless all the rows confirm how they were read.
+func (r *reading) checkCoordinates(columns []geo.Column) error {
+	var axes []geo.Column
+	var all []*infer.Evidence
 	for cell, c := range columns {
 		if c.Typing == geo.Coordinate {
-			all.Merge(findings[cell].evidence)
+			axes, all = append(axes, c), append(all, &r.findings[cell].evidence)
 		}
 	}
-	for cell, c := range columns {
-		if c.Typing == geo.Coordinate && findings[cell].evidence.UnclearCommas() && all.UnclearCommas() {
-			return fmt.Errorf("column %q: %w; remove them, or if they mark decimals say so with Options.Input.Types %s",
-				c.Name, errUnclearCommas, suggest.Quote(c.Name+"=double"))
+	for i, c := range axes {
+		decimal := infer.CoordinateDecimal(all[i], all, r.job.selection.given(c.Name))
+		for _, mark := range []byte{',', '.'} {
+			isOpen := decimal == 0 && !fractions.Has(r.WantedType(c.Name))
+			isMisread := decimal != 0 && (mark == c.Spelling.Thousands) == (mark == decimal)
+			if all[i].Groups(mark) && (isOpen || isMisread) {
+				return fmt.Errorf("column %q: the mark in coordinates such as 1%c234 may set off thousands; "+
+					"say which mark starts a fraction with Options.Input.Decimal", c.Name, mark)
+			}
 		}
 	}
 	return nil

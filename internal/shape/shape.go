@@ -82,7 +82,11 @@ func Read(ctx context.Context, inputs []Input, options Options, sink Sink) (*Tab
 	if len(inputs) == 0 {
 		return nil, errors.New("there is no input")
 	}
-	j := &job{Options: options, sink: sink, inputs: inputs, selection: newSelection(options.Options)}
+	asked, err := newSelection(options.Options)
+	if err != nil {
+		return nil, err
+	}
+	j := &job{Options: options, sink: sink, inputs: inputs, selection: asked}
 	j.merger.inputName = func(number int) string { return inputs[number].Name }
 	if err := j.readAll(ctx); err != nil {
 		return nil, err
@@ -93,6 +97,7 @@ func Read(ctx context.Context, inputs []Input, options Options, sink Sink) (*Tab
 	table, err := j.merger.finish(&j.selection)
 	if err == nil {
 		j.merger.tell(&j.selection, j.Note)
+		j.merger.tellOfCells(&j.selection, j.Note)
 	}
 	return table, err
 }

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -84,7 +85,9 @@ func (p *Picker) Append(dst []byte, row geo.Row) (_ []byte, present bool, err er
 		case from.convert == nil:
 			return append(dst, value...), true, nil
 		default:
-			dst, err = from.convert(dst, value)
+			if dst, err = from.convert(dst, value); errors.Is(err, geo.ErrNull) {
+				return dst, false, nil
+			}
 			return dst, true, columnError(p.name, err)
 		}
 	}

@@ -3,7 +3,9 @@ package shape
 import (
 	"slices"
 
+	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/infer"
 	"github.com/geoparq/geoparq/internal/parallel"
@@ -16,8 +18,8 @@ type finding struct {
 	narrowed bool
 }
 
-func (f *finding) merge(other finding) {
-	f.evidence.Merge(other.evidence)
+func (f *finding) merge(other *finding) {
+	f.evidence.Merge(&other.evidence)
 	f.ruledOut |= other.ruledOut
 	f.narrowed = f.narrowed || other.narrowed
 }
@@ -29,9 +31,21 @@ type worker struct {
 
 	sparseFrom int
 	tagged     bool
+	hasFormats bool
 	findings   []finding // by cell
-	inferred   []bool    // by cell
-	unsettled  []int     // the inferred cells that may yet be other than text
+	watches    []watch   // by cell
+	unsettled  []int     // the watched cells that may yet be other than text
+
+	describe func() source.BadRow // the row at hand
+	place    infer.Place          // of that row, once it has been asked for
+}
+
+// watch says how the text of a cell is looked at.
+type watch struct {
+	on bool
+	// typed says that the column is sure not to be text, so that every cell counts.
+	typed  bool
+	format string // of dates, or ""
 }
 
 func (r *reading) NewWorker() decode.Worker {
@@ -43,6 +57,7 @@ func (r *reading) NewWorker() decode.Worker {
 		operators:  r.operators(schema),
 		sparseFrom: schema.SparseFrom,
 		tagged:     slices.ContainsFunc(schema.Columns, func(c geo.Column) bool { return c.Tagged }),
+		hasFormats: len(r.job.DateFormats) > 0,
 		findings:   parallel.Private[finding](0, len(schema.Columns)),
 	}
 	w.learnColumns()
@@ -52,16 +67,31 @@ func (r *reading) NewWorker() decode.Worker {
 // learnColumns takes in the columns that the format has declared since it was last called.
 func (w *worker) learnColumns() {
 	for _, c := range w.reading.feed.ColumnsFrom(len(w.findings)) {
-		inferred := c.Typing != geo.Declared && w.reading.WantedType(c.Name) == 0
-		if inferred {
+		watch := w.reading.watchOf(c)
+		if watch.on {
 			w.unsettled = append(w.unsettled, len(w.findings))
 		}
 		w.findings = append(w.findings, finding{})
-		w.inferred = append(w.inferred, inferred)
+		w.watches = append(w.watches, watch)
 	}
 }
 
-func (w *worker) Shape(rows *decode.Rows) (keep bool, err error) {
+func (r *reading) watchOf(c geo.Column) watch {
+	if c.Typing == geo.Coordinate {
+		return watch{on: true, typed: true}
+	}
+	format := r.job.selection.given(c.Name).Format
+	wanted := r.WantedType(c.Name)
+	if wanted == 0 {
+		return watch{on: c.Typing == geo.Inferred, format: format}
+	}
+	if !moments.Has(wanted) {
+		format = ""
+	}
+	return watch{on: celltext.Nullable.Has(wanted) && StorageOf(c).AsText, typed: true, format: format}
+}
+
+func (w *worker) Shape(rows *decode.Rows, describe func() source.BadRow) (keep bool, err error) {
 	for _, operate := range w.operators {
 		if keep, err := operate(rows); !keep || err != nil {
 			return false, err
@@ -71,6 +101,7 @@ func (w *worker) Shape(rows *decode.Rows) (keep bool, err error) {
 		f := &w.findings[n.Cell]
 		f.ruledOut, f.narrowed = f.ruledOut|^n.Fits, true
 	}
+	w.describe, w.place.Unit = describe, ""
 	if w.tagged {
 		w.observeTagged(rows.Pending())
 	} else if len(w.unsettled) > 0 {
@@ -92,22 +123,68 @@ func (w *worker) observe(cells geo.Cells) {
 		} else if cells[start] == 0 {
 			continue
 		}
-		evidence := &w.findings[wanted].evidence
-		evidence.Add(value)
-		anySettled = anySettled || evidence.Settled()
+		kind, marks := celltext.Classify(value)
+		if w.hasFormats {
+			kind, marks = w.byFormat(cell, value, kind, marks)
+		}
+		if w.findings[cell].evidence.Add(len(value), kind, marks) {
+			w.sight(cell, value, kind, marks)
+		}
+		anySettled = anySettled || kind == celltext.Word && w.isSettled(cell)
 	}
 	if anySettled {
-		w.unsettled = slices.DeleteFunc(w.unsettled, func(cell int) bool { return w.findings[cell].evidence.Settled() })
+		w.unsettled = slices.DeleteFunc(w.unsettled, w.isSettled)
 	}
 }
 
+func (w *worker) isSettled(cell int) bool {
+	return w.findings[cell].evidence.Settled() && !w.watches[cell].typed
+}
+
+// byFormat amends what a cell looks like, if it is a date in the user's format.
+func (w *worker) byFormat(cell int, value []byte, k celltext.Kind, m celltext.Marks) (celltext.Kind, celltext.Marks) {
+	if format := w.watches[cell].format; format != "" {
+		if kind, marks, follows := celltext.ClassifyByFormat(value, format); follows {
+			return kind, marks
+		}
+	}
+	return k, m
+}
+
+func (w *worker) sight(cell int, value []byte, kind celltext.Kind, marks celltext.Marks) {
+	if w.place.Unit == "" {
+		row := w.describe()
+		w.place = infer.Place{Input: w.reading.feed.Number, Unit: row.Unit, Position: row.Position}
+	}
+	w.findings[cell].evidence.Sight(value, kind, marks, w.place)
+}
+
+// observeTagged takes in a row of JSON values. A string is text whatever it looks like, unless the user says otherwise.
 func (w *worker) observeTagged(cells geo.Cells) {
 	for cell, value := range cells.Values(0, w.sparseFrom) {
 		if cell >= len(w.findings) {
 			w.learnColumns()
 		}
-		if w.inferred[cell] {
-			w.findings[cell].evidence.AddTagged(value)
+		if !w.watches[cell].on {
+			continue
+		}
+		evidence := &w.findings[cell].evidence
+		var kind celltext.Kind
+		var marks celltext.Marks
+		switch {
+		case len(value) > 0 && value[0] == geo.LiteralTag:
+			value = value[1:]
+			kind = evidence.ClassifyLiteral(value)
+		case w.watches[cell].typed:
+			kind, marks = celltext.Classify(value)
+		case celltext.IsNullMark(value):
+			kind = celltext.NullMark
+		}
+		if w.hasFormats {
+			kind, marks = w.byFormat(cell, value, kind, marks)
+		}
+		if evidence.Add(len(value), kind, marks) {
+			w.sight(cell, value, kind, marks)
 		}
 	}
 }
@@ -117,7 +194,7 @@ func (w *worker) Close() {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.findings = append(r.findings, make([]finding, max(len(w.findings)-len(r.findings), 0))...)
-	for cell, f := range w.findings {
-		r.findings[cell].merge(f)
+	for cell := range w.findings {
+		r.findings[cell].merge(&w.findings[cell])
 	}
 }

@@ -14,9 +14,10 @@ type List struct {
 
 // Add adds the value of a row, which must come after those added before. convert may be nil.
 func (l *List) Add(row int, value []byte, valueSize int, convert geo.Conversion) (err error) {
-	l.places = append(l.places, uint32(row))
-	l.values, err = appendValue(l.values, value, valueSize, convert)
-	return err
+	if l.values, err = appendValue(l.values, value, valueSize, convert); err == nil {
+		l.places = append(l.places, uint32(row))
+	}
+	return unlessNull(err)
 }
 
 // Clear empties the list, and keeps its memory.

@@ -2,6 +2,7 @@ package vector
 
 import (
 	"encoding/binary"
+	"errors"
 	"math"
 	"slices"
 
@@ -91,13 +92,14 @@ func (v *Vector) takeParsed(rows []geo.Cells, definitions []byte, convert geo.Co
 			break
 		}
 		if rows[n] = cells[1+size:]; cells[0] != 0 {
-			values, err = convert(values, cells[1:1+size])
-			definitions[n] = v.defined
-			v.Count++
+			if values, err = convert(values, cells[1:1+size]); err == nil {
+				definitions[n] = v.defined
+				v.Count++
+			}
 		}
 	}
 	v.Values = values
-	return n, err
+	return n, unlessNull(err)
 }
 
 func (v *Vector) takeAny(cells *geo.Cells, definition *byte, convert geo.Conversion) (err error) {
@@ -105,9 +107,18 @@ func (v *Vector) takeAny(cells *geo.Cells, definition *byte, convert geo.Convers
 	if value, *cells = cells.Next(); value == nil {
 		return nil
 	}
-	*definition = v.defined
-	v.Count++
-	v.Values, err = appendValue(v.Values, value, v.ValueSize, convert)
+	if v.Values, err = appendValue(v.Values, value, v.ValueSize, convert); err == nil {
+		*definition = v.defined
+		v.Count++
+	}
+	return unlessNull(err)
+}
+
+// unlessNull returns the error of a conversion, unless it only says that the value is a null.
+func unlessNull(err error) error {
+	if errors.Is(err, geo.ErrNull) {
+		return nil
+	}
 	return err
 }
 

@@ -5,22 +5,27 @@ import (
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/geomcolumn"
+	"github.com/geoparq/geoparq/internal/infer"
 )
 
 // declareColumns picks the columns that get a cell, and declares them with the geometry in its place.
 func (p *rowPlan) declareColumns(sample []sampled) {
-	p.feed.Schema.DecimalCommas = slices.ContainsFunc(sample, func(r sampled) bool {
-		return len(p.axes) > 0 && r.cells == p.width && slices.Contains(r.values[p.place.X], ',')
-	})
 	// Only in projected coordinates can 300,400 be other than a fraction.
 	mayBeThousands := !p.geometry.CRS.InDegrees() && !p.place.LonLat
 	schema := &p.feed.Schema
+	if mayBeThousands {
+		p.numbers.learn(p.axes, sample, infer.Given{Decimal: p.feed.Decimal})
+	} else {
+		schema.DecimalCommas = slices.ContainsFunc(sample, func(r sampled) bool {
+			return len(p.axes) > 0 && r.cells == p.width && slices.Contains(r.values[p.place.X], ',')
+		})
+	}
 	for i, name := range p.names {
 		c := geo.Column{Name: name, Type: geo.Text, Fits: geo.AnyType, Typing: geo.Inferred}
-		if slices.Contains(p.axes, i) {
+		if axis := slices.Index(p.axes, i); axis >= 0 {
 			c = geo.Column{Name: name, Type: geo.Float64, Fits: geo.TypesOf(geo.Float64, geo.Text)}
 			if mayBeThousands {
-				c.Typing = geo.Coordinate
+				c.Typing, c.Spelling.Thousands = geo.Coordinate, p.numbers.thousands[axis]
 			}
 		}
 		switch {

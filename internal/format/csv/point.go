@@ -8,23 +8,41 @@ import (
 	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/geomcolumn"
+	"github.com/geoparq/geoparq/internal/infer"
 	"github.com/geoparq/geoparq/internal/suggest"
 )
 
-// readPoint leaves no WKB if X or Y is empty.
+// pointReading says how the coordinates are written.
+type pointReading struct {
+	// thousands holds, by axis, the mark that sets them off in a number such as 300,400, or 0.
+	thousands [3]byte
+}
+
+// learn takes the marks from the first rows, because each point is needed before the last row has come.
+func (r *pointReading) learn(axes []int, sample []sampled, given infer.Given) {
+	all := make([]*infer.Evidence, len(axes))
+	for axis, column := range axes {
+		all[axis] = &infer.Evidence{}
+		for _, record := range sample {
+			if column < len(record.values) {
+				all[axis].AddText(record.values[column])
+			}
+		}
+	}
+	for axis, evidence := range all {
+		r.thousands[axis] = infer.Thousands(infer.CoordinateDecimal(evidence, all, given))
+	}
+}
+
+// readPoint leaves no WKB if X or Y is missing.
 func (w *worker) readPoint(rows *decode.Rows) (column int, err error) {
-	point := [3]float64{math.NaN(), math.NaN(), math.NaN()}
+	point := [3]float64{2: math.NaN()}
+	hasUserNulls := len(w.feed.Nulls.Texts()) > 0
 	for axis, i := range w.axes {
 		s := &w.spans[i]
-		v, ok := celltext.Float(w.text[s.start:s.end])
-		if !ok { // blanks inside quotes, perhaps; they go from the kept cell too, which is a double
-			value := bytes.TrimLeft(w.text[s.start:s.end], " \t")
-			s.start = s.end - len(value)
-			value = bytes.TrimRight(value, " \t")
-			if s.end = s.start + len(value); len(value) == 0 {
-				continue
-			}
-			if v, ok = celltext.Float(value); !ok {
+		v, ok := celltext.Number(w.text[s.start:s.end], w.numbers.thousands[axis])
+		if !ok || hasUserNulls {
+			if v, ok = w.readUnusualOrdinate(axis, rows); !ok {
 				return i, fmt.Errorf("%s is not a number", suggest.Quote(w.value(i)))
 			}
 		}
@@ -34,5 +52,20 @@ func (w *worker) readPoint(rows *decode.Rows) (column int, err error) {
 	return geomcolumn.None, nil
 }
 
-// pointReading says how the coordinates are written.
-type pointReading struct{}
+// readUnusualOrdinate gives NaN for one that is missing.
+func (w *worker) readUnusualOrdinate(axis int, rows *decode.Rows) (float64, bool) {
+	// Blanks inside quotes go from the kept cell too, which is a double.
+	s := &w.spans[w.axes[axis]]
+	value := bytes.TrimLeft(w.text[s.start:s.end], " \t")
+	s.start = s.end - len(value)
+	value = bytes.TrimRight(value, " \t")
+	s.end = s.start + len(value)
+	switch {
+	case len(value) == 0 || w.feed.Nulls.Has(value):
+		return math.NaN(), true
+	case celltext.IsNullMark(value):
+		rows.Count("coordinates such as NA and NULL that became null: %d")
+		return math.NaN(), true
+	}
+	return celltext.Number(value, w.numbers.thousands[axis])
+}

@@ -100,7 +100,8 @@ func newAttributes(h *header, feed *decode.Feed) (t *attributes, err error) {
 			case kindJSON:
 				declared.Type, declared.Fits = geo.JSON, geo.TypesOf(geo.JSON, geo.Text)
 			case kindDateTime:
-				declared.Type, declared.Fits = geo.Timestamp, geo.AnyType
+				declared.Type, declared.Typing = geo.Timestamp, geo.Inferred
+				declared.Fits = geo.TypesOf(geo.Date, geo.Timestamp, geo.TimestampUTC, geo.Text)
 			}
 			f.cell, t.kept = feed.AddColumn(declared), append(t.kept, declared)
 		}

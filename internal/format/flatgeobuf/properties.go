@@ -10,7 +10,6 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/geoparq/geoparq/geo"
-	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/parallel"
 )
@@ -94,8 +93,8 @@ func (p *propertyReader) add(data []byte, rows *decode.Rows) (column string, err
 				return p.names[i], err
 			}
 			rows.Bytes(p.values[i])
-			if f.kind != kindString {
-				rows.Narrow(f.cell, typesFitting(f.kind, p.values[i]))
+			if f.kind == kindJSON {
+				rows.Narrow(f.cell, typesFitting(p.values[i]))
 			}
 		default: // already in a cell's form
 			rows.Bytes(value)
@@ -117,15 +116,10 @@ func (p *propertyReader) text(value []byte) (_ []byte, err error) {
 	return value, nil
 }
 
-// typesFitting returns the types that hold a value that claims to be JSON or a DateTime.
-func typesFitting(k kind, text []byte) geo.Types {
-	fits := geo.TypesOf(geo.Text)
-	if k == kindDateTime {
-		moments, _ := celltext.Classify(text)
-		return fits | moments&geo.TypesOf(geo.Date, geo.Timestamp, geo.TimestampUTC) // 2024 is a year, not a number
-	}
+// typesFitting returns the types that hold a value that claims to be JSON.
+func typesFitting(text []byte) geo.Types {
 	if json.Valid(text) {
-		fits |= geo.TypesOf(geo.JSON)
+		return geo.TypesOf(geo.JSON, geo.Text)
 	}
-	return fits
+	return geo.TypesOf(geo.Text)
 }

@@ -77,7 +77,9 @@ func (c *column) declare() geo.Column {
 	case c.allowed == undeclared:
 		return geo.Column{Name: c.name, Type: geo.Text, Fits: geo.AnyType}
 	case c.allowed == timestamps: // the standard's are in UTC
-		return geo.Column{Name: c.name, Type: geo.TimestampUTC, Fits: timestamps}
+		return geo.Column{Name: c.name, Type: geo.TimestampUTC, Fits: timestamps, Typing: geo.Inferred}
+	case c.allowed == dates:
+		return geo.Column{Name: c.name, Type: geo.Date, Fits: dates, Typing: geo.Inferred}
 	}
 	return geo.Column{Name: c.name, Type: c.allowed.Narrowest(), Fits: c.allowed}
 }
@@ -114,9 +116,10 @@ func textFits(text []byte, allowed geo.Types) geo.Types {
 		if json.Valid(text) {
 			fits |= documents
 		}
-	case booleans, dates, timestamps:
-		parsed, _ := celltext.Classify(text)
-		fits |= parsed & (1<<geo.Bool | dates)
+	case booleans:
+		if kind, _ := celltext.Classify(text); kind == celltext.Boolean {
+			fits |= 1 << geo.Bool
+		}
 	}
 	return fits
 }

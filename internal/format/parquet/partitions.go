@@ -63,17 +63,27 @@ func (v partitionValue) column(name string) geo.Column {
 	}
 	var evidence infer.Evidence
 	if v.text != nil {
-		evidence.Add(v.text)
+		evidence.AddText(v.text)
 	}
-	c := evidence.Column(name)
-	if c.Type <= geo.Float64 && !isUsualSpelling(v.text, c.Type) {
-		c.Type, c.Fits = geo.Text, geo.TypesOf(geo.Text)
+	c := evidence.Judge(infer.Given{}).Column(name)
+	if v.text != nil && !isUsualSpelling(v.text, c.Type) {
+		return geo.Column{Name: name, Type: geo.Text, Fits: geo.TypesOf(geo.Text)}
 	}
 	return c
 }
 
 // isUsualSpelling keeps folders such as 1.10 and 1.1, whose names differ, from becoming one value.
 func isUsualSpelling(text []byte, t geo.Type) bool {
+	if t == geo.Text {
+		return false
+	}
 	value, err := celltext.Parser(t)(nil, text)
-	return err == nil && bytes.EqualFold(celltext.AppendText(nil, t, value), text)
+	if err != nil {
+		return false
+	}
+	usual := celltext.AppendText(nil, t, value)
+	if t >= geo.Timestamp { // Hive has a space before the time of day
+		return bytes.HasPrefix(text, usual[:len("2006-")])
+	}
+	return bytes.EqualFold(usual, text)
 }

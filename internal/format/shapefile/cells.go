@@ -139,7 +139,7 @@ func (c *cellReader) addWhole(field int, cell []byte, rows *decode.Rows) bool {
 		}
 		c.scratch = appendNormalised(c.scratch[:0], cell)
 		cell = c.scratch
-		fits, _ := celltext.Classify(cell)
+		fits := celltext.NumberFits(cell)
 		if fits.Has(geo.Int64) { // where the field's width allows that
 			fits |= geo.TypesOf(geo.Int32)
 		}
