@@ -2,8 +2,11 @@ package convert_test
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/parquet-go/parquet-go"
 
 	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/internal/format/formattest"
@@ -62,5 +65,31 @@ func TestLineWithANullVertexIsABadRow(t *testing.T) {
 	_, _, err := convertGeometries(t, input, source.Options{})
 	if err == nil || !strings.Contains(err.Error(), "other vertices have a place") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestNullMarkersInAGeometryColumn(t *testing.T) {
+	type row struct {
+		Country string `parquet:"country"`
+		Place   string `parquet:"place"`
+	}
+	text, rows, want := "country,place\n", []row{}, []string{"POINT (1 2)"}
+	for _, marker := range []string{"NA", "n/a", "NULL", `\N`, "{}"} {
+		text += "NA," + marker + "\n"
+		rows = append(rows, row{"NA", marker})
+		want = append(want, formattest.Null)
+	}
+	dir := files{"in.csv": text + "FR,POINT (1 2)\n"}.write(t)
+	if err := parquet.WriteFile(filepath.Join(dir, "in.parquet"), append(rows, row{"FR", "POINT (1 2)"})); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"in.csv", "in.parquet"} {
+		output, _, err := convertGeometries(t, filepath.Join(dir, name), source.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := writtenWKT(t, output); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q", name, got)
+		}
 	}
 }

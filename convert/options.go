@@ -103,9 +103,9 @@ func (o *Options) Check() error {
 		return errors.New("Options.MaxRejects goes with Options.Rejects")
 	case o.MaxRejects != nil && !(o.MaxRejects.Rows >= 0 && o.MaxRejects.Percent >= 0 && o.MaxRejects.Percent <= 100):
 		return errors.New("Options.MaxRejects is a number of rows, or from 0% to 100%")
-	case (o.Input.X == "") != (o.Input.Y == "") || o.Input.Z != "" && o.Input.Geometry != "":
-		return errors.New("Options.Input.X and Options.Input.Y go together, and Options.Input.Z goes with them")
-	case o.Input.X != "" && o.Input.Geometry != "":
+	case o.Input.Z != "" && o.Input.Geometry != "":
+		return errors.New("Options.Input.Z goes with Options.Input.X and Options.Input.Y")
+	case o.Input.X+o.Input.Y != "" && o.Input.Geometry != "":
 		return errors.New("give either Options.Input.Geometry or Options.Input.X and Options.Input.Y")
 	}
 	if err := shape.CheckOptions(o.Input); err != nil {

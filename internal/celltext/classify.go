@@ -13,6 +13,7 @@ type Kind uint8
 // The kinds of cell.
 const (
 	Word          Kind = iota // none of the others
+	QuotedNumber              // a JSON string that holds one
 	NullMark                  // NA
 	Boolean                   // true
 	Integer                   // 12, and 1,234 or 1.234, which [Marks] tell apart

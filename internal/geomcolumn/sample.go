@@ -3,7 +3,6 @@ package geomcolumn
 import (
 	"bytes"
 	"math"
-	"regexp"
 	"slices"
 
 	"github.com/geoparq/geoparq/geo"
@@ -70,20 +69,14 @@ func isMissing(cell []byte) bool {
 	return len(cell) <= len("NULL") && !bytes.ContainsAny(cell, "0123456789")
 }
 
-var groupedNumber = regexp.MustCompile(`^[-+]?\d{1,3}((,\d{3})+(\.\d+)?|(\.\d{3})+(,\d+)?|(\pZ\d{3})+([.,]\d+)?)$`)
-
 func isNumber(cell []byte) bool {
 	_, ok := number(cell)
-	return ok || groupedNumber.Match(bytes.TrimSpace(cell))
+	return ok
 }
 
 func number(cell []byte) (float64, bool) {
-	cell = bytes.TrimSpace(cell)
-	if digits, negative := bytes.CutPrefix(cell, []byte("−")); negative {
-		v, ok := celltext.Float(digits)
-		return -v, ok
-	}
-	return celltext.Float(cell)
+	v, ok := celltext.Number(bytes.TrimSpace(cell), 0)
+	return v, ok && !math.IsNaN(v) && !math.IsInf(v, 0)
 }
 
 // points returns the point that two columns give in each row. Its ordinates are NaN where there is none.

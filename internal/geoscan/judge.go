@@ -1,11 +1,11 @@
 package geoscan
 
 import (
-	"errors"
 	"math"
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/geomcolumn"
+	"github.com/geoparq/geoparq/internal/geotext"
 	"github.com/geoparq/geoparq/internal/parquetio"
 )
 
@@ -86,7 +86,7 @@ func (j *judge) batches() (batches [][]int) {
 	return batches
 }
 
-// firstValue is what the first value of a column shows that is neither null nor empty.
+// firstValue is what the first value of a column shows that is neither null, empty nor a mark for null.
 type firstValue struct {
 	found, isGeometry bool
 	srid              int
@@ -120,9 +120,9 @@ func (f *File) firstValues(fields []int, rows int64) ([]firstValue, error) {
 
 func firstValueAt(cursor *parquetio.Cursor, rows int) firstValue {
 	for range rows {
-		if value := cursor.Next(); len(value) > 0 {
+		if value := cursor.Next(); !geotext.IsMissing(value) {
 			_, srid, err := appendParsed(nil, value)
-			return firstValue{found: true, isGeometry: err == nil || errors.Is(err, geo.ErrCurve), srid: srid}
+			return firstValue{found: true, isGeometry: err == nil, srid: srid}
 		}
 	}
 	return firstValue{}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/geo/crs"
+	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/suggest"
 	"github.com/geoparq/geoparq/internal/textcursor"
@@ -21,11 +22,12 @@ import (
 // SRIDLonLat is the SRID of GeoJSON that names no other.
 const SRIDLonLat = 4326
 
-// Append appends the WKB of a geometry in any of the forms, and returns its SRID or 0. Blank text appends nothing.
+// Append appends the WKB of a geometry in any of the forms, and returns its SRID or 0.
+// Text for which [IsMissing] holds appends nothing.
 func Append(dst, text []byte) (wkb []byte, srid int, err error) {
 	text = bytes.TrimSpace(text)
 	switch {
-	case len(text) == 0:
+	case IsMissing(text):
 		return dst, 0, nil
 	case text[0] == '{':
 		return AppendGeoJSON(dst, text)
@@ -44,17 +46,11 @@ func IsGeometry(text []byte) bool {
 // IsMissing reports whether text is blank, or what R, pandas, a spreadsheet or a database writes for no value.
 // It is no evidence of what its column holds.
 func IsMissing(text []byte) bool {
-	const longest = len("#N/A")
-	text = bytes.TrimSpace(text)
-	if len(text) > longest {
-		return false
+	switch text = bytes.TrimSpace(text); string(text) {
+	case "", "None", "NaN", "nan", "{}":
+		return true
 	}
-	for _, marker := range [...]string{"", "NA", "N/A", "#N/A", "<NA>", "NULL", `\N`, "None", "NaN", "{}"} {
-		if bytes.EqualFold(text, []byte(marker)) {
-			return true
-		}
-	}
-	return false
+	return celltext.IsNullMark(text)
 }
 
 // AppendHex appends WKB or EWKB that is written in hexadecimal, after any \x or 0x, and returns its SRID or 0.

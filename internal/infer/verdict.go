@@ -100,6 +100,14 @@ func (e *Evidence) showsNumbers() bool {
 	return e.counts[celltext.Fraction] > 0 || e.marks&openMarks != 0 || e.counts[celltext.Integer] > 0 && !isCode
 }
 
+// HasQuotedNumbers reports whether every value is a number, and the column is text because some are JSON strings.
+func (e *Evidence) HasQuotedNumbers() bool {
+	others := e.countValues(func(kind celltext.Kind) bool {
+		return kind != celltext.QuotedNumber && kind.Fits()&numbers == 0
+	})
+	return e.counts[celltext.QuotedNumber] > 0 && others == 0
+}
+
 // FirstMisfit returns the first of the cells that keep the column from a type, if they are only a few.
 func (e *Evidence) FirstMisfit() (_ Sighting, count int64, found bool) {
 	if e.Settled() || e.nested {

@@ -179,6 +179,8 @@ func (w *worker) observeTagged(cells geo.Cells) {
 			kind, marks = celltext.Classify(value)
 		case celltext.IsNullMark(value):
 			kind = celltext.NullMark
+		case !evidence.Settled() && celltext.NumberFits(value) != 0:
+			kind = celltext.QuotedNumber
 		}
 		if w.hasFormats {
 			kind, marks = w.byFormat(cell, value, kind, marks)

@@ -22,7 +22,7 @@ type Options struct {
 	Numeric string
 	// ToCRS has the server transform the geometries. It is an SRID, or an authority and code such as EPSG:3857.
 	ToCRS string
-	// Linearize has the server turn curves into lines.
+	// Linearize is the same as Options.Input.Linearize.
 	Linearize bool
 	// RowSecurity accepts that row-level security may hide rows. Without it such an export is refused.
 	RowSecurity bool

@@ -295,7 +295,7 @@ func TestGeometry(t *testing.T) {
 			options{},
 			"lon:double lat:double geometry:geometry\n1|<null>|<null>\nCRS84",
 		},
-		{"not a number", "lon,lat\n1,2\nNA,2\n", options{}, `error: line 3, column "lon": "NA" is not a number`},
+		{"not a number", "lon,lat\n1,2\n?,2\n", options{}, `error: line 3, column "lon": "?" is not a number`},
 		{
 			"swapped",
 			"lon,lat\n35,139\n",
@@ -303,7 +303,7 @@ func TestGeometry(t *testing.T) {
 			"error: line 2: longitude 35, latitude 139 is out of range; the axes may be swapped",
 		},
 		{"three decimals of a degree", "lon;lat\n1,000;2,000\n", options{Columns: none}, point + "\nCRS84"},
-		{"thousands or decimals", "x;y\n300,400;202,800\n", options{}, `error: column "x": the commas in coordinates`},
+		{"thousands or decimals", "x;y\n300,400;202,800\n", options{}, `error: column "x": the mark in coordinates`},
 		{
 			"decimals, says the user",
 			"x;y\n1,000;2,000\n",

@@ -9,7 +9,7 @@ import (
 func (l *layout) HoldsGeometry(column int) bool {
 	values, geometries := 0, 0
 	for _, r := range l.sample {
-		if column >= len(r.values) || len(r.values[column]) == 0 {
+		if column >= len(r.values) || geotext.IsMissing(r.values[column]) {
 			continue
 		}
 		if geotext.IsGeometry(r.values[column]) {

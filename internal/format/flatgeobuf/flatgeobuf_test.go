@@ -100,7 +100,7 @@ func TestTypesFollowTheValues(t *testing.T) {
 		table := f.read(t, source.Options{})
 		same(t, table.Columns[0].Type, c.want)
 		same(t, table.Text(), want)
-		same(t, len(table.Notes) == 1, c.want == geo.Text)
+		same(t, len(table.Notes) > 0, c.want == geo.Text)
 	}
 }
 
