@@ -95,7 +95,8 @@ func TestCellsAreReadAlikeInEveryInput(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			output := filepath.Join(t.TempDir(), "out.parquet")
 			options := convert.Options{Input: c.options, Verify: true}
-			report, err := convert.Run(t.Context(), convert.From(c.inputs.write(t)), output, options)
+			paths := must(filepath.Glob(filepath.Join(c.inputs.write(t), "*")))
+			report, err := convert.Run(t.Context(), convert.From(paths...), output, options)
 			if err != nil {
 				t.Fatal(err)
 			}
