@@ -9,6 +9,8 @@ linters:
     - unconvert
     - unparam
   settings:
+    misspell:
+      ignore-rules: [latitudine] # Italian
     lll:
       line-length: 120
       tab-width: 4

@@ -43,9 +43,13 @@ func TestCellsAreReadAlikeInEveryInput(t *testing.T) {
 			want:   []string{january31, january31, february1, february1},
 		},
 		"files disagree about a third": {
-			inputs: files{"a.csv": csvWith("01/31/2024"), "b.csv": csvWith("31/01/2024"), "c.csv": csvWith("01/02/2024")},
-			want:   []string{"01/02/2024", "01/31/2024", "31/01/2024"},
-			note:   `b.csv and "01/31/2024" in line 2 of `,
+			inputs: files{
+				"a.csv": csvWith("01/31/2024"),
+				"b.csv": csvWith("31/01/2024"),
+				"c.csv": csvWith("01/02/2024"),
+			},
+			want: []string{"01/02/2024", "01/31/2024", "31/01/2024"},
+			note: `b.csv and "01/31/2024" in line 2 of `,
 		},
 		"one file shows the fraction for another": {
 			inputs: files{"a.csv": csvWith("1,234"), "b.csv": csvWith("1.000.000")},
@@ -69,7 +73,7 @@ func TestCellsAreReadAlikeInEveryInput(t *testing.T) {
 		"GeoJSON with numbers in quotes": {
 			inputs: files{"a.geojsonl": geoJSONWith(`"1"`, `"2.5"`)},
 			want:   []string{"1", "2.5"},
-			note:   "numbers in quotes",
+			note:   "in JSON's strings",
 		},
 		"GeoJSON with a format": {
 			inputs:  files{"a.geojsonl": geoJSONWith(`"31/01/24"`)},

@@ -1,8 +1,11 @@
 package celltext
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"strings"
+	"unicode"
 
 	"github.com/geoparq/geoparq/geo"
 )
@@ -13,7 +16,7 @@ type Kind uint8
 // The kinds of cell.
 const (
 	Word          Kind = iota // none of the others
-	QuotedNumber              // a JSON string that holds one
+	DressedNumber             // one with a unit, in brackets or in a JSON string, which is text all the same
 	NullMark                  // NA
 	Boolean                   // true
 	Integer                   // 12, and 1,234 or 1.234, which [Marks] tell apart
@@ -78,8 +81,10 @@ func Classify(cell []byte) (Kind, Marks) {
 	if kind, marks := classifyShort(cell); kind != Word {
 		return kind, marks
 	}
-	if kind, marks := classifyNumber(cell); kind != Word {
-		return kind, marks
+	if !startsAsISODate(cell) {
+		if kind, marks := classifyNumber(cell); kind != Word {
+			return kind, marks
+		}
 	}
 	if _, ok := parseBool(cell); ok {
 		return Boolean, 0
@@ -93,7 +98,27 @@ func Classify(cell []byte) (Kind, Marks) {
 	if _, ok := parseNonFinite(cell); ok {
 		return NonFinite, 0
 	}
-	return classifyGrouped(cell)
+	if kind, marks := classifyGrouped(cell); kind != Word || !isDressedNumber(cell) {
+		return kind, marks
+	}
+	return DressedNumber, 0
+}
+
+// isDressedNumber reports whether a cell is such as $12, 12%, 12 kg, (12) or 12-.
+func isDressedNumber(cell []byte) bool {
+	const longestUnit = len("km/h")
+	bare := bytes.TrimFunc(cell, func(r rune) bool {
+		return unicode.Is(unicode.Sc, r) || unicode.IsSpace(r) || strings.ContainsRune("()%°-", r)
+	})
+	space := bytes.LastIndexByte(bare, ' ')
+	if space > 0 && len(bare)-space-1 <= longestUnit && isLetter(bare[space+1]) {
+		bare = bare[:space]
+	}
+	if len(bare) == len(cell) {
+		return false
+	}
+	kind, _ := classifyGrouped(bare)
+	return kind != Word
 }
 
 // NumberFits returns the types that hold a number that a program wrote, with no marks between its thousands.

@@ -1,6 +1,10 @@
 package celltext
 
-import "github.com/geoparq/geoparq/geo"
+import (
+	"time"
+
+	"github.com/geoparq/geoparq/geo"
+)
 
 const microsPerDay = 86400e6
 
@@ -50,8 +54,9 @@ func parseMoment(text []byte, order geo.DayOrder) (m moment) {
 	const shortest, longest = len("1/1/20"), 64
 	c := cursor{text}
 	switch {
-	case len(text) >= 10 && text[4] == '-' && text[7] == '-' && isDigit(text[9]): // ISO 8601, as most are
-		m, c.rest = midnightOf(twoDigits(text, 0)*100+twoDigits(text, 2), twoDigits(text, 5), twoDigits(text, 8)), text[10:]
+	case startsAsISODate(text): // as most do
+		m = midnightOf(twoDigits(text, 0)*100+twoDigits(text, 2), twoDigits(text, 5), twoDigits(text, 8))
+		c.rest = text[len(time.DateOnly):]
 	case shortest <= len(text) && len(text) <= longest:
 		m = c.date(order)
 	}
@@ -73,6 +78,10 @@ func parseMoment(text []byte, order geo.DayOrder) (m moment) {
 		return moment{}
 	}
 	return m
+}
+
+func startsAsISODate(text []byte) bool {
+	return len(text) >= len(time.DateOnly) && text[4] == '-' && text[7] == '-' && isDigit(text[9])
 }
 
 func (c *cursor) skipBeforeClock() bool {

@@ -49,11 +49,13 @@ func TestMomentsComeBackFromEveryLayout(t *testing.T) {
 }
 
 func TestGroupedNumbersComeBack(t *testing.T) {
+	styles := [][2]string{{",", "."}, {".", ","}, {" ", ","}, {"\u00a0", ","}, {"\u202f", "."}, {"’", "."}}
 	rapid.Check(t, func(t *rapid.T) {
 		whole := rapid.Int64Range(-1e12, 1e12).Draw(t, "whole")
 		fraction := rapid.SampledFrom([]string{"", ".5", ".125"}).Draw(t, "fraction")
-		for _, marks := range [][2]string{{",", "."}, {".", ","}, {" ", ","}, {"\u00a0", ","}, {"\u202f", "."}, {"’", "."}} {
-			text := strings.NewReplacer(",", marks[0], ".", marks[1], "-", "−").Replace(humanize.Comma(whole) + fraction)
+		for _, marks := range styles {
+			respell := strings.NewReplacer(",", marks[0], ".", marks[1], "-", "−")
+			text := respell.Replace(humanize.Comma(whole) + fraction)
 			got := read(geo.Float64, geo.Spelling{Thousands: marks[0][0]}, text)
 			if want := strconv.FormatInt(whole, 10) + fraction; got != want {
 				t.Fatalf("%s: got %s, want %s", text, got, want)

@@ -100,12 +100,12 @@ func (e *Evidence) showsNumbers() bool {
 	return e.counts[celltext.Fraction] > 0 || e.marks&openMarks != 0 || e.counts[celltext.Integer] > 0 && !isCode
 }
 
-// HasQuotedNumbers reports whether every value is a number, and the column is text because some are JSON strings.
-func (e *Evidence) HasQuotedNumbers() bool {
+// HasDressedNumbers reports whether every value is a number, but some have units or the like.
+func (e *Evidence) HasDressedNumbers() bool {
 	others := e.countValues(func(kind celltext.Kind) bool {
-		return kind != celltext.QuotedNumber && kind.Fits()&numbers == 0
+		return kind != celltext.DressedNumber && kind.Fits()&numbers == 0
 	})
-	return e.counts[celltext.QuotedNumber] > 0 && others == 0
+	return e.counts[celltext.DressedNumber] > 0 && others == 0
 }
 
 // FirstMisfit returns the first of the cells that keep the column from a type, if they are only a few.

@@ -53,7 +53,7 @@ func (m *mergedColumn) decide(asked *selection, describe func(...infer.Sighting)
 
 // tellOfCells says what became of the columns whose types came from their cells.
 func (m *merger) tellOfCells(asked *selection, note func(string)) {
-	var nulled, spoilt, dates, numbers, commas, quoted []string
+	var nulled, spoilt, dates, numbers, commas, dressed []string
 	for _, c := range m.columns {
 		if c.inference == nil {
 			continue
@@ -78,8 +78,8 @@ func (m *merger) tellOfCells(asked *selection, note func(string)) {
 			spoilt = append(spoilt, fmt.Sprintf("%q has %s and %d more", c.Name, m.describe(first), count-1))
 		case few:
 			spoilt = append(spoilt, fmt.Sprintf("%q has %s", c.Name, m.describe(first)))
-		case evidence.HasQuotedNumbers():
-			quoted = append(quoted, strconv.Quote(c.Name))
+		case evidence.HasDressedNumbers():
+			dressed = append(dressed, strconv.Quote(c.Name))
 		}
 	}
 	tell := func(text string, items []string) {
@@ -89,7 +89,8 @@ func (m *merger) tellOfCells(asked *selection, note func(string)) {
 	}
 	tell("cells such as NA and NULL became null", nulled)
 	tell("columns are text only because of a few cells, which Options.Input.Nulls can make null", spoilt)
-	tell("numbers in quotes stay text, unless Options.Input.Types gives them a type", quoted)
+	tell("numbers with units or in brackets stay text, as do those in JSON's strings unless Options.Input.Types "+
+		"converts them", dressed)
 	tell("dates stay text until Options.Input.DateFormats gives their century, and the order of day and month", dates)
 	tell("numbers stay text until Options.Input.Decimal says which mark starts a fraction "+
 		"or, where both do, Options.Input.Types makes them double", numbers)

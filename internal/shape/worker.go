@@ -180,7 +180,7 @@ func (w *worker) observeTagged(cells geo.Cells) {
 		case celltext.IsNullMark(value):
 			kind = celltext.NullMark
 		case !evidence.Settled() && celltext.NumberFits(value) != 0:
-			kind = celltext.QuotedNumber
+			kind = celltext.DressedNumber
 		}
 		if w.hasFormats {
 			kind, marks = w.byFormat(cell, value, kind, marks)

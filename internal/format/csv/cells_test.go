@@ -105,6 +105,7 @@ func TestNumbersAsPeopleWriteThem(t *testing.T) {
 		{cells: "1.234", options: typed(geo.Int32), want: `"1.234" is not of type int32`},
 		{cells: "1,234|1,234.5", options: typed(geo.Float64), want: "double 1234|1234.5"},
 		{cells: "1,234", options: typed(geo.Float64), want: "double 1.234", note: "Options.Input.Decimal point"},
+		{cells: "$1,200|12 kg|5%|(7)|3-", want: "text $1,200|12 kg|5%|(7)|3-", note: "numbers with units"},
 		{cells: "12E3|7E10", want: "text 12E3|7E10"},
 		{cells: "12E3|0.5", want: "double 12000|0.5"},
 		{cells: "12E3|25", want: "double 12000|25"},

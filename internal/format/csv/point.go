@@ -43,7 +43,8 @@ func (w *worker) readPoint(rows *decode.Rows) (column int, err error) {
 		v, ok := celltext.Number(w.text[s.start:s.end], w.numbers.thousands[axis])
 		if !ok || hasUserNulls {
 			if v, ok = w.readUnusualOrdinate(axis, rows); !ok {
-				return i, fmt.Errorf("%s is not a number", suggest.Quote(w.value(i)))
+				return i, fmt.Errorf("%s is not a number; if it stands for none, name it with Options.Input.Nulls",
+					suggest.Quote(w.value(i)))
 			}
 		}
 		point[axis] = v
