@@ -102,8 +102,7 @@ type Stage interface {
 // Worker sees each row as soon as it is decoded.
 type Worker interface {
 	// Shape may change the row at hand, and reports whether it is kept. An error makes it a bad row.
-	// describe is as for [Rows.End].
-	Shape(rows *Rows, describe func() source.BadRow) (keep bool, err error)
+	Shape(*Rows) (keep bool, err error)
 	// Close says that no row follows. Calls to it may overlap with other workers'.
 	Close()
 }

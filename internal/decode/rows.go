@@ -18,7 +18,8 @@ type Rows struct {
 	feed   *Feed
 	worker Worker
 	buffer Buffer
-	start  int // of the row at hand
+	start  int    // of the row at hand
+	place  *Place // of the row at hand, if it has been asked for
 
 	// What is known of the row at hand, and counts only if it is kept.
 	narrowings []Narrowing
@@ -128,18 +129,39 @@ func (r *Rows) ReplaceCells(cells geo.Cells) {
 // BadRows returns how many the chunk has had.
 func (r *Rows) BadRows() int { return len(r.bad) }
 
-// End completes the row at hand, which is a bad one if there is a fault. describe is called only when it is needed,
-// and gives the row's Unit, Position and Raw. The decoder must return any error.
-func (r *Rows) End(fault error, describe func() source.BadRow) error {
+// Place is where a row is in its input, as [source.BadRow] has it.
+type Place struct {
+	Unit     string
+	Position int64
+	Input    int // its number, which a decoder need not give
+}
+
+// Place returns that of the row at hand. It is filled in when the row ends.
+func (r *Rows) Place() *Place {
+	if r.place == nil {
+		r.place = &Place{}
+	}
+	return r.place
+}
+
+// End completes the row at hand, which is a bad one if there is a fault. The decoder must return any error.
+// place is called for few rows, and raw, which gives the row as the input has it, only for a bad one.
+func (r *Rows) End(fault error, place func() Place, raw func() []byte) error {
 	if size := len(r.buffer.Data) - r.start; fault == nil && size > r.feed.MaxRowSize {
 		fault = r.feed.TooLarge(int64(size))
 	}
 	keep := false
 	if fault == nil {
-		keep, fault = r.worker.Shape(r, describe)
+		keep, fault = r.worker.Shape(r)
+	}
+	if r.place != nil {
+		*r.place = place()
+		r.place.Input = r.feed.Number
+		r.place = nil
 	}
 	if fault != nil {
-		return r.reject(fault, describe())
+		at := place()
+		return r.reject(fault, source.BadRow{Unit: at.Unit, Position: at.Position, Raw: raw()})
 	}
 	if keep {
 		geo.Row(r.buffer.Data[r.start:]).Seal(r.Box(), r.feed.Number)

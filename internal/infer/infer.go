@@ -10,6 +10,7 @@ import (
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/celltext"
+	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/suggest"
 )
 
@@ -33,17 +34,10 @@ type Evidence struct {
 
 // Sighting is a cell that showed something first.
 type Sighting struct {
-	Place
+	*decode.Place
 	quoted string
 	kind   celltext.Kind
 	marks  celltext.Marks
-}
-
-// Place is where a row is.
-type Place struct {
-	Input    int
-	Unit     string // such as "line"
-	Position int64
 }
 
 func (s Sighting) String() string { return fmt.Sprintf("%s in %s %d", s.quoted, s.Unit, s.Position) }
@@ -58,7 +52,7 @@ func (e *Evidence) Add(length int, kind celltext.Kind, marks celltext.Marks) (is
 }
 
 // Sight remembers a cell that was the first of its kind.
-func (e *Evidence) Sight(cell []byte, kind celltext.Kind, marks celltext.Marks, place Place) {
+func (e *Evidence) Sight(cell []byte, kind celltext.Kind, marks celltext.Marks, place *decode.Place) {
 	e.marks |= marks
 	e.firsts = append(e.firsts, Sighting{place, suggest.Quote(cell), kind, marks})
 }
@@ -66,7 +60,7 @@ func (e *Evidence) Sight(cell []byte, kind celltext.Kind, marks celltext.Marks, 
 // AddText takes in a cell whose place does not matter.
 func (e *Evidence) AddText(cell []byte) {
 	if kind, marks := celltext.Classify(cell); e.Add(len(cell), kind, marks) {
-		e.Sight(cell, kind, marks, Place{})
+		e.Sight(cell, kind, marks, &decode.Place{})
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 
 // inference is what the text cells of a column show in all the inputs together.
 type inference struct {
-	evidence infer.Evidence
+	evidence *infer.Evidence
 	// undecided says that some input cannot be read by its own cells alone.
 	undecided bool
 }
@@ -23,9 +23,10 @@ func (m *mergedColumn) takeEvidence(c geo.Column, evidence *infer.Evidence) {
 		return
 	}
 	if m.inference == nil {
-		m.inference = &inference{}
+		m.inference = &inference{evidence: evidence}
+	} else {
+		m.inference.evidence.Merge(evidence)
 	}
-	m.inference.evidence.Merge(evidence)
 	m.inference.undecided = m.inference.undecided || c.Spelling.Undecided
 }
 
@@ -34,7 +35,7 @@ func (m *mergedColumn) decide(asked *selection, describe func(...infer.Sighting)
 	if m.Spelling = (geo.Spelling{}); m.inference == nil || !m.inference.undecided {
 		return nil
 	}
-	evidence, given := &m.inference.evidence, asked.given(m.Name)
+	evidence, given := m.inference.evidence, asked.given(m.Name)
 	wanted := asked.typeOf(m.Name)
 	if wanted == 0 {
 		verdict := evidence.Judge(given)
@@ -58,7 +59,7 @@ func (m *merger) tellOfCells(asked *selection, note func(string)) {
 		if c.inference == nil {
 			continue
 		}
-		evidence := &c.inference.evidence
+		evidence := c.inference.evidence
 		if count := evidence.NullMarks(); count > 0 && celltext.Nullable.Has(c.Type) {
 			nulled = append(nulled, fmt.Sprintf("%d in %q", count, c.Name))
 		}

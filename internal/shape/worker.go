@@ -3,7 +3,6 @@ package shape
 import (
 	"slices"
 
-	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/decode"
@@ -35,9 +34,6 @@ type worker struct {
 	findings   []finding // by cell
 	watches    []watch   // by cell
 	unsettled  []int     // the watched cells that may yet be other than text
-
-	describe func() source.BadRow // the row at hand
-	place    infer.Place          // of that row, once it has been asked for
 }
 
 // watch says how the text of a cell is looked at.
@@ -91,7 +87,7 @@ func (r *reading) watchOf(c geo.Column) watch {
 	return watch{on: celltext.Nullable.Has(wanted) && StorageOf(c).AsText, typed: true, format: format}
 }
 
-func (w *worker) Shape(rows *decode.Rows, describe func() source.BadRow) (keep bool, err error) {
+func (w *worker) Shape(rows *decode.Rows) (keep bool, err error) {
 	for _, operate := range w.operators {
 		if keep, err := operate(rows); !keep || err != nil {
 			return false, err
@@ -101,17 +97,17 @@ func (w *worker) Shape(rows *decode.Rows, describe func() source.BadRow) (keep b
 		f := &w.findings[n.Cell]
 		f.ruledOut, f.narrowed = f.ruledOut|^n.Fits, true
 	}
-	w.describe, w.place.Unit = describe, ""
 	if w.tagged {
-		w.observeTagged(rows.Pending())
+		w.observeTagged(rows)
 	} else if len(w.unsettled) > 0 {
-		w.observe(rows.Pending())
+		w.observe(rows)
 	}
 	return true, nil
 }
 
 // observe takes in the unsettled cells of a dense row.
-func (w *worker) observe(cells geo.Cells) {
+func (w *worker) observe(rows *decode.Rows) {
+	cells := rows.Pending()
 	start, end, cell, anySettled := 0, 0, -1, false
 	for _, wanted := range w.unsettled {
 		for ; cell < wanted; cell++ {
@@ -127,8 +123,8 @@ func (w *worker) observe(cells geo.Cells) {
 		if w.hasFormats {
 			kind, marks = w.byFormat(cell, value, kind, marks)
 		}
-		if w.findings[cell].evidence.Add(len(value), kind, marks) {
-			w.sight(cell, value, kind, marks)
+		if evidence := &w.findings[cell].evidence; evidence.Add(len(value), kind, marks) {
+			evidence.Sight(value, kind, marks, rows.Place())
 		}
 		anySettled = anySettled || kind == celltext.Word && w.isSettled(cell)
 	}
@@ -151,17 +147,9 @@ func (w *worker) byFormat(cell int, value []byte, k celltext.Kind, m celltext.Ma
 	return k, m
 }
 
-func (w *worker) sight(cell int, value []byte, kind celltext.Kind, marks celltext.Marks) {
-	if w.place.Unit == "" {
-		row := w.describe()
-		w.place = infer.Place{Input: w.reading.feed.Number, Unit: row.Unit, Position: row.Position}
-	}
-	w.findings[cell].evidence.Sight(value, kind, marks, w.place)
-}
-
 // observeTagged takes in a row of JSON values. A string is text whatever it looks like, unless the user says otherwise.
-func (w *worker) observeTagged(cells geo.Cells) {
-	for cell, value := range cells.Values(0, w.sparseFrom) {
+func (w *worker) observeTagged(rows *decode.Rows) {
+	for cell, value := range rows.Pending().Values(0, w.sparseFrom) {
 		if cell >= len(w.findings) {
 			w.learnColumns()
 		}
@@ -186,7 +174,7 @@ func (w *worker) observeTagged(cells geo.Cells) {
 			kind, marks = w.byFormat(cell, value, kind, marks)
 		}
 		if evidence.Add(len(value), kind, marks) {
-			w.sight(cell, value, kind, marks)
+			evidence.Sight(value, kind, marks, rows.Place())
 		}
 	}
 }
@@ -195,7 +183,9 @@ func (w *worker) Close() {
 	r := w.reading
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	r.findings = append(r.findings, make([]finding, max(len(w.findings)-len(r.findings), 0))...)
+	if len(w.findings) > len(r.findings) {
+		r.findings, w.findings = w.findings, r.findings
+	}
 	for cell := range w.findings {
 		r.findings[cell].merge(&w.findings[cell])
 	}

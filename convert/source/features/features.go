@@ -11,7 +11,6 @@ import (
 
 	"github.com/twpayne/go-geom"
 
-	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/geo/crs"
 	"github.com/geoparq/geoparq/internal/decode"
@@ -135,8 +134,9 @@ func (c *chunk) decode(rows *decode.Rows, geometryName string) error {
 			rows.Cells(fields)
 			fault = decode.InColumn(geometryName, rows.Geometry(0, wkb))
 		}
-		describe := func() source.BadRow { return source.BadRow{Unit: "feature", Position: position} }
-		if err := rows.End(fault, describe); err != nil {
+		place := func() decode.Place { return decode.Place{Unit: "feature", Position: position} }
+		raw := func() []byte { return nil }
+		if err := rows.End(fault, place, raw); err != nil {
 			return err
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/decode"
@@ -53,14 +52,15 @@ func (w *worker) decode(c *chunk, rows *decode.Rows) error {
 	valid := w.charset.Valid(w.text)
 	var r record
 	line, counted := c.line, 0 // lines are counted only as far as a row that must be described
-	describe := func() source.BadRow {
-		place := r.start
+	place := func() decode.Place {
+		at := r.start
 		if r.unclosed { // earlier cells may have had line breaks
-			place = r.end - 1
+			at = r.end - 1
 		}
-		line, counted = line+w.lines(w.text[counted:place]), place
-		return source.BadRow{Unit: "line", Position: line, Raw: bytes.TrimRight(w.text[r.start:r.end], "\r\n")}
+		line, counted = line+w.lines(w.text[counted:at]), at
+		return decode.Place{Unit: "line", Position: line}
 	}
+	raw := func() []byte { return bytes.TrimRight(w.text[r.start:r.end], "\r\n") }
 	for r.end < len(w.text) {
 		r = w.split(w.text, r.end, w.spans)
 		if r.empty {
@@ -75,7 +75,7 @@ func (w *worker) decode(c *chunk, rows *decode.Rows) error {
 		if fault != nil && column != geomcolumn.None {
 			fault = decode.InColumn(w.names[column], fault)
 		}
-		if err := rows.End(fault, describe); err != nil {
+		if err := rows.End(fault, place, raw); err != nil {
 			return err
 		}
 	}

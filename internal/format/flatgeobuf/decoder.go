@@ -4,7 +4,6 @@ import (
 	"encoding/hex"
 	"errors"
 
-	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/flatbuf"
@@ -39,12 +38,13 @@ func (d *decoder) decode(c *chunk, rows *decode.Rows) error {
 		size := featureSize(rest)
 		feature := rest[prefixSize:size]
 		rest = rest[size:]
-		describe := func() source.BadRow {
+		place := func() decode.Place { return decode.Place{Unit: "feature", Position: position} }
+		raw := func() []byte {
 			// The attributes that could be read, and on a second line the whole feature in hexadecimal.
-			raw := append(celltext.Describe(d.properties.kept, rows.Pending()), '\n')
-			return source.BadRow{Unit: "feature", Position: position, Raw: hex.AppendEncode(raw, feature)}
+			attributes := append(celltext.Describe(d.properties.kept, rows.Pending()), '\n')
+			return hex.AppendEncode(attributes, feature)
 		}
-		if err := rows.End(decode.InColumn(d.row(feature, rows)), describe); err != nil {
+		if err := rows.End(decode.InColumn(d.row(feature, rows)), place, raw); err != nil {
 			return err
 		}
 	}

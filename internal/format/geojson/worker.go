@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/geo/crs"
 	"github.com/geoparq/geoparq/internal/decode"
@@ -56,15 +55,16 @@ func (w *worker) decode(c *chunk, rows *decode.Rows) error {
 	line, counted := c.line, 0 // lines are counted only as far as a row that must be described
 	for i, s := range c.features {
 		text := c.Data[s.start:s.end]
-		describe := func() source.BadRow {
+		raw := func() []byte { return text }
+		place := func() decode.Place {
 			if !s.alone {
-				return source.BadRow{Unit: "feature", Position: c.before + int64(i) + 1, Raw: text}
+				return decode.Place{Unit: "feature", Position: c.before + int64(i) + 1}
 			}
 			line, counted = line+countLines(c.Data[counted:s.start]), s.start
-			return source.BadRow{Unit: "line", Position: line, Raw: text}
+			return decode.Place{Unit: "line", Position: line}
 		}
 		badRows := rows.BadRows()
-		if err := rows.End(decode.InColumn(w.add(text, valid, rows)), describe); err != nil {
+		if err := rows.End(decode.InColumn(w.add(text, valid, rows)), place, raw); err != nil {
 			return err
 		}
 		if rows.BadRows() == badRows {

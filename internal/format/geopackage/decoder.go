@@ -10,7 +10,6 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
 
-	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/decode"
@@ -54,8 +53,9 @@ func (d *decoder) decode(c *chunk, rows *decode.Rows) error {
 				rows.Narrow(cell, fits&column.allowed)
 			}
 		}
-		describe := func() source.BadRow { return source.BadRow{Unit: "row", Position: position, Raw: d.describe(row)} }
-		if err := rows.End(fault, describe); err != nil {
+		place := func() decode.Place { return decode.Place{Unit: "row", Position: position} }
+		raw := func() []byte { return d.describe(row) }
+		if err := rows.End(fault, place, raw); err != nil {
 			return err
 		}
 	}

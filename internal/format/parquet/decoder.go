@@ -5,7 +5,6 @@ import (
 	"math"
 	"sync"
 
-	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/decode"
@@ -78,11 +77,9 @@ func (d *decoder) decode(c *chunk, rows *decode.Rows) error {
 		if fault == nil {
 			d.checkBox(rows.Box())
 		}
-		describe := func() source.BadRow {
-			raw := celltext.Describe(d.schema.Columns, rows.Pending())
-			return source.BadRow{Unit: "row", Position: number + 1, Raw: raw}
-		}
-		if err := rows.End(fault, describe); err != nil {
+		place := func() decode.Place { return decode.Place{Unit: "row", Position: number + 1} }
+		raw := func() []byte { return celltext.Describe(d.schema.Columns, rows.Pending()) }
+		if err := rows.End(fault, place, raw); err != nil {
 			return err
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/decode"
@@ -58,10 +57,9 @@ func (d *decoder) decode(c *chunk, rows *decode.Rows) error {
 				firstFault = decode.InColumn(d.feed.Schema.Columns[i].Name, fault)
 			}
 		}
-		describe := func() source.BadRow {
-			return source.BadRow{Unit: "row", Position: position, Raw: d.describe(fields)}
-		}
-		if err := rows.End(firstFault, describe); err != nil {
+		place := func() decode.Place { return decode.Place{Unit: "row", Position: position} }
+		raw := func() []byte { return d.describe(fields) }
+		if err := rows.End(firstFault, place, raw); err != nil {
 			return err
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/hex"
 
-	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/parallel"
 )
@@ -43,10 +42,9 @@ func (d *decoder) decode(c *chunk, rows *decode.Rows) error {
 		if fault == nil {
 			fault = decode.InColumn(d.row(attributes, content, rows))
 		}
-		describe := func() source.BadRow {
-			return source.BadRow{Unit: "record", Position: c.first + int64(i) + 1, Raw: raw(attributes, content)}
-		}
-		if err := rows.End(fault, describe); err != nil {
+		place := func() decode.Place { return decode.Place{Unit: "record", Position: c.first + int64(i) + 1} }
+		record := func() []byte { return raw(attributes, content) }
+		if err := rows.End(fault, place, record); err != nil {
 			return err
 		}
 	}
