@@ -76,7 +76,7 @@ func TestPostGIS(t *testing.T) {
 	}
 	expect(export(db.URL, "--table=measured"), 0, "GeoParquet 2.0")
 	expect(export(db.URL, "--table=measured", "--drop-m"), 0, "")
-	expect(export(db.URL, "--query=SELECT 'POINTM(1 2 3)'::geometry", "--geoparquet=2.0", "--crs=none"), 0, "")
+	expect(export(db.URL, "--query=SELECT 'POINTM(1 2 3)'::geometry", "--geoparquet=2.0", "--crs=none"), 0, "Spark")
 	expect(export(tenant, "--table=parcels", "--row-security", "--quiet=false"), 0, "1,234")
 
 	// Failures.

@@ -5,6 +5,7 @@ import "sync"
 // background decodes pages ahead of their use. It has goroutines only while there is work, and never one for each page.
 type background struct {
 	threads int
+	memory  *readerMemory
 
 	mu      sync.Mutex
 	pending []*page
@@ -13,6 +14,7 @@ type background struct {
 }
 
 func (b *background) add(p *page) {
+	b.memory.countQueued(1)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.pending = append(b.pending, p.retain())
@@ -26,6 +28,7 @@ func (b *background) work() {
 	for p := b.next(); p != nil; p = b.next() {
 		_ = p.ensureDecoded() // the page keeps its error for whoever needs it
 		p.release()
+		b.memory.countQueued(-1)
 	}
 }
 
@@ -46,6 +49,7 @@ func (b *background) next() *page {
 // stop drops the pages that have not been begun, and waits for the others.
 func (b *background) stop() {
 	b.mu.Lock()
+	b.memory.countQueued(-len(b.pending))
 	b.pending = nil
 	b.mu.Unlock()
 	b.done.Wait()

@@ -75,6 +75,7 @@ func NewReader(file io.ReaderAt, footer *Footer, scan Scan) (*Reader, error) {
 	scan.Memory = cmp.Or(scan.Memory, math.MaxInt64/4)
 	r := &Reader{file: file, footer: footer, scan: scan, nextRows: spanRows}
 	r.memory.init(scan.Memory)
+	r.background.memory = &r.memory
 	r.background.threads = scan.Threads
 	for i, g := range footer.Groups {
 		_, wanted := slices.BinarySearch(scan.Groups, i)

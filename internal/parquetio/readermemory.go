@@ -69,6 +69,8 @@ type readerMemory struct {
 	idle  int64 // by pages kept for reuse
 	spans int   // not yet released
 	spare []spanBuffers
+	// queued counts the pages that the background holds. If it lags, those may be ones that are otherwise done with.
+	queued int
 }
 
 // spanBuffers are the slices of a span, which are long in a wide file.
@@ -84,9 +86,9 @@ func (m *readerMemory) init(limit int64) {
 	m.freed.L = &m.mu
 }
 
-// awaitRoom waits, with the lock held, until bytes fit or no span is left whose release could help.
+// awaitRoom waits, with the lock held, until bytes fit or nothing is left whose release could help.
 func (m *readerMemory) awaitRoom(bytes int64) {
-	for m.held+bytes > m.limit && m.spans > 0 {
+	for m.held+bytes > m.limit && m.spans+m.queued > 0 {
 		m.freed.Wait()
 	}
 }
@@ -108,6 +110,15 @@ func (m *readerMemory) reserveAhead(bytes int64) bool {
 	}
 	m.held += bytes
 	return true
+}
+
+// countQueued notes that the background has taken pages or, with a negative number, let them go.
+func (m *readerMemory) countQueued(pages int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.queued += pages; m.queued == 0 {
+		m.freed.Signal()
+	}
 }
 
 // takePage returns an empty page for a stream, with the buffers of an earlier one if those are about the right size.
