@@ -171,6 +171,7 @@ func (m *readerMemory) takeSpanBuffers(leaves, streams int) spanBuffers {
 func (m *readerMemory) lendSpan(b spanBuffers) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.awaitRoom(b.cost()) // pages may have taken what was free before it was cut
 	m.held += b.cost()
 	m.spans++
 }
