@@ -55,6 +55,8 @@ const (
 	localTime = geo.Types(1) << geo.Timestamp
 	utcTime   = geo.Types(1) << geo.TimestampUTC
 
+	// Moments are the types of dates and timestamps.
+	Moments = date | localTime | utcTime
 	// Nullable are the types among whose values a [NullMark] is a null.
 	Nullable = geo.Types(1)<<geo.UUID - 2
 )

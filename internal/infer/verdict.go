@@ -11,7 +11,6 @@ const (
 	text    = geo.Types(1) << geo.Text
 	integer = geo.Types(1) << geo.Int64
 	numbers = integer | 1<<geo.Float64
-	moments = geo.Types(1)<<geo.Date | 1<<geo.Timestamp | 1<<geo.TimestampUTC
 )
 
 // Verdict is what the evidence makes of a column.
@@ -38,7 +37,7 @@ func (e *Evidence) Judge(given Given) Verdict {
 	case len(e.firsts) == 1 && e.NullMarks() > 0: // they are words, unless another input has numbers or dates
 		v.MayFit = v.Fits
 		return v
-	case v.Fits&moments != 0:
+	case v.Fits&celltext.Moments != 0:
 		v.Spelling, v.Doubt = e.Spelling(given, true)
 		v.Fits &^= numbers
 	case v.Fits&numbers != 0:

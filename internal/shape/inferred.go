@@ -45,7 +45,8 @@ func (m *mergedColumn) decide(asked *selection, describe func(...infer.Sighting)
 		}
 		return nil
 	}
-	if m.Spelling, m.doubt = evidence.Spelling(given, moments.Has(wanted)); m.doubt != nil && m.doubt.OfDates {
+	m.Spelling, m.doubt = evidence.Spelling(given, celltext.Moments.Has(wanted))
+	if m.doubt != nil && m.doubt.OfDates {
 		return fmt.Errorf("column %q has %s, so the order of day and month is not known; "+
 			"give it with Options.Input.DateFormats", m.Name, describe(m.doubt.Cells...))
 	}
@@ -53,18 +54,19 @@ func (m *mergedColumn) decide(asked *selection, describe func(...infer.Sighting)
 }
 
 // tellOfCells says what became of the columns whose types came from their cells.
-func (m *merger) tellOfCells(asked *selection, note func(string)) {
+func (m *merger) tellOfCells(asked *selection, tell listNote) {
 	var nulled, spoilt, dates, numbers, commas, dressed []string
 	for _, c := range m.columns {
 		if c.inference == nil {
 			continue
 		}
 		evidence := c.inference.evidence
+		has := func(cells ...infer.Sighting) string { return fmt.Sprintf("%q has %s", c.Name, m.describe(cells...)) }
 		if count := evidence.NullMarks(); count > 0 && celltext.Nullable.Has(c.Type) {
 			nulled = append(nulled, fmt.Sprintf("%d in %q", count, c.Name))
 		}
 		if c.doubt != nil && evidence.Groups(',') {
-			commas = append(commas, fmt.Sprintf("%q has %s", c.Name, m.describe(c.doubt.Cells...)))
+			commas = append(commas, has(c.doubt.Cells...))
 		}
 		if c.Type != geo.Text || asked.typeOf(c.Name) != 0 {
 			continue
@@ -72,20 +74,15 @@ func (m *merger) tellOfCells(asked *selection, note func(string)) {
 		doubt := evidence.Judge(asked.given(c.Name)).Doubt
 		switch first, count, few := evidence.FirstMisfit(); {
 		case doubt != nil && doubt.OfDates:
-			dates = append(dates, fmt.Sprintf("%q has %s", c.Name, m.describe(doubt.Cells...)))
+			dates = append(dates, has(doubt.Cells...))
 		case doubt != nil:
-			numbers = append(numbers, fmt.Sprintf("%q has %s", c.Name, m.describe(doubt.Cells...)))
+			numbers = append(numbers, has(doubt.Cells...))
 		case few && count > 1:
-			spoilt = append(spoilt, fmt.Sprintf("%q has %s and %d more", c.Name, m.describe(first), count-1))
+			spoilt = append(spoilt, fmt.Sprintf("%s and %d more", has(first), count-1))
 		case few:
-			spoilt = append(spoilt, fmt.Sprintf("%q has %s", c.Name, m.describe(first)))
+			spoilt = append(spoilt, has(first))
 		case evidence.HasDressedNumbers():
 			dressed = append(dressed, strconv.Quote(c.Name))
-		}
-	}
-	tell := func(text string, items []string) {
-		if len(items) > 0 {
-			note(text + ": " + firstFew(items))
 		}
 	}
 	tell("cells such as NA and NULL became null", nulled)

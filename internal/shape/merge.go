@@ -181,7 +181,7 @@ func (m *merger) destination(cell draftCell, asked *selection) Destination {
 }
 
 // tell says which columns became text, and which only some inputs have.
-func (m *merger) tell(asked *selection, note func(string)) {
+func (m *merger) tell(asked *selection, tell listNote) {
 	var widened, partial []string
 	for _, c := range m.columns {
 		if c.widened != "" && asked.typeOf(c.Name) == 0 {
@@ -195,11 +195,16 @@ func (m *merger) tell(asked *selection, note func(string)) {
 			partial = append(partial, text)
 		}
 	}
-	if len(widened) > 0 {
-		note("columns whose types differ became text: " + firstFew(widened))
-	}
-	if len(partial) > 0 {
-		note("columns are null where an input lacks them: " + firstFew(partial))
+	tell("columns whose types differ became text", widened)
+	tell("columns are null where an input lacks them", partial)
+}
+
+// listNote makes one note of a list of columns, or none of an empty one.
+type listNote func(text string, items []string)
+
+func (j *job) noteList(text string, items []string) {
+	if len(items) > 0 {
+		j.Note(text + ": " + firstFew(items))
 	}
 }
 

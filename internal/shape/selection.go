@@ -20,7 +20,6 @@ func fold(name string) string { return strings.ToLower(name) }
 const (
 	integers  = geo.Types(1)<<geo.Int16 | 1<<geo.Int32 | 1<<geo.Int64 | 1<<geo.Uint64
 	fractions = geo.Types(1)<<geo.Float32 | 1<<geo.Float64
-	moments   = geo.Types(1)<<geo.Date | 1<<geo.Timestamp | 1<<geo.TimestampUTC
 )
 
 // selection is the columns and types that the user asks for.
@@ -91,7 +90,7 @@ func (s *selection) given(name string) infer.Given {
 // spelling returns how a cell is read in the type that the user gives, before the other cells have been seen.
 func (s *selection) spelling(name string) geo.Spelling {
 	switch given, wanted := s.given(name), s.typeOf(name); {
-	case moments.Has(wanted):
+	case celltext.Moments.Has(wanted):
 		return geo.Spelling{Format: given.Format, Order: cmp.Or(celltext.OrderOf(given.Format), geo.AnyOrder)}
 	case integers.Has(wanted): // as which 1,234 has one reading only
 		return geo.Spelling{Thousands: cmp.Or(infer.Thousands(given.Decimal), ',')}

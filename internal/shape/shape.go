@@ -96,8 +96,8 @@ func Read(ctx context.Context, inputs []Input, options Options, sink Sink) (*Tab
 	}
 	table, err := j.merger.finish(&j.selection)
 	if err == nil {
-		j.merger.tell(&j.selection, j.Note)
-		j.merger.tellOfCells(&j.selection, j.Note)
+		j.merger.tell(&j.selection, j.noteList)
+		j.merger.tellOfCells(&j.selection, j.noteList)
 	}
 	return table, err
 }

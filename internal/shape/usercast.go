@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/infer"
 )
@@ -66,7 +67,7 @@ func (r *reading) prepareUserCast(c *geo.Column, evidence *infer.Evidence) {
 	wanted := r.WantedType(c.Name)
 	mayHaveThousands := fractions.Has(wanted) && isTypedByPeople(*c) && c.Typing != geo.Coordinate
 	if c.Spelling.Order == geo.AnyOrder || mayHaveThousands {
-		shown, doubt := evidence.Spelling(r.job.selection.given(c.Name), moments.Has(wanted))
+		shown, doubt := evidence.Spelling(r.job.selection.given(c.Name), celltext.Moments.Has(wanted))
 		c.Spelling.Thousands, c.Spelling.Order, c.Spelling.Undecided = shown.Thousands, shown.Order, doubt != nil
 	}
 	if c.Fits != 0 {

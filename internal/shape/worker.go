@@ -81,7 +81,7 @@ func (r *reading) watchOf(c geo.Column) watch {
 	if wanted == 0 {
 		return watch{on: c.Typing == geo.Inferred, format: format}
 	}
-	if !moments.Has(wanted) {
+	if !celltext.Moments.Has(wanted) {
 		format = ""
 	}
 	return watch{on: celltext.Nullable.Has(wanted) && StorageOf(c).AsText, typed: true, format: format}
