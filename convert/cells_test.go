@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/parquet-go/parquet-go"
 
 	"github.com/geoparq/geoparq/convert"
 	"github.com/geoparq/geoparq/convert/source"
@@ -115,5 +116,23 @@ func TestCellsAreReadAlikeInEveryInput(t *testing.T) {
 				t.Errorf("the notes lack %q: %s", c.note, notes)
 			}
 		})
+	}
+}
+
+func TestTextCoordinatesInParquetAreReadAsInCSV(t *testing.T) {
+	type row struct {
+		Lon string `parquet:"lon"`
+		Lat string `parquet:"lat"`
+	}
+	input := filepath.Join(t.TempDir(), "in.parquet")
+	if err := parquet.WriteFile(input, []row{{"NA", "NA"}, {"−1", "2"}}); err != nil {
+		t.Fatal(err)
+	}
+	output, _, err := convertGeometries(t, input, source.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff([]string{"POINT (-1 2)", outputtest.Null}, writtenWKT(t, output)); diff != "" {
+		t.Error(diff)
 	}
 }

@@ -216,3 +216,6 @@ func AppendPoint(dst []byte, p [3]float64) []byte {
 	dst = geo.AppendHeader(dst, geo.TypePoint+geo.WithZ)
 	return geo.AppendOrdinate(geo.AppendOrdinate(geo.AppendOrdinate(dst, p[0]), p[1]), p[2])
 }
+
+// NullMarkNote counts the coordinates that are marks for a null.
+const NullMarkNote = "coordinates such as NA and NULL that became null: %d"

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/geomcolumn"
 	"github.com/geoparq/geoparq/internal/geotext"
 	"github.com/geoparq/geoparq/internal/parquetio"
@@ -115,6 +116,9 @@ func (c *Column) Ordinate(axis int, value []byte) (float64, error) {
 		return math.NaN(), nil
 	}
 	number, ok := c.axes[axis].number(value)
+	if !ok && celltext.IsNullMark(value) {
+		return math.NaN(), nil
+	}
 	if !ok {
 		return number, fmt.Errorf("%s is not a number", suggest.Quote(value))
 	}

@@ -26,7 +26,7 @@ func numberReader(nodes []parquetio.Node) func([]byte) (float64, bool) {
 	case parquetio.IsNested(nodes):
 		return nil
 	case parquetio.TypeOf(nodes) == geo.Text:
-		return func(value []byte) (float64, bool) { return celltext.Float(bytes.TrimSpace(value)) }
+		return func(value []byte) (float64, bool) { return celltext.Number(bytes.TrimSpace(value), 0) }
 	case order == parquetio.Floating:
 		return func(value []byte) (float64, bool) { return parquetio.Float(value), true }
 	case order == parquetio.Signed || order == parquetio.Unsigned || order == parquetio.BigSigned:

@@ -65,7 +65,7 @@ func (w *worker) readUnusualOrdinate(axis int, rows *decode.Rows) (float64, bool
 	case len(value) == 0 || w.feed.Nulls.Has(value):
 		return math.NaN(), true
 	case celltext.IsNullMark(value):
-		rows.Count("coordinates such as NA and NULL that became null: %d")
+		rows.Count(geomcolumn.NullMarkNote)
 		return math.NaN(), true
 	}
 	return celltext.Number(value, w.numbers.thousands[axis])

@@ -141,6 +141,9 @@ func (d *decoder) row(span *parquetio.Span, number int64, rows *decode.Rows) (fa
 func (d *decoder) takeCoordinate(c *column, value []byte, rows *decode.Rows) (err error) {
 	if c.axis != bothAxes {
 		d.point[c.axis-1], err = c.source.Ordinate(c.axis-1, value)
+		if math.IsNaN(d.point[c.axis-1]) && celltext.IsNullMark(value) {
+			rows.Count(geomcolumn.NullMarkNote)
+		}
 		if d.feed.Nulls.HasValue(d.point[c.axis-1]) {
 			d.point[c.axis-1] = math.NaN()
 		}
