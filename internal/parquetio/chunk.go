@@ -35,17 +35,12 @@ const (
 	roleCovering
 )
 
-// The sizes at which a page may end. Smaller pages let readers skip more, and larger ones compress better,
-// geometry most of all: the low bytes of rounded coordinates recur only over a hundred thousand of them.
-const (
-	attributePageBytes = 512 << 10
-	GeometryPageBytes  = 4 << 20
-)
+// GeometryPageBytes is the size of rows, before compression, at which a page ends within its cell.
+const GeometryPageBytes = 4 << 20
 
 // chunk encodes a column as version 1 pages, PLAIN or with a dictionary, which every reader knows.
 func (e *Encoder) chunk(c *column) (meta format.ColumnMetaData, index pageIndex, err error) {
 	start, role := int64(len(e.out)), c.role
-	pageBytes := [...]int{roleAttribute: attributePageBytes, roleGeometry: GeometryPageBytes, roleCovering: 0}[role]
 	meta = format.ColumnMetaData{
 		Type: c.Type.V, PathInSchema: c.Path, Codec: e.compressor.codec, NumValues: int64(c.End().Entries),
 		Encoding: []format.Encoding{format.Plain, format.RLE},
@@ -80,14 +75,7 @@ func (e *Encoder) chunk(c *column) (meta format.ColumnMetaData, index pageIndex,
 	}
 	mayHoldNaNs := c.countsNaNs() && meta.Statistics.MinValue == nil // a NaN leaves no bounds
 	from := vector.Mark{Bytes: vector.Headroom}
-	for i, to := range c.Marks {
-		size, left := to.Bytes-from.Bytes, len(c.Values)-to.Bytes
-		if encoding != format.Plain {
-			size, left = to.Count-from.Count, c.Count-to.Count
-		}
-		if i < len(c.Marks)-1 && (size < pageBytes || left < pageBytes/2) {
-			continue
-		}
+	for _, to := range c.Marks {
 		offset := len(e.out)
 		counts := format.Statistics{NullCount: nullsBetween(from, to)}
 		if mayHoldNaNs {

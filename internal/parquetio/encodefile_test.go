@@ -13,7 +13,7 @@ import (
 type fileOptions struct {
 	version     string // "" is geo.Version1
 	compression Compression
-	pageRows    int // of the covering's pages
+	pageRows    int
 	tempDir     string
 }
 

@@ -37,7 +37,7 @@ func NewEncoder(t *Table) *Encoder {
 }
 
 // Encode encodes one row group, from a vector for each leaf in turn. It may spoil the vectors.
-// The covering's pages end at every mark, and those of other columns at some.
+// Pages end at the marks.
 func (e *Encoder) Encode(rows int, vectors iter.Seq2[*vector.Vector, error], trial Trial) (*RowGroup, error) {
 	e.trial = trial
 	defer trial.end()
