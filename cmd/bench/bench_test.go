@@ -46,7 +46,7 @@ func TestReportComparesWithTheBestPeer(t *testing.T) {
 			quality:     quality{size: size, groups: 10, touched: 1.25, fetched: fetched}}
 	}
 	o := outcome{
-		job: job{name: "places"}, rows: 2000, matched: &quality{groups: 10, touched: 2.5, fetched: 6e6},
+		job: job{name: "places"}, rows: 2000,
 		baseline: &outcome{job: job{name: "few"}, rows: 500,
 			results: []result{measured(tool{name: geoparq}, 1, 4e6, 0, 1)}},
 		results: []result{
@@ -57,17 +57,20 @@ func TestReportComparesWithTheBestPeer(t *testing.T) {
 			measured(tool{name: "duckdb", floor: true}, 70e6, 40e6, 0, 1),
 		},
 	}
+	o.of(geopandas).matched = &quality{groups: 10, touched: 2.5, fetched: 6e6}
+	o.of(gdal).matched = &quality{groups: 12, touched: 2, fetched: 5e6}
 	wantAll(t, section(o), "places, 2,000 rows", "| duckdb (floor) |", "speed over the fastest peer 5.00x (geopandas)",
-		"| geoparq | 2.00 s | 1.50 | 500 MB | 80.0 MB | 10 | 1.25 | 2.00 MB | 1.20 s |")
+		"| geoparq | 2.00 s | 1.50 | 500 MB | 80.0 MB | 10 | 1.25 | 2.00 MB | – | 1.20 s |", "| 30.00 MB | 6.00 MB |")
 	wantAll(t, summary([]outcome{o}),
-		"| places | 5.00x (geopandas) | 15.00x | 0.50x (duckdb) | 12.00x (gdal) | 0.80 | 1.20 | 1.50 |",
+		"| places | 5.00x (geopandas) | 15.00x | 0.50x (duckdb) | 12.00x (gdal) | 2.50x (gdal) | 0.80 | 1.20 | 1.50 |",
 		"| places | few | 1000.00 and 2000.00 µs | 0.50 | 0.50 |",
-		"| places | 10 and 10 | 1.25 | 2.50 | 2.00x | 3.00x |")
+		"| places | 10 and 10 | 1.25 and 2.50 | 2.00 MB and 6.00 MB | 2.00x | 3.00x |")
 }
 
 func TestLibraryRunsJobsAndAFileOfOnesOwn(t *testing.T) {
 	dir := t.TempDir()
-	s := settings{dir: dir, tools: library, jobs: "roads,mixed,coasts,narrow,wide,wide-parquet,parcels-50m",
+	s := settings{dir: dir, tools: library, jobs: "roads,mixed,coasts,narrow,wide,wide-parquet,parcels-50m,tessellation," +
+		"parcels-sorted,parcels-partitioned,parcels-parts,places-gzip",
 		scale: 0.0005, runs: 1, input: filepath.Join(dir, "own.shp")}
 	if err := fixtures.WriteRoads(s.input, 70, 1); err != nil {
 		t.Fatal(err)
@@ -152,10 +155,14 @@ func TestPeersDoTheJob(t *testing.T) {
 			}
 			wantAll(t, out.String(), heading, "| "+peer.label()+" |")
 			if !peer.writesNothing {
-				wantAll(t, out.String(), "export-geojson, 1,000 rows")
+				wantAll(t, out.String(), "places-gzip, 250 rows")
+			}
+			if !peer.floor || peer.name == duckDB {
+				wantAll(t, out.String(), "export-geojson, 1,000 rows", "export-csv, 250 rows")
 			}
 			if !peer.floor {
-				wantAll(t, out.String(), "street-http, 1,000 rows", "export-gpkg, 1,000 rows")
+				wantAll(t, out.String(), "street-http, 1,000 rows", "export-gpkg, 1,000 rows", "export-shp, 250 rows",
+					"parcels-partitioned, 250 rows", "parcels-parts, 250 rows")
 			}
 		})
 	}

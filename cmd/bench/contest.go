@@ -18,9 +18,13 @@ import (
 // contest is a job that is not judged by the GeoParquet that it leaves, and so has a table of its own.
 type contest struct {
 	entrants func(s settings) []entrant
-	// run has the entrants do the job, checks their rows and returns the job's section of the report.
+	// run has the entrants do the job, and checks their rows. It returns the job's section of the report.
 	run func(ctx context.Context, k *track, work task, results []result) (string, error)
+	// compared picks the results that the summary sets side by side. Without it, the job is not in the summary.
+	compared func(results []result) []result
 }
+
+func everyEntrant(results []result) []result { return results }
 
 // entrant is one way to do a contest's job.
 type entrant struct {
@@ -32,7 +36,7 @@ type entrant struct {
 }
 
 // hold runs a contest among those of its entrants that are installed. Without any it returns no text.
-func (k *track) hold(ctx context.Context, j job) (string, error) {
+func (k *track) hold(ctx context.Context, j job) (o outcome, text string, err error) {
 	var results []result
 	for _, e := range j.contest.entrants(k.settings) {
 		if slices.ContainsFunc(k.tools, func(t tool) bool { return t.name == e.needs }) {
@@ -43,16 +47,21 @@ func (k *track) hold(ctx context.Context, j job) (string, error) {
 		}
 	}
 	if len(results) == 0 {
-		return "", nil
+		return o, "", nil
 	}
 	if err := os.MkdirAll(filepath.Join(k.dir, "out"), 0o777); err != nil {
-		return "", err
+		return o, "", err
 	}
 	in, err := j.input(k.settings)
 	if err != nil {
-		return "", err
+		return o, "", err
 	}
-	return j.contest.run(ctx, k, task{job: j, in: in}, results)
+	o = outcome{job: j, rows: j.data.count(k.settings)}
+	text, err = j.contest.run(ctx, k, task{job: j, in: in}, results)
+	if err == nil && j.contest.compared != nil {
+		o.results = j.contest.compared(results)
+	}
+	return o, text, err
 }
 
 // asGeoParquet converts a file with the defaults. It is never kept from an earlier run, whose layout may differ.

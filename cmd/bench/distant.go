@@ -9,7 +9,9 @@ import (
 const overHTTP = "-http"
 
 // distantContest converts one Parquet file from the disk and from a distant server.
-func distantContest() *contest { return &contest{entrants: distantEntrants, run: runDistant} }
+func distantContest() *contest {
+	return &contest{entrants: distantEntrants, run: runDistant, compared: distantResults}
+}
 
 // distantEntrants come in pairs, the local one first.
 func distantEntrants(s settings) []entrant {
@@ -39,10 +41,8 @@ func runDistant(ctx context.Context, k *track, work task, results []result) (str
 		return "", err
 	}
 	var rows [][]string
-	var distant []result
 	for pair := range slices.Chunk(results, 2) {
 		local, remote := pair[0], pair[1]
-		distant = append(distant, remote)
 		rows = append(rows, append([]string{
 			local.tool.name, seconds(local.seconds()), seconds(remote.seconds()),
 			fmt.Sprintf("%.2f", remote.seconds()/local.seconds()), megabytes(float64(median(remote.memory)), 0),
@@ -51,5 +51,15 @@ func runDistant(ctx context.Context, k *track, work task, results []result) (str
 	header := append([]string{"tool", "from disk", "over HTTP", "ratio", "peak memory over HTTP"}, trafficHeader()...)
 	return table(k.heading(work.job), rows, header...) + "\n" +
 		fmt.Sprintf("- Each request and each new connection waits %v. Every id is present once.\n", latency) +
-		overFastestPeer("Speed over the fastest peer, over HTTP", distant, result.seconds), nil
+		overFastestPeer("Speed over the fastest peer, over HTTP", distantResults(results), result.seconds), nil
+}
+
+// distantResults returns the second of each pair, under its tool's plain name.
+func distantResults(results []result) (distant []result) {
+	for pair := range slices.Chunk(results, 2) {
+		remote := pair[1]
+		remote.tool.name = pair[0].tool.name
+		distant = append(distant, remote)
+	}
+	return distant
 }

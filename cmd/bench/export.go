@@ -4,7 +4,6 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"os"
 	"slices"
 )
 
@@ -17,7 +16,8 @@ var (
 
 // exportContest writes all of geoparq's own file in another format.
 func exportContest(to format) *contest {
-	return &contest{entrants: func(s settings) []entrant { return exportEntrants(s, to) }, run: runExport}
+	entrants := func(s settings) []entrant { return exportEntrants(s, to) }
+	return &contest{entrants: entrants, run: runExport, compared: everyEntrant}
 }
 
 func exportEntrants(s settings, to format) []entrant {
@@ -27,12 +27,20 @@ func exportEntrants(s settings, to format) []entrant {
 			return []string{s.geoparq, "extract", t.in, t.out, "--memory", fmt.Sprintf("%dMiB", t.memoryMiB)}
 		}},
 		{gdal, gdal, extension, func(t task) []string {
-			return []string{"ogr2ogr", t.out, t.in, "-nln", "rows", "-gt", "unlimited",
+			command := []string{"ogr2ogr", t.out, t.in, "-gt", "unlimited",
 				"--config", "GDAL_NUM_THREADS=ALL_CPUS", "--config", "OGR_SQLITE_SYNCHRONOUS=OFF"}
+			switch to {
+			case csvWKT:
+				return append(command, "-lco", "GEOMETRY=AS_WKT")
+			case shapefile: // whose layer is named as its file
+				return append(command, "-lco", "ENCODING=UTF-8")
+			default:
+				return append(command, "-nln", "rows")
+			}
 		}},
 		{"pyogrio", geopandas, extension, func(t task) []string { return python(pyogrioExportScript, t.in, t.out) }},
 	}
-	if to != geoJSON { // DuckDB's spatial extension would write it through GDAL
+	if to != geoJSON && to != csvWKT { // DuckDB's spatial extension would write the others through GDAL
 		return entrants
 	}
 	return append(entrants,
@@ -50,13 +58,11 @@ func runExport(ctx context.Context, k *track, work task, results []result) (_ st
 		return "", err
 	}
 	var rows [][]string
-	for _, r := range results {
-		info, err := os.Stat(r.path)
-		if err != nil {
-			return "", err
-		}
+	for i := range results {
+		r := &results[i]
+		r.size = sizeOf(filesOf(r.path)...)
 		rows = append(rows, []string{r.tool.name, seconds(r.seconds()), fmt.Sprintf("%.2f", r.busyCores()),
-			megabytes(float64(median(r.memory)), 0), megabytes(float64(info.Size()), 1)})
+			megabytes(float64(median(r.memory)), 0), megabytes(float64(r.size), 1)})
 	}
 	text := table(k.heading(work.job), rows, "tool", "time", "busy cores", "peak memory", "file size") + "\n" +
 		"- Every id is present once.\n" + overFastestPeer("Speed over the fastest peer", results, result.seconds)

@@ -18,6 +18,16 @@ type writer func(path string, rows int, seed uint64) error
 
 func zipped(writeShapefile writer) writer { return viaShapefile(writeShapefile, fixtures.ZipShapefile) }
 
+func gzipped(write writer) writer {
+	return func(path string, rows int, seed uint64) error {
+		plain := strings.TrimSuffix(path, ".gz")
+		if err := write(plain, rows, seed); err != nil {
+			return err
+		}
+		return errors.Join(fixtures.Gzip(plain, path), os.Remove(plain))
+	}
+}
+
 // byGDAL has ogr2ogr turn a shapefile into the format that the job's extension names.
 func byGDAL(writeShapefile writer, flags ...string) writer {
 	return viaShapefile(writeShapefile, func(shp, path string) error {
@@ -56,7 +66,7 @@ func (j job) open(ctx context.Context, s settings) (location string, release fun
 // input returns the path of the job's input, which is generated unless the folder already has it.
 func (j job) input(s settings) (string, error) {
 	if j.file != "" {
-		return j.file, j.warm(j.file)
+		return j.file, warm(j.file)
 	}
 	rows := j.data.count(s)
 	path := filepath.Join(s.dir, fmt.Sprintf("%s-%d-%d.%s", j.data.name, rows, s.seed, j.format))
@@ -66,7 +76,7 @@ func (j job) input(s settings) (string, error) {
 			return "", err
 		}
 	}
-	return path, j.warm(path)
+	return path, warm(path)
 }
 
 // publish moves a file into place after its sidecars, so that an interrupted run leaves no half-written input.
@@ -96,15 +106,19 @@ func publish(path string, write func(draft string) error) error {
 }
 
 // warm reads the input once, so that the first tool does not pay for filling the page cache.
-func (j job) warm(path string) error {
-	paths := []string{path}
-	if j.format == shapefile {
-		stem := strings.TrimSuffix(path, ".shp")
-		paths = append(paths, stem+".shx", stem+".dbf")
+func warm(path string) error {
+	paths := filesOf(path)
+	if parts, err := os.ReadDir(path); err == nil {
+		paths = nil
+		for _, part := range parts {
+			paths = append(paths, filepath.Join(path, part.Name()))
+		}
 	}
 	for _, p := range paths {
 		f, err := os.Open(p)
-		if err != nil {
+		if p != path && errors.Is(err, os.ErrNotExist) {
+			continue
+		} else if err != nil {
 			return err
 		}
 		_, err = io.Copy(io.Discard, f)
@@ -113,4 +127,12 @@ func (j job) warm(path string) error {
 		}
 	}
 	return nil
+}
+
+// filesOf returns a path, and those of the sidecars that a shapefile may have.
+func filesOf(path string) []string {
+	if stem, ok := strings.CutSuffix(path, ".shp"); ok {
+		return []string{path, stem + ".shx", stem + ".dbf", stem + ".prj", stem + ".cpg"}
+	}
+	return []string{path}
 }

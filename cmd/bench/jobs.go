@@ -22,13 +22,13 @@ type job struct {
 	// contest is set unless the job is to convert a local file or a table.
 	contest *contest
 
-	// toCRS and where are done by every tool, each in its own way.
-	toCRS, where string
+	// These are done by every tool, each in its own way. The last two name a column.
+	toCRS, where, sortBy, partitionBy string
 
 	memoryMiB int64  // geoparq's --memory; the peers have no bound
 	baseline  string // an earlier job, with whose figures geoparq's are compared
 	charted   bool
-	core      bool // also runs geoparq-best, and GeoPandas at geoparq's row-group size
+	core      bool // also runs geoparq-best, and GDAL again at geoparq's row-group size
 	byName    bool // runs only when -jobs names it
 	alone     bool // runs without the peers
 	checkIDs  bool // the output must hold each id from 1 up, once
@@ -55,6 +55,9 @@ func jobs() []job {
 		shapes: shapesOf(fixtures.Blocks, func(b fixtures.Block) geom.T { return b.Geometry })}
 	coasts := dataset{name: "coasts", rows: 3000,
 		shapes: shapesOf(fixtures.Coasts, func(c fixtures.Coast) geom.T { return c.Geometry })}
+	cells := dataset{name: "tessellation", rows: 500_000,
+		shapes: shapesOf(fixtures.Tessellation, func(c fixtures.Cell) geom.T { return c.Geometry })}
+	fewer := parcels.of(500_000)
 	thousand := dataset{name: "parcels", rows: 1000, unscaled: true, shapes: parcels.shapes}
 	// These two are queried through the windows of plain parcels.
 	mixed := dataset{name: "mixed", rows: parcels.rows, shapes: parcels.shapes}
@@ -67,6 +70,7 @@ func jobs() []job {
 		{name: "parcels-parquet", data: parcels, format: flatParquet, write: fixtures.WriteParcelsParquet,
 			charted: true},
 		{name: "parcels-postgis", data: parcels, format: postGIS, charted: true},
+		{name: "tessellation", data: cells, format: shapefile, write: fixtures.WriteTessellation, core: true},
 		{name: "parcels-spill", data: parcels, format: shapefile, write: fixtures.WriteParcels, memoryMiB: 256,
 			baseline: "parcels"},
 		{name: "parcels-1k", data: thousand, format: shapefile, write: fixtures.WriteParcels},
@@ -78,9 +82,9 @@ func jobs() []job {
 		{name: "parcels-wkt", data: parcels, format: csvWKT, write: fixtures.WriteParcelsCSV},
 		{name: "parcels-zip", data: parcels, format: zippedShapefile, write: zipped(fixtures.WriteParcels)},
 		{name: "parcels-nested", data: parcels, format: nestedParquet, write: fixtures.WriteParcelsNested},
-		{name: "parcels-geojson", data: parcels.of(500_000), format: geoJSON, write: byGDAL(fixtures.WriteParcels)},
-		{name: "parcels-gpkg", data: parcels.of(500_000), format: geoPackage, write: byGDAL(fixtures.WriteParcels)},
-		{name: "parcels-fgb", data: parcels.of(500_000), format: flatGeobuf, write: byGDAL(fixtures.WriteParcels)},
+		{name: "parcels-geojson", data: fewer, format: geoJSON, write: byGDAL(fixtures.WriteParcels)},
+		{name: "parcels-gpkg", data: fewer, format: geoPackage, write: byGDAL(fixtures.WriteParcels)},
+		{name: "parcels-fgb", data: fewer, format: flatGeobuf, write: byGDAL(fixtures.WriteParcels)},
 		{name: "parcels-from-utm", data: parcels.named("utm-parcels"), format: shapefile,
 			write: byGDAL(fixtures.WriteParcels, "-t_srs", utmZone), toCRS: lonLat},
 		{name: "roads-from-utm", data: roads.named("utm-roads"), format: shapefile,
@@ -90,6 +94,11 @@ func jobs() []job {
 		{name: "roads-to-mercator", data: roads, format: shapefile, write: fixtures.WriteRoads, toCRS: webMercator},
 		{name: "parcels-filtered", data: parcels, format: shapefile, write: fixtures.WriteParcels,
 			where: "land_use IN ('commercial', 'industrial') AND area_m2 > 500"},
+		{name: "parcels-sorted", data: fewer, format: shapefile, write: fixtures.WriteParcels, sortBy: "land_use"},
+		{name: "parcels-partitioned", data: fewer, format: shapefile, write: fixtures.WriteParcels,
+			partitionBy: "land_use"},
+		{name: "parcels-parts", data: fewer, format: shapefileParts, write: fixtures.WriteParcelsInParts},
+		{name: "places-gzip", data: places.of(500_000), format: gzippedPoints, write: gzipped(fixtures.WritePlaces)},
 		{name: "street-http", data: parcels, format: shapefile, write: fixtures.WriteParcels, contest: streetContest()},
 		{name: "wide-http", data: blocks.named("census"), format: flatParquet, write: fixtures.WriteCensusParquet,
 			contest: distantContest()},
@@ -97,6 +106,10 @@ func jobs() []job {
 			contest: exportContest(geoJSON)},
 		{name: "export-gpkg", data: parcels, format: shapefile, write: fixtures.WriteParcels, memoryMiB: 256,
 			contest: exportContest(geoPackage)},
+		{name: "export-shp", data: fewer, format: shapefile, write: fixtures.WriteParcels, memoryMiB: 256,
+			contest: exportContest(shapefile)},
+		{name: "export-csv", data: fewer, format: shapefile, write: fixtures.WriteParcels, memoryMiB: 256,
+			contest: exportContest(csvWKT)},
 		{name: "places-20m", data: places.of(20_000_000), format: csvPoints, write: fixtures.WritePlaces,
 			baseline: "places", byName: true},
 		{name: "parcels-50m", data: many, format: flatParquet, write: fixtures.WriteManyParcelsParquet,
@@ -149,6 +162,8 @@ type format string
 const (
 	shapefile       format = "shp"
 	zippedShapefile format = "zip"
+	shapefileParts  format = "parts" // a folder of small shapefiles
+	gzippedPoints   format = "points.csv.gz"
 	csvPoints       format = "points.csv" // columns named longitude and latitude
 	csvWKT          format = "wkt.csv"    // a column named wkt
 	flatParquet     format = "parquet"

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"strconv"
+	"strings"
 
 	"github.com/geoparq/geoparq/convert"
 	"github.com/geoparq/geoparq/geo/crs"
@@ -23,13 +25,14 @@ func libraryCommand(t task) []string {
 	if t.format == postGIS {
 		table = t.data.name
 	}
-	return []string{self, library, t.in, t.out, table, strconv.FormatInt(t.memoryMiB<<20, 10), t.toCRS, t.where}
+	memory := strconv.FormatInt(t.memoryMiB<<20, 10)
+	return []string{self, library, t.in, t.out, table, memory, t.toCRS, t.where, t.sortBy, t.partitionBy}
 }
 
 // convertWithLibrary does what a program that imports the library would.
 func convertWithLibrary(args []string) error {
-	if len(args) != 6 {
-		return errors.New("usage: bench library INPUT OUTPUT TABLE MEMORY TO_CRS WHERE")
+	if len(args) != 8 {
+		return errors.New("usage: bench library INPUT OUTPUT TABLE MEMORY TO_CRS WHERE SORT_BY PARTITION_BY")
 	}
 	memory, err := strconv.ParseInt(args[3], 10, 64)
 	if err != nil {
@@ -41,6 +44,8 @@ func convertWithLibrary(args []string) error {
 	options := convert.Options{Memory: memory}
 	options.PostGIS.Table = args[2]
 	options.Input.Where = args[5]
+	options.Input.Merge = filepath.Ext(args[0]) == "."+string(shapefileParts)
+	options.SortBy, options.PartitionBy = strings.Fields(args[6]), strings.Fields(args[7])
 	if args[4] != "" {
 		to, err := crs.Parse(args[4])
 		if err != nil {

@@ -114,7 +114,7 @@ func run(ctx context.Context, s settings, out io.Writer) error {
 		var o outcome
 		var text string
 		if j.contest != nil {
-			text, err = track.hold(ctx, j)
+			o, text, err = track.hold(ctx, j)
 		} else {
 			o, err = track.race(ctx, j)
 		}
@@ -126,6 +126,7 @@ func run(ctx context.Context, s settings, out io.Writer) error {
 			log.Printf("%s failed: %v", j.name, err)
 			failures = errors.Join(failures, fmt.Errorf("%s: %w", j.name, err))
 		case j.contest != nil:
+			outcomes = append(outcomes, o)
 			_, err := io.WriteString(out, text)
 			failures = errors.Join(failures, err)
 		case len(o.results) > 0:

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -21,9 +20,6 @@ type outcome struct {
 	job     job
 	rows    int
 	results []result
-	// matched is GeoPandas' file at geoparq's row-group size, which isolates the effect of the order.
-	// It is nil unless both ran a core job.
-	matched *quality
 	// baseline is the outcome of the job's baseline, if that ran.
 	baseline *outcome
 }
@@ -36,6 +32,7 @@ type result struct {
 	traffic     []traffic // if the task has a server
 	scanSeconds float64   // 0 if not measured
 	quality
+	matched *quality // of a peer's file at geoparq's row-group size, or nil
 }
 
 // track runs jobs, and remembers what it need not do twice.
@@ -113,8 +110,10 @@ func (k *track) takeTurns(ctx context.Context, work task, results []result) erro
 // run times a whole process, start-up included.
 func (r *result) run(ctx context.Context, work task) error {
 	work.out = r.path
-	if err := os.Remove(work.out); err != nil && !errors.Is(err, os.ErrNotExist) {
-		return err
+	for _, path := range filesOf(work.out) {
+		if err := os.RemoveAll(path); err != nil {
+			return err
+		}
 	}
 	command := r.tool.command(work)
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
@@ -161,19 +160,7 @@ func (k *track) judge(ctx context.Context, work task, o *outcome) error {
 			return err
 		}
 	}
-
-	ours, theirs := o.of(geoparq), o.of(geopandas)
-	if !work.core || ours == nil || theirs == nil {
-		return nil
-	}
-	rematch := result{tool: theirs.tool, path: k.output(work.job, geopandas+"-matched")}
-	work.groupRows = int64((o.rows + ours.groups - 1) / ours.groups)
-	if err := rematch.run(ctx, work); err != nil {
-		return err
-	}
-	matched, err := assess(ctx, rematch.path, o.rows, windows)
-	o.matched = &matched
-	return err
+	return k.matchGroups(ctx, work, o, windows)
 }
 
 // windowsFor returns the job's queries.

@@ -50,15 +50,19 @@ func section(o outcome) string {
 		if r.scanSeconds > 0 {
 			scan = seconds(r.scanSeconds)
 		}
+		matched := absent
+		if r.matched != nil {
+			matched = megabytes(r.matched.fetched, 2)
+		}
 		rows = append(rows, []string{
 			r.tool.label(), seconds(r.seconds()), fmt.Sprintf("%.2f", r.busyCores()),
 			megabytes(float64(median(r.memory)), 0), megabytes(float64(r.size), 1),
-			groups, touched, megabytes(r.fetched, 2), scan,
+			groups, touched, megabytes(r.fetched, 2), matched, scan,
 		})
 	}
 	text := table(o.job.name+", "+humanize.Comma(int64(o.rows))+" rows", rows,
 		"tool", "time", "busy cores", "peak memory", "file size",
-		"row groups", "touched per query", "fetched per query", "scan") + "\n"
+		"row groups", "touched per query", "fetched per query", "at geoparq's row-group size", "scan") + "\n"
 	for _, c := range comparisons() {
 		var figures []string
 		for i, cell := range c.row(o) {

@@ -23,7 +23,9 @@ var pyarrowWindowScript string
 const streetCount = 5
 
 // streetContest reads street windows from geoparq's own file on a distant server.
-func streetContest() *contest { return &contest{entrants: streetEntrants, run: runStreets} }
+func streetContest() *contest {
+	return &contest{entrants: streetEntrants, run: runStreets, compared: everyEntrant}
+}
 
 func streetEntrants(s settings) []entrant {
 	return []entrant{
@@ -55,10 +57,10 @@ func runStreets(ctx context.Context, k *track, work task, results []result) (str
 	defer work.server.Close()
 	work.in = work.server.location()
 	rows := work.data.count(k.settings)
-	totals := slices.Clone(results)
+	unrun := slices.Clone(results)
 	for _, s := range chooseStreets(work.data.shapes(rows, k.seed), rows, k.scaled(streetCount), k.seed) {
 		work.window = s.window
-		heat := slices.Clone(results)
+		heat := slices.Clone(unrun)
 		if err := k.takeTurns(ctx, work, heat); err != nil {
 			return "", err
 		}
@@ -70,11 +72,12 @@ func runStreets(ctx context.Context, k *track, work task, results []result) (str
 			if err != nil {
 				return "", fmt.Errorf("%s in the window %v: %w", heat[i].tool.name, s.window, err)
 			}
-			totals[i].times = append(totals[i].times, heat[i].times...)
-			totals[i].traffic = append(totals[i].traffic, heat[i].traffic...)
+			results[i].times = append(results[i].times, heat[i].times...)
+			results[i].cpu = append(results[i].cpu, heat[i].cpu...)
+			results[i].traffic = append(results[i].traffic, heat[i].traffic...)
 		}
 	}
-	return streetSection(k.heading(work.job), totals), nil
+	return streetSection(k.heading(work.job), results), nil
 }
 
 func streetSection(heading string, results []result) string {

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"os"
 	"os/exec"
-	"strconv"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/geoparq/geoparq/geo"
@@ -19,6 +21,8 @@ var (
 	geopandasScript string
 	//go:embed peers/with_duckdb.py
 	duckdbScript string
+	//go:embed peers/with_polars.py
+	polarsScript string
 )
 
 // The names of the tools that the ratios single out.
@@ -52,7 +56,7 @@ type tool struct {
 type task struct {
 	job
 	in, out   string
-	groupRows int64 // for GeoPandas, which otherwise writes groups of 100,000 rows
+	groupRows int64 // for a peer, or 0 for its usual size
 	window    geo.Box
 	server    *slowServer // or nil
 }
@@ -71,6 +75,8 @@ func tools(binary string) []tool {
 				"import geopandas, pyarrow, pyogrio; print('GeoPandas', geopandas.__version__)")}},
 		{name: duckDB, floor: true, command: duckdbCommand,
 			probes: [][]string{python("import duckdb; print('DuckDB', duckdb.__version__)")}},
+		{name: "polars", floor: true, command: polarsCommand,
+			probes: [][]string{{polarsPython(), "-c", "import polars; print('Polars', polars.__version__)"}}},
 		{name: "copy", floor: true, writesNothing: true, command: copyCommand,
 			probes:  [][]string{{"psql", "--version"}},
 			version: "COPY … (FORMAT binary), read by psql over one connection and thrown away"},
@@ -84,6 +90,13 @@ func geoparqCommand(binary string, flags ...string) func(task) []string {
 			command = append(command, "--table", t.data.name)
 		}
 		command = withFlag(withFlag(command, "--to-crs", t.toCRS), "--where", t.where)
+		command = withFlag(command, "--partition-by", t.partitionBy)
+		if t.sortBy != "" {
+			command = append(command, "--sort", t.sortBy+",hilbert")
+		}
+		if t.format == shapefileParts {
+			command = append(command, "--merge")
+		}
 		if t.memoryMiB > 0 {
 			command = append(command, "--memory", fmt.Sprintf("%dMiB", t.memoryMiB))
 		}
@@ -100,15 +113,34 @@ func withFlag(command []string, flag, value string) []string {
 }
 
 func gdalCommand(t task) []string {
-	command := []string{"ogr2ogr", "-f", "Parquet", "-lco", "SORT_BY_BBOX=YES", "-lco", "COMPRESSION=ZSTD", t.out}
+	options := []string{"SORT_BY_BBOX=YES", "COMPRESSION=ZSTD"}
+	if t.groupRows > 0 {
+		options = append(options, fmt.Sprint("ROW_GROUP_SIZE=", t.groupRows))
+	}
+	vector := func(verb ...string) []string {
+		return slices.Concat([]string{"gdal", "vector"}, verb, []string{"--quiet", "-f", "Parquet", t.in, t.out},
+			eachWithFlag("--lco", options))
+	}
+	switch {
+	case t.sortBy != "": // its sort by box overrides any other
+		return nil
+	case t.partitionBy != "":
+		return vector("partition", "--field", t.partitionBy, "--omit-partitioned-field")
+	case t.format == shapefileParts:
+		return vector("concat", "--mode", "single")
+	}
+	command := append([]string{"ogr2ogr", "-f", "Parquet", t.out}, eachWithFlag("-lco", options)...)
 	command = withFlag(withFlag(command, "-t_srs", t.toCRS), "-where", t.where)
+	if t.format == gzippedPoints {
+		t.in = "/vsigzip/" + t.in
+	}
 	csv := []string{t.in, "-a_srs", "OGC:CRS84", "-oo", "AUTODETECT_TYPE=YES", "-oo", "EMPTY_STRING_AS_NULL=YES"}
 	switch t.format {
 	case zippedShapefile:
 		return append(command, "/vsizip/"+t.in)
 	case postGIS:
 		return append(command, "--config", cursorRows, t.in, t.data.name)
-	case csvPoints:
+	case csvPoints, gzippedPoints:
 		return append(append(command, csv...), "-oo", "X_POSSIBLE_NAMES=longitude", "-oo", "Y_POSSIBLE_NAMES=latitude")
 	case csvWKT:
 		return append(append(command, csv...), "-oo", "GEOM_POSSIBLE_NAMES=wkt", "-oo", "KEEP_GEOM_COLUMNS=NO")
@@ -118,17 +150,32 @@ func gdalCommand(t task) []string {
 }
 
 func geopandasCommand(t task) []string {
-	groupRows := strconv.FormatInt(cmp.Or(t.groupRows, 100_000), 10)
-	command := python(geopandasScript, string(t.format), t.in, t.out, groupRows, t.toCRS, t.where)
+	command := python(geopandasScript, string(t.format), t.in, t.out, t.toCRS, t.where, t.sortBy, t.partitionBy)
 	return append(command, t.data.codeNames...)
 }
 
 // duckdbCommand does without the spatial extension, so it needs coordinates as plain columns.
 func duckdbCommand(t task) []string {
-	if t.format != csvPoints {
+	if t.format != csvPoints && t.format != gzippedPoints {
 		return nil
 	}
 	return python(duckdbScript, t.in, t.out)
+}
+
+func polarsCommand(t task) []string {
+	if duckdbCommand(t) == nil {
+		return nil
+	}
+	return append([]string{polarsPython(), "-c", polarsScript, t.in, t.out}, t.data.codeNames...)
+}
+
+// polarsPython returns the Python in which .ci/run installs Polars, or else the one on PATH.
+func polarsPython() string {
+	folder := os.Getenv("GEOPARQ_READERS")
+	if path, err := exec.LookPath(filepath.Join(folder, "conda", "bin", "python3")); folder != "" && err == nil {
+		return path
+	}
+	return "python3"
 }
 
 func python(script string, args ...string) []string {

@@ -1,6 +1,6 @@
-"""Write GeoParquet of polygons as GeoJSON with DuckDB: INPUT OUTPUT
+"""Write GeoParquet of polygons as GeoJSON or CSV with DuckDB: INPUT OUTPUT
 
-It needs no spatial extension, and no GDAL: it respells each polygon's WKT as JSON, on every core.
+It needs no spatial extension, and no GDAL: for GeoJSON it respells each polygon's WKT as JSON, on every core.
 """
 
 import sys
@@ -20,6 +20,9 @@ RESPELLINGS: list[tuple[str, str]] = [
 def export(source: str, target: str) -> None:
     duckdb.execute("SET enable_progress_bar = false")
     rows = duckdb.read_parquet(source)
+    if target.endswith(".csv"):
+        rows.project("* EXCLUDE (bbox) REPLACE (ST_AsText(geometry) AS geometry)").write_csv(target)
+        return
     properties = ", ".join(f'"{name}"' for name in rows.columns if name not in ("geometry", "bbox"))
     coordinates = "ST_AsText(geometry)"
     for old, new in RESPELLINGS:

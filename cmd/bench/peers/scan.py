@@ -1,5 +1,6 @@
-"""Print the seconds that DuckDB takes to read every column of each file, at best: FILE..."""
+"""Print the seconds that DuckDB takes to read every column of each file or folder, at best: PATH..."""
 
+import os
 import sys
 import time
 
@@ -9,6 +10,8 @@ ROUNDS: int = 3
 
 
 def scan(path: str) -> float:
+    if os.path.isdir(path):
+        path += "/**/*.parquet"
     with duckdb.connect() as db:
         db.execute("SET enable_geoparquet_conversion = false")  # geometry stays a blob
         db.execute("SET enable_progress_bar = false")
