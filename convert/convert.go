@@ -8,6 +8,7 @@ import (
 	"context"
 
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/parallel"
 	"github.com/geoparq/geoparq/internal/shape"
 	"github.com/geoparq/geoparq/sort"
 )
@@ -46,6 +47,7 @@ func (j *job) run(ctx context.Context, from Source, out *output) (Report, error)
 	}
 	sorter := j.newSorter()
 	defer sorter.Close()
+	parallel.Stage("read")
 	shaped, err := j.read(ctx, from, sorter, out.rejects)
 	if err != nil {
 		return Report{}, err
@@ -67,6 +69,7 @@ func (j *job) newSorter() *sort.Sorter {
 func (j *job) writeAndPublish(
 	ctx context.Context, shaped *shape.Table, sorter *sort.Sorter, out *output,
 ) (Report, error) {
+	parallel.Stage("plan")
 	if j.catalog != nil {
 		j.fitOptions(shaped)
 	}
@@ -80,11 +83,14 @@ func (j *job) writeAndPublish(
 	if err != nil {
 		return Report{}, err
 	}
+	parallel.Stage("write")
 	if err := j.write(ctx, table, sorter, plan, out); err != nil {
 		return Report{}, err
 	}
+	parallel.Stage("commit")
 	if err := out.commit(ctx, sorter.Census().Rows); err != nil {
 		return Report{}, err
 	}
+	parallel.Stage("report")
 	return j.report(table, sorter.Census(), plan.sizes, out, sorter.Spilled()), nil
 }

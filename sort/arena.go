@@ -38,6 +38,7 @@ type arena struct {
 
 	users atomic.Int64 // groups not yet released
 	pool  chan *arena  // where it goes after them, to be filled again
+	used  parallel.Milestone
 }
 
 // storedBatch is where a batch lies in the arena.
@@ -141,4 +142,12 @@ func (a *arena) indexBatches(batches []storedBatch, keepOrder bool) {
 func (a *arena) row(e entry) geo.Row {
 	at := a.addresses[e.row]
 	return a.slabs[at.slab][at.offset:][:e.size]
+}
+
+// release says that one group needs its rows no more.
+func (a *arena) release() {
+	a.used.Reach()
+	if a.users.Add(-1) == 0 && a.pool != nil {
+		a.pool <- a
+	}
 }

@@ -3,6 +3,8 @@ package sort
 import (
 	"context"
 	"sync"
+
+	"github.com/geoparq/geoparq/internal/parallel"
 )
 
 // orderer turns rows into row groups, and sends them out an arena at a time.
@@ -10,7 +12,7 @@ type orderer struct {
 	Options
 	ctx   context.Context
 	plan  Plan
-	out   chan<- []Group
+	out   chan<- cutArena
 	spare chan struct{} // holds a token for each extra goroutine at work
 
 	arenas chan *arena // that are free to take rows from disk
@@ -84,14 +86,21 @@ func (o *orderer) orderArena(a *arena, s section) error {
 	return o.send(a, groups)
 }
 
+// cutArena is the groups of one arena, and the work that went into them.
+type cutArena struct {
+	groups []Group
+	work   parallel.Milestone
+}
+
 // send gives out the groups of an arena.
 func (o *orderer) send(a *arena, groups []Group) error {
 	if o.ctx.Err() != nil { // some groups may be missing
 		return context.Cause(o.ctx)
 	}
+	a.used = parallel.NewMilestone()
 	a.users.Store(int64(len(groups)))
 	select {
-	case o.out <- groups:
+	case o.out <- cutArena{groups, parallel.NewMilestone()}:
 		return nil
 	case <-o.ctx.Done():
 		return context.Cause(o.ctx)
@@ -149,20 +158,27 @@ func (o *orderer) divide(whole cell, n int, m measure, each func(cell) []Group) 
 
 // both calls two functions, side by side if a core is spare.
 func (o *orderer) both(first, second func()) {
+	start, end := parallel.NewMilestone(), parallel.NewMilestone()
+	defer end.Follow()
+	do := func(f func()) {
+		start.Resume()
+		f()
+		end.Reach()
+	}
 	select {
 	case o.spare <- struct{}{}:
 	default:
-		first()
-		second()
+		do(first)
+		do(second)
 		return
 	}
 	release := sync.OnceFunc(func() { <-o.spare }) // by the one that ends sooner, so that the other can use its core
 	var aside sync.WaitGroup
 	aside.Go(func() {
-		first()
+		do(first)
 		release()
 	})
-	second()
+	do(second)
 	release()
 	aside.Wait()
 }

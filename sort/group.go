@@ -24,11 +24,7 @@ type Group struct {
 }
 
 // Release says that the group's rows are needed no more, so that their memory can take later ones.
-func (g Group) Release() {
-	if g.arena.users.Add(-1) == 0 && g.arena.pool != nil {
-		g.arena.pool <- g.arena
-	}
-}
+func (g Group) Release() { g.arena.release() }
 
 // Len returns the number of rows.
 func (g Group) Len() int { return len(g.cell.entries) }

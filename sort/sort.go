@@ -219,12 +219,13 @@ func (s *Sorter) visitInTurns(ctx context.Context, newVisitor func() visitor) er
 // Null and empty geometries come last in their key. The groups are the same for any number of threads.
 func (s *Sorter) Groups(ctx context.Context, plan Plan) (next func() (Group, error)) {
 	ctx, s.stop = context.WithCancel(ctx)
-	ready := make(chan []Group)
+	ready := make(chan cutArena)
 	spare := make(chan struct{}, s.options.Threads-1)
 	o := &orderer{Options: s.options, ctx: ctx, plan: plan, out: ready, spare: spare}
 	var err error // to be read once ready is closed
 	s.background.Go(func() {
 		defer close(ready)
+		defer parallel.Step("sorting").End()
 		err = s.order(o)
 	})
 	var groups []Group
@@ -234,7 +235,8 @@ func (s *Sorter) Groups(ctx context.Context, plan Plan) (next func() (Group, err
 			if !open {
 				return Group{}, cmp.Or(err, io.EOF)
 			}
-			groups = more
+			more.work.Follow()
+			groups = more.groups
 		}
 		first := groups[0]
 		groups = groups[1:]

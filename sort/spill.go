@@ -87,6 +87,7 @@ func (o *orderer) makeRoomForBuffers() error {
 func (o *orderer) takeArena() (*arena, error) {
 	select {
 	case a := <-o.arenas:
+		a.used.Follow()
 		return a, nil
 	case <-o.ctx.Done():
 		return nil, context.Cause(o.ctx)

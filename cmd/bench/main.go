@@ -32,6 +32,7 @@ type settings struct {
 	geoparq, dir, jobs, tools, sample, input, chart string
 	seed                                            uint64
 	scale                                           float64
+	critical                                        bool
 	runs, peerRuns                                  int
 }
 
@@ -49,7 +50,7 @@ func (s settings) runsOf(t tool) int {
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) > 1 && os.Args[1] == library {
-		if err := convertWithLibrary(os.Args[2:]); err != nil {
+		if err := traced(func() error { return convertWithLibrary(os.Args[2:]) }); err != nil {
 			log.Fatal(err)
 		}
 		return
@@ -76,6 +77,7 @@ func main() {
 		"`path` of a file of your own, in longitude and latitude, to run in place of the default jobs")
 	flag.StringVar(&s.chart, "chart", "", "`path` of the SVG chart of the headline jobs (default chart.svg in -dir)")
 	flag.StringVar(&s.sample, "sample", "", "only write a small parcels shapefile to this `path`")
+	flag.BoolVar(&s.critical, "critical", true, "also trace geoparq on each conversion, and print its critical path")
 	flag.Parse()
 	if flag.NArg() > 0 || s.runs < 1 || s.peerRuns < 0 || !(s.scale > 0) {
 		log.Print("bench: takes only flags, and -runs, -peer-runs and -scale must be above zero")

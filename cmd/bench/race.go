@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/geoparq/geoparq/cmd/bench/critical"
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/inspect"
 )
@@ -22,6 +23,8 @@ type outcome struct {
 	results []result
 	// baseline is the outcome of the job's baseline, if that ran.
 	baseline *outcome
+	// path is geoparq's critical path, if that was traced.
+	path *critical.Path
 }
 
 type result struct {
@@ -81,7 +84,10 @@ func (k *track) race(ctx context.Context, j job) (outcome, error) {
 	for _, r := range o.results {
 		k.results[key(r.tool)] = r
 	}
-	return o, nil
+	if k.critical && o.of(geoparq) != nil {
+		o.path, err = k.criticalPath(ctx, work)
+	}
+	return o, err
 }
 
 func (k *track) output(j job, name string) string {

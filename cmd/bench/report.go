@@ -77,7 +77,7 @@ func section(o outcome) string {
 	if o.job.checkIDs {
 		text += "- Every id is present once.\n"
 	}
-	return text
+	return text + describePath(o.path)
 }
 
 // summary sets the jobs' ratios side by side.

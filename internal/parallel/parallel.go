@@ -7,6 +7,7 @@ import (
 	"io"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -39,6 +40,15 @@ type run struct {
 	ctx   context.Context
 	fail  context.CancelCauseFunc
 	cores chan struct{}
+
+	handedOut, turns, ends Milestone
+}
+
+// takeCore waits for a core. With enough of them it would not, so a trace is told to overlook that.
+func (r *run) takeCore() {
+	before := NewMilestone()
+	r.cores <- struct{}{}
+	before.Resume()
 }
 
 // Do calls f when every earlier job has had its turn. A job has one turn.
@@ -49,10 +59,13 @@ func (t *Turn) Do(f func() error) error {
 	default:
 		// Lend the core out, and ask for it back only after the turn, on which later jobs wait.
 		<-t.run.cores
-		defer func() { t.run.cores <- struct{}{} }()
+		defer t.run.takeCore()
 		<-t.before
 	}
 	defer close(t.done)
+	t.run.turns.Follow()
+	defer t.run.turns.Reach()
+	defer Step("in turn").End()
 	if t.run.ctx.Err() != nil {
 		return context.Cause(t.run.ctx)
 	}
@@ -72,7 +85,7 @@ func Ordered[Job any](
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	c := &crew[Job]{
-		run:       run{ctx, fail, make(chan struct{}, threads)},
+		run:       run{ctx, fail, make(chan struct{}, threads), NewMilestone(), NewMilestone(), NewMilestone()},
 		next:      next,
 		newWorker: newWorker,
 		vacancies: Workers(threads) - 1,
@@ -81,6 +94,8 @@ func Ordered[Job any](
 	close(c.last)
 	c.members.Go(c.work)
 	c.members.Wait()
+	c.handedOut.Follow()
+	c.ends.Follow()
 	return context.Cause(ctx)
 }
 
@@ -106,7 +121,11 @@ func (c *crew[Job]) take() (job Job, turn *Turn, err error) {
 	if c.ended || c.ctx.Err() != nil {
 		return job, nil, nil
 	}
+	c.handedOut.Resume()
+	step := Step("handing out")
 	job, err = c.next()
+	step.End()
+	c.handedOut.Reach()
 	c.ended = err != nil
 	if err == io.EOF { //nolint:errorlint // a wrapped EOF is a read that failed
 		return job, nil, nil
@@ -118,7 +137,7 @@ func (c *crew[Job]) take() (job Job, turn *Turn, err error) {
 	turn = &Turn{before: c.last, done: make(chan struct{}), run: &c.run}
 	c.last = turn.done
 	// Jobs get their cores in order, and none is held while next waits for earlier jobs.
-	c.cores <- struct{}{}
+	c.takeCore()
 	return job, turn, err
 }
 
@@ -140,6 +159,7 @@ func (c *crew[Job]) work() {
 		if !turn.taken {
 			err = turn.Do(func() error { return err })
 		}
+		c.ends.Reach()
 		<-c.cores
 		if err != nil {
 			c.fail(err)
@@ -151,24 +171,30 @@ func (c *crew[Job]) work() {
 // For calls f for 0 to n-1 on up to threads cores, in no particular order.
 func For(threads, n int, f func(i int) error) error {
 	var (
-		workers sync.WaitGroup
-		jobs    = make(chan int, n)
-		errs    = make([]error, min(threads, n))
+		workers    sync.WaitGroup
+		taken      atomic.Int64
+		errs       = make([]error, min(threads, n))
+		start, end = NewMilestone(), NewMilestone()
 	)
-	for i := range n {
-		jobs <- i
-	}
-	close(jobs)
-	for w := range errs {
-		workers.Go(func() {
-			for i := range jobs {
-				if errs[w] = f(i); errs[w] != nil {
-					return
-				}
+	work := func(w int) {
+		for errs[w] == nil {
+			i := int(taken.Add(1)) - 1
+			if i >= n {
+				return
 			}
-		})
+			start.Resume()
+			errs[w] = f(i)
+			end.Reach()
+		}
+	}
+	for w := 1; w < len(errs); w++ {
+		workers.Go(func() { work(w) })
+	}
+	if len(errs) > 0 {
+		work(0)
 	}
 	workers.Wait()
+	end.Follow()
 	for _, err := range errs {
 		if err != nil {
 			return err
