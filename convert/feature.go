@@ -7,8 +7,6 @@ import (
 	"sync"
 
 	"github.com/twpayne/go-geom"
-	"github.com/twpayne/go-geom/encoding/wkb"
-	"github.com/twpayne/go-geom/encoding/wkbcommon"
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/parquetio"
@@ -116,51 +114,43 @@ func (t *featureTable) index(name string) (int, error) {
 
 // featureBuilder makes features of rows. They get new memory a block at a time, so that a caller may keep them.
 type featureBuilder struct {
-	table    *featureTable
-	columns  []typed.Column
-	data     []byte
-	cells    []featureCell
-	features []Feature
+	table      *featureTable
+	columns    []typed.Column
+	geometries *geometryBuilder
+	data       blocks[byte]
+	cells      blocks[featureCell]
+	features   []Feature
 }
 
 func newFeatureBuilder(table *featureTable) *featureBuilder {
-	return &featureBuilder{table: table, columns: typed.Columns(table.schema)}
+	return &featureBuilder{table: table, columns: typed.Columns(table.schema), geometries: newGeometryBuilder()}
 }
 
 func (b *featureBuilder) Add(values [][]byte) (err error) {
-	const dataBlock, cellBlock = 64 << 10, 4 << 10
-	size := 0
+	size, count := 0, 0
 	for _, value := range values {
-		size += len(value)
-	}
-	if cap(b.data) < size {
-		b.data = make([]byte, 0, max(size, dataBlock))
-	}
-	if cap(b.cells) < len(values) {
-		b.cells = make([]featureCell, 0, max(2*len(values), cellBlock))
-	}
-	f := Feature{table: b.table, data: b.data, cells: b.cells}
-	for i, value := range values {
-		if !b.columns[i].IsNull(value) {
-			f.data = append(f.data, value...)
-			f.cells = append(f.cells, featureCell{uint32(i), uint32(len(f.data))})
+		if value != nil {
+			size, count = size+len(value), count+1
 		}
 	}
-	b.data, b.cells = f.data[len(f.data):], f.cells[len(f.cells):]
+	data, cells := b.data.take(size, 32<<10)[:0], b.cells.take(count, 4<<10)[:0]
+	for i, value := range values {
+		if !b.columns[i].IsNull(value) {
+			data = append(data, value...)
+			cells = append(cells, featureCell{uint32(i), uint32(len(data))})
+		}
+	}
+	f := Feature{table: b.table, data: data, cells: cells}
 	if schema := &b.table.schema; !schema.IsPlain() && values[schema.Primary] != nil {
-		f.Geometry, err = geometryOf(values[schema.Primary])
+		f.Geometry, err = b.geometries.build(values[schema.Primary])
 	}
 	b.features = append(b.features, f)
 	return err
 }
 
-// take returns the features that have been added since it was last called.
-func (b *featureBuilder) take() []Feature {
+// take returns the features that have been added since it was last called, and adds the next ones to spare.
+func (b *featureBuilder) take(spare []Feature) []Feature {
 	taken := b.features
-	b.features = make([]Feature, 0, len(taken)+len(taken)/8)
+	b.features = spare[:0]
 	return taken
 }
-
-var emptyPointsAsNaN = wkbcommon.WKBOptionEmptyPointHandling(wkbcommon.EmptyPointHandlingNaN)
-
-func geometryOf(canonical []byte) (geom.T, error) { return wkb.Unmarshal(canonical, emptyPointsAsNaN) }

@@ -14,6 +14,7 @@ import (
 type Reader struct {
 	table   *featureTable
 	batches chan []Feature
+	spares  chan []Feature // batches that have been yielded, for use again
 	stop    context.CancelFunc
 	isUsed  bool
 
@@ -38,7 +39,8 @@ func Open(ctx context.Context, from Source, options ReadOptions) (*Reader, error
 		return nil, err
 	}
 	r := &Reader{batches: make(chan []Feature, 1), stop: stop, ended: make(chan struct{})}
-	maker := &featureMaker{ctx: ctx, batches: r.batches, begun: make(chan struct{})}
+	r.spares = make(chan []Feature, cap(r.batches)+1)
+	maker := &featureMaker{ctx: ctx, batches: r.batches, spares: r.spares, begun: make(chan struct{})}
 	go func() {
 		_, r.err = j.stream(ctx, from, streaming{limit: options.Limit, looks: true}, maker)
 		r.notes = j.notes
@@ -85,6 +87,11 @@ func (r *Reader) All() iter.Seq2[Feature, error] {
 					return
 				}
 			}
+			clear(batch)
+			select {
+			case r.spares <- batch:
+			default:
+			}
 		}
 		if r.err != nil {
 			yield(Feature{}, r.err)
@@ -113,6 +120,7 @@ func (r *Reader) Notes() []string {
 type featureMaker struct {
 	ctx     context.Context
 	batches chan<- []Feature
+	spares  <-chan []Feature
 	table   *featureTable
 	begun   chan struct{} // closed when table is set
 }
@@ -133,8 +141,13 @@ type featureWorker struct {
 }
 
 func (w *featureWorker) Flush() error {
+	var spare []Feature
 	select {
-	case w.maker.batches <- w.take():
+	case spare = <-w.maker.spares:
+	default:
+	}
+	select {
+	case w.maker.batches <- w.take(spare):
 		return nil
 	case <-w.maker.ctx.Done():
 		return context.Cause(w.maker.ctx)

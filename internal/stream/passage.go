@@ -18,12 +18,12 @@ const largestKept = 8 << 20
 type passage struct {
 	table     *shape.Table
 	newWorker func() Worker
-	rows      int64
 	room      chan struct{} // has an element for each batch that is not flushed
 
 	mutex      sync.Mutex // guards the rest
 	idle, busy []*station
 	isFlushing bool
+	rows       int64 // in the batches whose turn has come
 	err        error // the earliest
 }
 
@@ -32,6 +32,7 @@ type station struct {
 	Worker
 	reader           *shape.RowReader
 	isReady, isLarge bool
+	rows             int64 // up to any that failed
 	err              error
 }
 
@@ -45,12 +46,9 @@ func (p *passage) add(batch geo.Batch) (finish func(), err error) {
 		return func() {}, err
 	}
 	p.room <- struct{}{}
-	s, first := p.takeStation(), p.rows
-	for range batch.All() {
-		p.rows++
-	}
+	s := p.takeStation()
 	return func() {
-		s.isLarge, s.err = len(batch) > largestKept, s.addAll(batch, first)
+		s.isLarge, s.err = len(batch) > largestKept, s.addAll(batch)
 		p.flushFrom(s)
 	}, nil
 }
@@ -68,15 +66,16 @@ func (p *passage) takeStation() (s *station) {
 	return s
 }
 
-func (s *station) addAll(batch geo.Batch, number int64) error {
+func (s *station) addAll(batch geo.Batch) error {
+	s.rows = 0
 	for row := range batch.All() {
-		number++
+		s.rows++
 		values, err := s.reader.Values(row)
 		if err == nil {
 			err = s.Add(values)
 		}
 		if err != nil {
-			return fmt.Errorf("row %d of the result: %w", number, err)
+			return err
 		}
 	}
 	return nil
@@ -90,7 +89,10 @@ func (p *passage) flushFrom(ready *station) {
 	for !p.isFlushing && len(p.busy) > 0 && p.busy[0].isReady {
 		s := p.busy[0]
 		p.busy[0], p.busy = nil, p.busy[1:]
-		if p.err = cmp.Or(p.err, s.err); p.err == nil {
+		if p.rows += s.rows; p.err == nil && s.err != nil {
+			p.err = fmt.Errorf("row %d of the result: %w", p.rows, s.err)
+		}
+		if p.err == nil {
 			p.isFlushing = true
 			p.mutex.Unlock()
 			err := s.Flush()

@@ -29,7 +29,7 @@ func (s *Scalar) AppendText(dst, value []byte) []byte {
 	case Decimal:
 		return s.appendDecimal(dst, value)
 	case Date:
-		return celltext.AppendText(dst, geo.Date, value)
+		return celltext.AppendDate(dst, s.Time(value))
 	case TimeOfDay:
 		return s.appendTimeOfDay(dst, value)
 	case Timestamp:

@@ -33,6 +33,8 @@ type fieldCensus struct {
 	width int // of the longest value as text
 	// whole and fraction are the most characters before and after the point of a number.
 	whole, fraction int
+	// lowest and highest span 0 and the integers or dates so far. None between them is any harder to hold.
+	lowest, highest int64
 	needsText       bool // a value does not fit the field that its type would get
 }
 
@@ -40,6 +42,17 @@ func (c *fieldCensus) add(values [][]byte) error {
 	column, value := c.column, values[c.place]
 	if column.IsNull(value) {
 		return nil
+	}
+	switch column.Kind {
+	case typed.Text:
+		c.width = max(c.width, len(value))
+		return c.checkText(value)
+	case typed.Integer, typed.Date:
+		n := column.Int64(value)
+		if c.width > 0 && c.lowest <= n && n <= c.highest {
+			return nil
+		}
+		c.lowest, c.highest = min(c.lowest, n), max(c.highest, n)
 	}
 	c.text = appendValue(c.text[:0], column, value)
 	c.width = max(c.width, len(c.text))
@@ -57,15 +70,16 @@ func (c *fieldCensus) add(values [][]byte) error {
 		year := column.Time(value).Year()
 		c.needsText = c.needsText || year < 1 || year > 9999
 	}
-	return c.checkText()
+	return c.checkText(c.text)
 }
 
 // appendValue appends a value as text, which for a float is the shortest that reads back, without an exponent.
 func appendValue(dst []byte, column *typed.Column, value []byte) []byte {
-	if column.Kind == typed.Real {
+	text := column.AppendText(dst, value)
+	if column.Kind == typed.Real && bytes.IndexByte(text[len(dst):], 'e') >= 0 {
 		return strconv.AppendFloat(dst, column.Float64(value), 'f', -1, max(column.Bits, 32))
 	}
-	return column.AppendText(dst, value)
+	return text
 }
 
 func (c *fieldCensus) measureNumber() {
@@ -80,8 +94,8 @@ func digits(number []byte) int {
 }
 
 // checkText refuses text that would not be read back as it is.
-func (c *fieldCensus) checkText() error {
-	switch text := c.text; {
+func (c *fieldCensus) checkText(text []byte) error {
+	switch {
 	case len(text) == 0 && c.column.Kind == typed.Text:
 		return c.refuse("empty text, which readers take for null", `make it null with Options.Input.Nulls '""'`)
 	case len(text) == 0:

@@ -16,7 +16,7 @@ func TestAFullDiskLeavesTheOldSet(t *testing.T) {
 	folder := t.TempDir()
 	old := oldSet(t, folder)
 	inputs := map[string]string{
-		"a write failed":   geometries(t, "LINESTRING ("+strings.Repeat("1 2,", limit/16)+"3 4)"),
+		"writing the .shp": geometries(t, "LINESTRING ("+strings.Repeat("1 2,", limit/16)+"3 4)"),
 		"writing the .dbf": values(t, slices.Repeat([]string{strings.Repeat("a", 250)}, limit/250)...),
 	}
 	var usual syscall.Rlimit

@@ -34,9 +34,8 @@ func Format() export.Format {
 }
 
 type writer struct {
-	files  *fileSet
-	drafts *drafts
-	tell   func(string) // or nil
+	files *fileSet
+	tell  func(string) // or nil
 
 	schema geo.Schema
 	shapes shapeLayout
@@ -50,12 +49,7 @@ func create(ctx context.Context, to export.Target) (export.Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	drafts, err := newDrafts(to.TempDir)
-	if err != nil {
-		files.abort()
-		return nil, err
-	}
-	return &writer{files: files, drafts: drafts, tell: to.Note}, nil
+	return &writer{files: files, tell: to.Note}, nil
 }
 
 func (w *writer) note(format string, args ...any) {
@@ -138,7 +132,4 @@ func (w *writer) Commit() (int64, error) {
 	return size, err
 }
 
-func (w *writer) Abort() {
-	w.drafts.discard()
-	w.files.abort()
-}
+func (w *writer) Abort() { w.files.abort() }

@@ -64,7 +64,7 @@ type shapeCensus struct {
 
 func newShapeCensus() shapeCensus { return shapeCensus{extent: geo.EmptyExtent()} }
 
-func (c *shapeCensus) add(o *outline) {
+func (c *shapeCensus) add(o *tally) {
 	c.rows++
 	if o.isNull() {
 		if o.kind != 0 {
@@ -76,8 +76,8 @@ func (c *shapeCensus) add(o *outline) {
 		c.startsWithM = !o.walker.Extent.M.IsEmpty()
 	}
 	c.shapes++
-	c.parts += int64(len(o.starts))
-	c.vertices += int64(len(o.points))
+	c.parts += int64(o.parts)
+	c.vertices += int64(o.vertices)
 	c.extent.Add(&o.walker.Extent)
 	c.types = c.types.With(o.kind)
 	if o.kept < o.members {

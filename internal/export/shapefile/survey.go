@@ -23,18 +23,18 @@ func newSurvey(schema geo.Schema) *survey {
 // surveyor adds the survey of each batch to that of all the rows.
 type surveyor struct {
 	own, all *survey
-	outline  *outline
+	shape    *tally
 }
 
 func (s *survey) newWorker() stream.Worker {
-	return &surveyor{own: newSurvey(s.schema), all: s, outline: newOutline()}
+	return &surveyor{own: newSurvey(s.schema), all: s, shape: newTally()}
 }
 
 func (s *surveyor) Add(values [][]byte) error {
-	if err := s.outline.read(geometryIn(values, s.own.schema.Primary)); err != nil {
+	if err := s.shape.read(geometryIn(values, s.own.schema.Primary)); err != nil {
 		return err
 	}
-	s.own.shapes.add(s.outline)
+	s.own.shapes.add(s.shape)
 	for i := range s.own.fields {
 		if err := s.own.fields[i].add(values); err != nil {
 			return err

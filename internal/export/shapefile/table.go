@@ -3,7 +3,6 @@ package shapefile
 import (
 	"bytes"
 	"encoding/binary"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -132,7 +131,8 @@ func (f *field) appendCell(dst []byte, column *typed.Column, value []byte) []byt
 	case f.letter == logicalField:
 		return append(dst, 'T')
 	case f.letter == dateField:
-		return column.Time(value).AppendFormat(dst, "20060102")
+		date := column.AppendText(dst, value)[len(dst):]
+		return append(dst, date[0], date[1], date[2], date[3], date[5], date[6], date[8], date[9])
 	case f.hasExponent:
 		return strconv.AppendFloat(dst, column.Float64(value), 'e', -1, 64)
 	}
@@ -150,8 +150,10 @@ func (f *field) appendCell(dst []byte, column *typed.Column, value []byte) []byt
 // pad fills the field whose value is at the end of a record, from start on.
 func (f *field) pad(record []byte, start int) []byte {
 	spare := blanks[:f.width-len(record[start:])]
+	padded := append(record, spare...)
 	if f.letter == numberField {
-		return slices.Insert(record, start, []byte(spare)...)
+		copy(padded[start+len(spare):], padded[start:len(record)])
+		copy(padded[start:], spare)
 	}
-	return append(record, spare...)
+	return padded
 }

@@ -35,29 +35,29 @@ type worker struct {
 	to      *writer
 	columns []typed.Column
 	outline *outline
-	draft   draft
+	shapes  *shapeRecords
+	err     error // that keeps it from working
 
 	records, index []byte // for the .dbf and the .shx
 }
 
 func (w *writer) NewWorker() stream.Worker {
-	return &worker{to: w, columns: typed.Columns(w.schema), outline: newOutline(), draft: draft{folder: w.drafts}}
+	shapes, err := newShapeRecords()
+	outline := newOutline(w.shapes.shapeType)
+	return &worker{to: w, columns: typed.Columns(w.schema), outline: outline, shapes: shapes, err: err}
 }
 
 func (w *worker) Add(values [][]byte) error {
-	if err := w.outline.read(geometryIn(values, w.to.schema.Primary)); err != nil {
+	if err := cmp.Or(w.err, w.outline.read(geometryIn(values, w.to.schema.Primary))); err != nil {
 		return err
 	}
 	w.records = w.to.table.appendRecord(w.records, w.columns, values)
-	return w.draft.add(w.outline, w.to.shapes.shapeType)
+	w.shapes.add(w.outline)
+	return nil
 }
 
 func (w *worker) Flush() error {
-	shapes, err := w.draft.take()
-	if err != nil {
-		return err
-	}
-	to, first := w.to, w.to.rows
+	shapes, to, first := w.shapes.take(), w.to, w.to.rows
 	for at := 0; at < len(shapes); {
 		to.rows++
 		binary.BigEndian.PutUint32(shapes[at:], uint32(to.rows))
@@ -66,7 +66,7 @@ func (w *worker) Flush() error {
 		at += recordHeaderSize + words(length)
 	}
 	w.records = to.table.appendNumbers(w.records, first, to.rows)
-	err = cmp.Or(to.files.shp.write(shapes), to.files.shx.write(w.index), to.files.dbf.write(w.records))
+	err := cmp.Or(to.files.shp.write(shapes), to.files.shx.write(w.index), to.files.dbf.write(w.records))
 	w.records, w.index = w.records[:0], w.index[:0]
 	return err
 }
