@@ -83,6 +83,9 @@ func Classify(cell []byte) (Kind, Marks) {
 	if kind, marks := classifyShort(cell); kind != Word {
 		return kind, marks
 	}
+	if _, ok := isoDate(cell); ok {
+		return Date, 0
+	}
 	if !startsAsISODate(cell) {
 		if kind, marks := classifyNumber(cell); kind != Word {
 			return kind, marks

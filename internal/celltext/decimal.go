@@ -69,7 +69,7 @@ func (d *decimal) scanDigits(text []byte, i int) int {
 	mantissa := d.mantissa
 	for ; cap(text)-i >= 8; i += 8 {
 		word := binary.LittleEndian.Uint64(text[i:i+8]) ^ '0'*each
-		n := min(bits.TrailingZeros64(nonDigits(word))/8, len(text)-i)
+		n := min(leadingDigits(word), len(text)-i)
 		mantissa = mantissa*powersOfTen[n] + valueOf(word<<uint(64-8*n))
 		if n < 8 {
 			d.mantissa = mantissa
@@ -136,21 +136,27 @@ func (d *decimal) float(text []byte) (float64, bool) {
 		v, err := strconv.ParseFloat(string(text), 64)
 		return v, err == nil
 	}
-	sign := uint64(count(d.negative)) << 63
-	if d.mantissa < 1<<53 { // both numbers are exact, so the one rounding is the right one
-		magnitude := float64(int64(d.mantissa)) / float64(int64(powersOfTen[-d.exponent]))
-		return math.Float64frombits(sign | math.Float64bits(magnitude)), true
-	}
-	quotient, shift := d.divide()
-	return math.Float64frombits(sign | (math.Float64bits(float64(quotient)) - uint64(shift)<<52)), true
+	return math.Float64frombits(uint64(count(d.negative))<<63 | quotientBits(d.mantissa, -d.exponent)), true
 }
 
-// divide returns a short fraction that is not zero, times 2^shift, as an integer of 61 or 62 bits.
+// quotientBits returns the bits of the double that is nearest to a mantissa over a power of ten.
+func quotientBits(mantissa uint64, power int) uint64 {
+	if mantissa < 1<<53 { // both numbers are exact, so the one rounding is the right one
+		return math.Float64bits(float64(int64(mantissa)) / float64(int64(powersOfTen[power])))
+	}
+	return longQuotientBits(mantissa, power)
+}
+
+func longQuotientBits(mantissa uint64, power int) uint64 {
+	quotient, shift := divide(mantissa, powersOfTen[power])
+	return math.Float64bits(float64(quotient)) - uint64(shift)<<52
+}
+
+// divide returns a fraction that is not zero, times 2^shift, as an integer of 61 or 62 bits.
 // Its last bit is set if anything was cut off, so that it rounds to a double as the fraction would.
-func (d *decimal) divide() (quotient int64, shift int) {
-	divisor := powersOfTen[-d.exponent]
-	up, down := bits.LeadingZeros64(d.mantissa), bits.LeadingZeros64(divisor)
-	q, remainder := bits.Div64(d.mantissa<<up>>3, d.mantissa<<up<<61, divisor<<down)
+func divide(mantissa, divisor uint64) (quotient int64, shift int) {
+	up, down := bits.LeadingZeros64(mantissa), bits.LeadingZeros64(divisor)
+	q, remainder := bits.Div64(mantissa<<up>>3, mantissa<<up<<61, divisor<<down)
 	return int64(q) | int64(count(remainder != 0)), 61 + up - down
 }
 
@@ -159,7 +165,7 @@ func (d *decimal) isNearItsDouble() bool {
 	if d.mantissa == 0 {
 		return true
 	}
-	quotient, _ := d.divide()
+	quotient, _ := divide(d.mantissa, powersOfTen[-d.exponent])
 	miss := quotient - int64(float64(quotient))
 	high, low := bits.Mul64(uint64(2*max(miss, -miss)+2), d.mantissa)
 	return high == 0 && low < uint64(quotient)-1

@@ -8,13 +8,14 @@ import (
 
 const microsPerDay = 86400e6
 
+var monthLengths = [...]uint8{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
+
 // Days returns the number of days from 1970 to a date, and whether there is such a date.
 func Days(year, month, day int) (int32, bool) {
-	lengths := [...]uint8{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
 	if year < 1 || month < 1 || month > 12 || day < 1 {
 		return 0, false
 	}
-	if day > int(lengths[month-1]) && (month != 2 || day != 29 || year%4 != 0 || year%100 == 0 && year%400 != 0) {
+	if day > int(monthLengths[month-1]) && (month != 2 || day != 29 || year%4 != 0 || year%100 == 0 && year%400 != 0) {
 		return 0, false
 	}
 	// In years that start in March, the leap day comes last and five months always have 153 days.

@@ -97,6 +97,9 @@ func classifyNumber(cell []byte) (Kind, Marks) {
 
 // Number is [Float] for numbers in any spelling, and for NaN and the infinities. See [geo.Spelling] for thousands.
 func Number(text []byte, thousands byte) (float64, bool) {
+	if v, length := quickPrefix(text); length == len(text) && length > 0 && thousands != '.' {
+		return v, true
+	}
 	var d decimal
 	if !d.scan(text) {
 		return unusualNumber(text, thousands)
@@ -163,6 +166,9 @@ func Float(text []byte) (float64, bool) {
 // FloatPrefix returns the nearest double to the number with which text starts, and its length.
 // The length is 0 if there is none, or it is too large. A comma ends the number.
 func FloatPrefix(text []byte) (v float64, length int) {
+	if v, length = quickPrefix(text); length > 0 && (length == len(text) || text[length]|0x20 != 'e') {
+		return v, length
+	}
 	var d decimal
 	if length = d.scanPrefix(text, '.'); length == 0 {
 		return 0, 0

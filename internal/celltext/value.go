@@ -113,6 +113,9 @@ func SpeltParser(t geo.Type, spelling geo.Spelling) geo.Conversion {
 
 func momentParser(t geo.Type, spelling geo.Spelling) geo.Conversion {
 	return func(dst, text []byte) ([]byte, error) {
+		if days, ok := isoDate(text); ok && t == geo.Date && spelling.Format == "" {
+			return binary.LittleEndian.AppendUint32(dst, uint32(days)), nil
+		}
 		var m moment
 		if spelling.Format != "" {
 			m = parseFormatted(text, spelling.Format)

@@ -51,6 +51,14 @@ func (e *Evidence) Add(length int, kind celltext.Kind, marks celltext.Marks) (is
 	return e.counts[kind] == 1 || marks&^e.marks != 0
 }
 
+// AddTally takes in cells that look like ones that it has seen.
+func (e *Evidence) AddTally(t *celltext.Tally) {
+	for kind := range celltext.Kinds {
+		e.counts[kind] += t.Count(kind)
+	}
+	e.lengths |= t.Lengths()
+}
+
 // Sight remembers a cell that was the first of its kind.
 func (e *Evidence) Sight(cell []byte, kind celltext.Kind, marks celltext.Marks, place *decode.Place) {
 	e.marks |= marks

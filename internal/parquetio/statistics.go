@@ -69,21 +69,7 @@ func (o Order) Compare(a, b []byte) int {
 }
 
 // rank maps a number of 4 or 8 bytes to one that compares in the same way.
-func (o Order) rank(value []byte) uint64 {
-	var v uint64
-	if len(value) == 4 {
-		v = uint64(binary.LittleEndian.Uint32(value)) << 32
-	} else {
-		v = binary.LittleEndian.Uint64(value)
-	}
-	switch o {
-	case Signed:
-		return v ^ 1<<63
-	case Floating:
-		return v ^ (uint64(int64(v)>>63) | 1<<63)
-	}
-	return v
-}
+func (o Order) rank(value []byte) uint64 { return o.ranking().of(topOf(value)) }
 
 // Float returns a FLOAT or DOUBLE value, or NaN if it has the length of neither.
 func Float(value []byte) float64 {
@@ -111,55 +97,6 @@ func compareBigSigned(a, b []byte) int {
 		order = cmp.Compare(digit(a, i), digit(b, i))
 	}
 	return order
-}
-
-// bounds returns copies of the least and greatest of the values between two offsets, or nil if there are none.
-// A NaN leaves none either, since readers disagree on where it sorts and would prune wrongly.
-func (c *column) bounds(start, end int) (low, high []byte) {
-	order := c.Order()
-	if start == end || order == Unordered {
-		return nil, nil
-	}
-	if order >= Bytewise {
-		c.Values = slices.Grow(c.Values, 8)
-		low, _ = c.Next(start)
-		high = low
-		for at, lowest, highest := start, prefix(low), prefix(high); at < end; {
-			var value []byte
-			value, at = c.Next(at)
-			switch p := prefix(value); {
-			case p > lowest && p < highest && order == Bytewise:
-			case order.Compare(value, low) < 0:
-				low, lowest = value, p
-			case order.Compare(value, high) > 0:
-				high, highest = value, p
-			}
-		}
-		return append([]byte{}, low...), append([]byte{}, high...)
-	}
-	lowAt, highAt, lowest, highest := start, start, uint64(math.MaxUint64), uint64(0)
-	for at := start; at < end; at += c.ValueSize {
-		rank := order.rank(c.Values[at : at+c.ValueSize])
-		if rank < lowest {
-			lowest, lowAt = rank, at
-		}
-		if rank > highest {
-			highest, highAt = rank, at
-		}
-	}
-	low, high = bytes.Clone(c.Values[lowAt:][:c.ValueSize]), bytes.Clone(c.Values[highAt:][:c.ValueSize])
-	if order == Floating {
-		if math.IsNaN(Float(low)) || math.IsNaN(Float(high)) {
-			return nil, nil
-		}
-		if Float(low) == 0 { // Parquet wants -0 as a minimum and +0 as a maximum
-			low[c.ValueSize-1] = 0x80
-		}
-		if Float(high) == 0 {
-			high[c.ValueSize-1] = 0
-		}
-	}
-	return low, high
 }
 
 // countsNaNs reports whether the leaf is of a type whose statistics must say how many values are NaN.

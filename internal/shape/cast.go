@@ -47,6 +47,14 @@ type Cast struct {
 // Conversion returns the function that carries the cast out, or nil if there is nothing to do.
 func (c Cast) Conversion() geo.Conversion { return c.Rewrite.After(c.toType()) }
 
+// numeralReader returns a quicker way to carry the cast out on the usual cells, or nil.
+func (c Cast) numeralReader() celltext.NumeralReader {
+	if !c.From.AsText || c.From.Tagged || c.From.Spelling.Thousands == '.' || c.Leaves != nil || c.Rewrite.Nodes != nil {
+		return nil
+	}
+	return celltext.NumeralReaderOf(c.To)
+}
+
 // toType goes by way of text, so that each type is parsed in one place.
 func (c Cast) toType() geo.Conversion {
 	parse := celltext.SpeltParser(c.To, c.From.Spelling)

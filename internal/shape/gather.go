@@ -23,7 +23,6 @@ type Gatherer struct {
 	filled   []int // rows, of each padded column
 
 	scratch []byte
-	touched byte // keeps the compiler from dropping the loads
 }
 
 // NewGatherer returns a gatherer that follows the plan.
@@ -154,11 +153,12 @@ func (g *Gatherer) gatherBand(band int) error {
 	}
 	hasPrimary := !p.table.Schema.IsPlain() && p.columns[p.table.Schema.Primary].band == band
 	start, page := 0, 0
-	for _, stop := range g.tileEnds {
-		if band == 0 {
-			g.touched = touch(g.rows[start:stop])
+	for tile, stop := range g.tileEnds {
+		var ahead []geo.Row
+		if band == 0 && tile+1 < len(g.tileEnds) {
+			ahead = g.rows[stop:g.tileEnds[tile+1]]
 		}
-		if err := g.takeShared(g.cursors[start:stop], first, end); err != nil {
+		if err := g.takeShared(g.cursors[start:stop], first, end, ahead); err != nil {
 			return err
 		}
 		if p.scatters {
@@ -179,8 +179,12 @@ func (g *Gatherer) gatherBand(band int) error {
 }
 
 // takeShared moves a range of the shared cells of some rows into their vectors.
-func (g *Gatherer) takeShared(cursors []geo.Cells, first, end int) (err error) {
+// Meanwhile the rows ahead are fetched from their shuffled places, a few before each column.
+func (g *Gatherer) takeShared(cursors []geo.Cells, first, end int, ahead []geo.Row) (err error) {
 	for cell := first; cell < end; cell++ {
+		share := (len(ahead) + end - cell) / (end - cell + 1)
+		vector.Prefetch(ahead[:share])
+		ahead = ahead[share:]
 		column, convert := g.plan.table.Layouts[0].Cells[cell].Column, g.plan.conversions[0][cell]
 		switch {
 		case column == Nowhere:
@@ -190,12 +194,13 @@ func (g *Gatherer) takeShared(cursors []geo.Cells, first, end int) (err error) {
 		case g.plan.columns[column].nested:
 			err = vector.TakeNested(cursors, g.vectorsOf(column), convert, &g.scratch)
 		default:
-			err = g.vectorsOf(column)[0].Take(cursors, convert)
+			err = g.vectorsOf(column)[0].TakeNumerals(cursors, convert, g.plan.numerals[cell])
 		}
 		if err != nil {
 			return columnError(g.plan.columns[column].name, err)
 		}
 	}
+	vector.Prefetch(ahead)
 	return nil
 }
 
@@ -264,18 +269,4 @@ func (g *Gatherer) endPage(rows int, withCorners bool) {
 	for i := 0; withCorners && i < len(g.corners); i++ {
 		g.corners[i].EndPage(rows)
 	}
-}
-
-// touch pulls the start of each row into the cache. No load here waits for another, so their misses overlap.
-func touch(rows []geo.Row) (sum byte) {
-	const line = 64
-	for _, row := range rows {
-		last := len(row) - 1
-		sum += row[0] + row[min(line, last)] + row[min(2*line, last)]
-		sum += row[min(3*line, last)] + row[min(4*line, last)] + row[last]
-		for at := 5 * line; at < min(last, 64*line); at += line {
-			sum += row[at]
-		}
-	}
-	return sum
 }

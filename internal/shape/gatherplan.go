@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/parquetio"
 )
 
@@ -26,6 +27,8 @@ type GatherPlan struct {
 	leaves  int
 	// conversions holds that of each cell of each layout.
 	conversions [][]geo.Conversion
+	// numerals holds the reader of each cell of the first layout, or nil.
+	numerals []celltext.NumeralReader
 	// bandEnds cuts the shared cells into bands. There are several only if nothing is scattered.
 	bandEnds []int
 	scatters bool
@@ -66,6 +69,9 @@ func (t *Table) PlanGathering() (*GatherPlan, error) {
 		p.leaves += len(leaves)
 	}
 	p.conversions = t.conversions()
+	for _, d := range t.Layouts[0].Cells {
+		p.numerals = append(p.numerals, d.Cast.numeralReader())
+	}
 	p.planBands(t.sharedCells())
 	for i, c := range t.cellColumns() {
 		// A geometry may be too large to copy, and a nested column has levels.

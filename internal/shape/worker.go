@@ -34,9 +34,10 @@ type worker struct {
 	sparseFrom int
 	tagged     bool
 	hasFormats bool
-	findings   []finding // by cell
-	watches    []watch   // by cell
-	unsettled  []int     // the watched cells that may yet be other than text
+	findings   []finding        // by cell
+	watches    []watch          // by cell
+	tallies    []celltext.Tally // by cell
+	unsettled  int              // the cells from this one on are not watched, or are sure to be text
 }
 
 // watch says how the text of a cell is looked at.
@@ -57,6 +58,7 @@ func (r *reading) NewWorker() decode.Worker {
 		sparseFrom:  schema.SparseFrom,
 		tagged:      slices.ContainsFunc(schema.Columns, func(c geo.Column) bool { return c.Tagged }),
 		hasFormats:  len(r.job.DateFormats) > 0,
+		tallies:     parallel.Private[celltext.Tally](0, len(schema.Columns)),
 		findings:    parallel.Private[finding](0, len(schema.Columns)),
 	}
 	if r.feed.Where != nil { // first, so that a row that it drops costs least
@@ -72,9 +74,12 @@ func (r *reading) NewWorker() decode.Worker {
 func (w *worker) learnColumns() {
 	for _, c := range w.reading.feed.ColumnsFrom(len(w.findings)) {
 		watch := w.reading.watchOf(c)
+		var tally celltext.Tally
 		if watch.on {
-			w.unsettled = append(w.unsettled, len(w.findings))
+			tally.Watch()
+			w.unsettled = len(w.findings) + 1
 		}
+		w.tallies = append(w.tallies, tally)
 		w.findings = append(w.findings, finding{})
 		w.watches = append(w.watches, watch)
 	}
@@ -107,37 +112,43 @@ func (w *worker) Shape(rows *decode.Rows) (keep bool, err error) {
 	}
 	if w.tagged {
 		w.observeTagged(rows)
-	} else if len(w.unsettled) > 0 {
+	} else if w.unsettled > 0 {
 		w.observe(rows)
 	}
 	return true, nil
 }
 
-// observe takes in the unsettled cells of a dense row.
+// observe takes in the unsettled cells of a dense row. Most are only counted, being like some that came before.
 func (w *worker) observe(rows *decode.Rows) {
-	cells := rows.Pending()
-	start, end, cell, anySettled := 0, 0, -1, false
-	for _, wanted := range w.unsettled {
-		for ; cell < wanted; cell++ {
-			start, end = end, cells.Skip(end)
+	cells, tallies := rows.Pending(), w.tallies[:w.unsettled]
+	for cell, at := 0, 0; cell < len(tallies); cell++ {
+		if cell, at = celltext.TallyRow(cells, tallies, cell, at); cell == len(tallies) {
+			return
 		}
-		value := cells[start+1 : end]
-		if cells[start] >= 0x80 {
-			value, _ = cells[start:].Next()
-		} else if cells[start] == 0 {
-			continue
+		value, rest := cells[at:].Next()
+		if at = len(cells) - len(rest); value != nil && w.watches[cell].on {
+			w.observeCell(rows, cell, value)
 		}
-		kind, marks := celltext.Classify(value)
-		if w.hasFormats {
-			kind, marks = w.byFormat(cell, value, kind, marks)
-		}
-		if evidence := &w.findings[cell].evidence; evidence.Add(len(value), kind, marks) {
-			evidence.Sight(value, kind, marks, rows.Place())
-		}
-		anySettled = anySettled || kind == celltext.Word && w.isSettled(cell)
 	}
-	if anySettled {
-		w.unsettled = slices.DeleteFunc(w.unsettled, w.isSettled)
+}
+
+func (w *worker) observeCell(rows *decode.Rows, cell int, value []byte) {
+	kind, marks := celltext.Classify(value)
+	if w.hasFormats {
+		kind, marks = w.byFormat(cell, value, kind, marks)
+	}
+	if evidence := &w.findings[cell].evidence; evidence.Add(len(value), kind, marks) {
+		evidence.Sight(value, kind, marks, rows.Place())
+	}
+	if w.watches[cell].format == "" { // else digits may be a date
+		w.tallies[cell].Expect(kind, marks)
+	}
+	if kind == celltext.Word && w.isSettled(cell) {
+		w.watches[cell].on = false
+		w.tallies[cell].Ignore()
+		for w.unsettled > 0 && !w.watches[w.unsettled-1].on {
+			w.unsettled--
+		}
 	}
 }
 
@@ -188,6 +199,9 @@ func (w *worker) observeTagged(rows *decode.Rows) {
 }
 
 func (w *worker) Close() {
+	for cell := range w.tallies {
+		w.findings[cell].evidence.AddTally(&w.tallies[cell])
+	}
 	r := w.reading
 	r.mutex.Lock()
 	defer r.mutex.Unlock()

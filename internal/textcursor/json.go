@@ -47,11 +47,14 @@ func (c *Cursor) ValueEnd() int {
 	return NotClosed
 }
 
-// closing returns the end of the object or array that starts at an offset, or [NotClosed].
-// It is most of GeoJSON's serial stage, so it passes over eight bytes at once where they hold no bracket or backslash.
-func closing(text []byte, at int, opener, closer byte) int {
+// nesting is a place within an object or array, with the brackets that are open and the quotes that have been passed.
+type nesting struct{ at, depth, quotes int }
+
+// follow returns the end of the object or array, or [NotClosed].
+// It passes over eight bytes at once where they hold no bracket or backslash.
+func (n nesting) follow(text []byte, opener, closer byte) int {
 	const each = 0x0101010101010101
-	depth, quotes := 0, 0
+	at, depth, quotes := n.at, n.depth, n.quotes
 	openers, closers := each*uint64(opener), each*uint64(closer)
 	for at < len(text) {
 		for ; at+8 <= len(text); at += 8 {

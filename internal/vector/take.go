@@ -7,26 +7,35 @@ import (
 	"slices"
 
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/celltext"
 )
 
 // Take moves the first cell of each row into a flat column.
 // Each kind of column has a tight loop for its usual cells, and one general step for the rest.
 func (v *Vector) Take(rows []geo.Cells, convert geo.Conversion) error {
+	return v.TakeNumerals(rows, convert, nil)
+}
+
+// TakeNumerals is [Vector.Take] with a quicker way, which may be nil, to convert the usual cells.
+func (v *Vector) TakeNumerals(rows []geo.Cells, convert geo.Conversion, read celltext.NumeralReader) error {
 	first, count := len(v.Definitions), v.Count
 	v.Definitions = append(v.Definitions, make([]byte, len(rows))...)
 	for left, definitions := rows, v.Definitions[first:]; len(left) > 0; {
 		var n int
+		var err error
 		switch {
+		case read != nil:
+			n, err = v.takeNumerals(left, definitions, convert, read)
 		case convert != nil && v.ValueSize > 0:
-			var err error
-			if n, err = v.takeParsed(left, definitions, convert); err != nil {
-				return err
-			}
+			n, err = v.takeParsed(left, definitions, convert)
 		case convert != nil:
 		case v.ValueSize == 0:
-			n = v.takeShort(left, definitions)
+			n = v.takeArrays(left, definitions)
 		case v.ValueSize <= 8:
 			n = v.takeNumbers(left, definitions)
+		}
+		if err != nil {
+			return err
 		}
 		if n < len(left) {
 			if err := v.takeAny(&left[n], &definitions[n], convert); err != nil {
@@ -80,6 +89,20 @@ func (v *Vector) takeNumbers(rows []geo.Cells, definitions []byte) (n int) {
 	}
 	v.Values, v.Count = values, count
 	return n
+}
+
+// takeNumerals is takeShort for text that becomes numbers.
+func (v *Vector) takeNumerals(
+	rows []geo.Cells, definitions []byte, convert geo.Conversion, read celltext.NumeralReader,
+) (int, error) {
+	v.Values = slices.Grow(v.Values, len(rows)*v.ValueSize)
+	n, size := read(rows, v.Values[len(v.Values):cap(v.Values)], definitions, v.defined)
+	v.Values, v.Count = v.Values[:len(v.Values)+size], v.Count+size/v.ValueSize
+	if n > 0 {
+		return n, nil
+	}
+	const pause = 32 // in a column of longer numbers, the reader is tried once in so many rows
+	return v.takeParsed(rows[:min(len(rows), pause)], definitions, convert)
 }
 
 // takeParsed is takeShort for text that becomes values of a fixed width.
@@ -171,13 +194,18 @@ func (v *Vector) addLevels(repetition, definition uint8) {
 // TakeCorner fills a leaf of the covering. It is null where the geometry is,
 // which geometry's definition levels tell, and a struct of nulls where that is empty.
 func (v *Vector) TakeCorner(rows []geo.Row, corner int, geometry []byte) {
+	first := len(v.Definitions)
+	v.Definitions = append(v.Definitions, geometry[:len(rows)]...)
+	v.Values = slices.Grow(v.Values, 4*len(rows))
+	definitions, room, size := v.Definitions[first:], v.Values[len(v.Values):cap(v.Values)], 0
 	for i, row := range rows {
-		if row.Corner(0) > row.Corner(2) {
-			v.Definitions = append(v.Definitions, geometry[i])
+		header := row[:geo.RowHeaderSize:geo.RowHeaderSize]
+		if header.Corner(0) > header.Corner(2) {
 			continue
 		}
-		v.Definitions = append(v.Definitions, 2)
-		v.Values = binary.LittleEndian.AppendUint32(v.Values, math.Float32bits(row.Corner(corner)))
-		v.Count++
+		definitions[i] = 2
+		binary.LittleEndian.PutUint32(room[size:size+4:size+4], math.Float32bits(header.Corner(corner&3)))
+		size += 4
 	}
+	v.Values, v.Count = v.Values[:len(v.Values)+size], v.Count+size/4
 }

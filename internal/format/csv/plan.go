@@ -29,7 +29,8 @@ type rowPlan struct {
 	geometry *geo.Geometry
 	srid     int // the first in the sample, or 0
 
-	before, after []int // the columns that are kept, on each side of the geometry
+	before, after         []int       // the columns that are kept, on each side of the geometry
+	runsBefore, runsAfter []columnRun // the same
 }
 
 func newRowPlan(l *layout, charset charsets.Charset, feed *decode.Feed) (*rowPlan, error) {
@@ -73,6 +74,7 @@ func newRowPlan(l *layout, charset charsets.Charset, feed *decode.Feed) (*rowPla
 		return nil, err
 	}
 	p.declareColumns(l.sample)
+	p.runsBefore, p.runsAfter = runsOf(p.before), runsOf(p.after)
 	return p, nil
 }
 

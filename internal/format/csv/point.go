@@ -39,7 +39,7 @@ func (w *worker) readPoint(rows *decode.Rows) (column int, err error) {
 	point := [3]float64{2: math.NaN()}
 	hasUserNulls := len(w.feed.Nulls.Texts()) > 0
 	for axis, i := range w.axes {
-		s := &w.spans[i]
+		s := w.span(i)
 		v, ok := celltext.Number(w.text[s.start:s.end], w.numbers.thousands[axis])
 		if !ok || hasUserNulls {
 			if v, ok = w.readUnusualOrdinate(axis, rows); !ok {
@@ -56,11 +56,14 @@ func (w *worker) readPoint(rows *decode.Rows) (column int, err error) {
 // readUnusualOrdinate gives NaN for one that is missing.
 func (w *worker) readUnusualOrdinate(axis int, rows *decode.Rows) (float64, bool) {
 	// Blanks inside quotes go from the kept cell too, which is a double.
-	s := &w.spans[w.axes[axis]]
+	s := w.span(w.axes[axis])
 	value := bytes.TrimLeft(w.text[s.start:s.end], " \t")
 	s.start = s.end - len(value)
 	value = bytes.TrimRight(value, " \t")
 	s.end = s.start + len(value)
+	if s != w.span(w.axes[axis]) {
+		w.setSpan(w.axes[axis], s)
+	}
 	switch {
 	case len(value) == 0 || w.feed.Nulls.Has(value):
 		return math.NaN(), true

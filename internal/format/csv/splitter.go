@@ -15,7 +15,7 @@ type chunk struct {
 	last bool
 }
 
-// splitter cuts a stream into chunks. It is the only serial stage, so it looks at nothing but quotes and newlines.
+// splitter cuts a stream into chunks. It is the only serial stage, so it looks at little but the end of each.
 type splitter struct {
 	decode.Cutter
 	*dialect
@@ -53,24 +53,48 @@ func (d *dialect) cut(text []byte) (end, open int) {
 	if !d.quotes {
 		return len(text), -1
 	}
-	const tail = 8 << 10 // nearly always holds the end of a record
-	if end, open = d.cutAfter(text, len(text)-tail); end == 0 {
-		return d.cutAfter(text, 0)
-	}
-	return end, open
+	const tail = 4 << 10 // nearly always holds the end of a record
+	return d.cutByTail(text, tail)
 }
 
-// cutAfter is cut, but looks for newlines only between the quoted cells that follow an offset.
-func (d *dialect) cutAfter(text []byte, from int) (end, open int) {
-	for at := 0; ; {
+// cutByTail is cut, and looks further back than a tail of some size only if that leaves it in doubt.
+func (d *dialect) cutByTail(text []byte, tail int) (end, open int) {
+	for ; tail < len(text); tail *= 8 {
+		if from, found := d.outsideQuotes(text, len(text)-tail); found {
+			if end, open = d.cutAfter(text, from); end > 0 {
+				return end, open
+			}
+		}
+	}
+	return d.cutAfter(text, 0)
+}
+
+// outsideQuotes finds a place after an offset that is in no quoted cell, whatever came before.
+// It follows an odd number of quotes that start no cell: those close any that is open, or show that it was text.
+func (d *dialect) outsideQuotes(text []byte, at int) (_ int, found bool) {
+	for {
+		n := bytes.IndexByte(text[at:], '"')
+		if n < 0 {
+			return 0, false
+		}
+		first := at + n
+		at = len(text) - len(bytes.TrimLeft(text[first:], `"`))
+		if (at-first)%2 == 1 && !d.startsCell(text, first) && text[first-1] != '"' {
+			return at, true
+		}
+	}
+}
+
+// cutAfter is cut for the text that follows a place outside quotes.
+func (d *dialect) cutAfter(text []byte, at int) (end, open int) {
+	for {
 		n := bytes.IndexByte(text[at:], '"')
 		if n < 0 {
 			return len(text), -1
 		}
-		if open = at + n; open >= from {
-			if n := bytes.LastIndexByte(text[at:open], d.newline); n >= 0 {
-				end = at + n + 1
-			}
+		open = at + n
+		if n := bytes.LastIndexByte(text[at:open], d.newline); n >= 0 {
+			end = at + n + 1
 		}
 		if at = open + 1; d.startsCell(text, open) {
 			_, cellEnd, _ := d.closeQuote(text, open)

@@ -2,12 +2,10 @@ package csv
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/celltext"
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/geomcolumn"
@@ -29,26 +27,23 @@ type worker struct {
 	*rowPlan
 	srids geotext.SRIDs
 
-	text  []byte
-	spans []span // of the record at hand
-
-	cells, wkb, unescaped []byte
+	records
+	wkb []byte
 }
 
 func newWorker(p *rowPlan) *worker {
 	w := &parallel.Private[worker](1, 1)[0]
 	*w = worker{
-		rowPlan:   p,
-		srids:     geotext.SRIDs{First: p.srid},
-		spans:     parallel.Private[span](p.width+1, p.width+1),
-		wkb:       decode.Scratch(),
-		unescaped: decode.Scratch(),
+		rowPlan: p,
+		srids:   geotext.SRIDs{First: p.srid},
+		records: newRecords(p.dialect, p.width),
+		wkb:     decode.Scratch(),
 	}
 	return w
 }
 
 func (w *worker) decode(c *chunk, rows *decode.Rows) error {
-	w.text = c.Data
+	w.start(c.Data)
 	valid := w.charset.Valid(w.text)
 	var r record
 	line, counted := c.line, 0 // lines are counted only as far as a row that must be described
@@ -62,7 +57,7 @@ func (w *worker) decode(c *chunk, rows *decode.Rows) error {
 	}
 	raw := func() []byte { return bytes.TrimRight(w.text[r.start:r.end], "\r\n") }
 	for r.end < len(w.text) {
-		r = w.split(w.text, r.end, w.spans)
+		r = w.read(r.end)
 		if r.empty {
 			continue
 		}
@@ -111,7 +106,12 @@ func (w *worker) fitsWidth(cells int) bool {
 	if cells != w.width {
 		return cells == named && len(w.value(named-1)) > 0
 	}
-	return cells == named || !slices.ContainsFunc(w.spans[named:cells], func(s span) bool { return s.end > s.start })
+	for column := named; column < cells; column++ {
+		if len(w.value(column)) > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 func (w *worker) wrongWidth(cells int) error {
@@ -161,7 +161,7 @@ func (w *worker) isPlainRow(line []byte) bool {
 // add adds the cells of the record at hand, or says why it cannot and in which column.
 func (w *worker) add(rows *decode.Rows) (column int, err error) {
 	if w.plain {
-		rows.Cells(w.encode(w.before))
+		w.addCells(rows, w.runsBefore)
 		return geomcolumn.None, nil
 	}
 	if column = w.place.Column; column != geomcolumn.None {
@@ -174,50 +174,18 @@ func (w *worker) add(rows *decode.Rows) (column int, err error) {
 	if err != nil {
 		return column, err
 	}
-	rows.Cells(w.encode(w.before))
+	w.addCells(rows, w.runsBefore)
 	if err := rows.Geometry(0, w.wkb); err != nil {
 		return column, err
 	}
-	rows.Cells(w.encode(w.after))
+	w.addCells(rows, w.runsAfter)
 	return geomcolumn.None, nil
 }
 
-// value returns a cell of the record at hand. It lasts until the next call.
-func (w *worker) value(column int) []byte {
-	s := w.spans[column]
-	if !s.escaped {
-		return w.text[s.start:s.end]
+func (w *worker) addCells(rows *decode.Rows, runs []columnRun) {
+	for _, run := range runs {
+		rows.Cells(w.encode(run))
 	}
-	w.unescaped = s.appendValue(w.unescaped[:0], w.text)
-	return w.unescaped
-}
-
-// encode returns columns of the record at hand as the cells of a row.
-func (w *worker) encode(columns []int) geo.Cells {
-	if len(columns) == 0 {
-		return nil
-	}
-	text, spans := w.text[:len(w.text)+slack], w.spans
-	room := spans[columns[len(columns)-1]].end - spans[columns[0]].start + binary.MaxVarintLen32*len(columns) + slack
-	if len(w.cells) < room {
-		w.cells = make([]byte, room+1024)
-	}
-	out, n := w.cells, 0
-	for _, i := range columns {
-		s := &spans[i]
-		size := s.end - s.start
-		if size > slack || s.escaped {
-			n = len(geo.AppendCell(out[:n], w.value(i)))
-			continue
-		}
-		// One copy of a fixed size, and no branch on a null, cost less than the bytes that they waste.
-		out[n] = byte(size + min(size, 1))
-		from, to := (*[slack]byte)(text[s.start:s.start+slack]), (*[slack]byte)(out[n+1:n+1+slack])
-		*(*[16]byte)(to[:16]) = [16]byte(from[:16])
-		*(*[16]byte)(to[16:]) = [16]byte(from[16:])
-		n += 1 + size
-	}
-	return out[:n]
 }
 
 func (w *worker) readPair(rows *decode.Rows) error {
@@ -230,7 +198,7 @@ func (w *worker) readPair(rows *decode.Rows) error {
 }
 
 func (w *worker) readGeometry() (err error) {
-	if s := w.spans[w.place.Column]; s.end-s.start > decode.ChunkSize {
+	if s := w.span(w.place.Column); s.end-s.start > decode.ChunkSize {
 		// Growing step by step would leave several copies behind.
 		cell := w.text[s.start:s.end]
 		estimate := min(16*bytes.Count(cell, []byte{','}), 2*len(cell))

@@ -1,0 +1,145 @@
+//go:build amd64 && !purego
+
+#include "textflag.h"
+
+// func takeArraysAVX2(rows []geo.Cells, room, definitions []byte, defined uint8) (taken, count, size int)
+TEXT ·takeArraysAVX2(SB), NOSPLIT, $0-104
+	MOVQ    rows_base+0(FP), SI
+	MOVQ    room_base+24(FP), DI
+	MOVQ    room_len+32(FP), R12
+	LEAQ    -36(DI)(R12*1), R12 // the last place for a length and a short value
+	MOVQ    definitions_base+48(FP), R8
+	MOVBLZX defined+72(FP), R10
+	XORL    R9, R9
+	XORL    R11, R11
+	JMP     more
+
+row:
+	CMPQ    8(SI), $0
+	JEQ     done
+	MOVQ    16(SI), R13
+	CMPQ    R13, $33 // what is left of the row must still point into its memory
+	JBE     done
+	CMPQ    DI, R12
+	JA      done
+	MOVQ    (SI), BX
+	MOVBLZX (BX), AX
+	CMPL    AX, $33
+	JA      long
+
+	// One copy of a fixed size, and no branch on a null, cost less than the bytes that they waste.
+	VMOVDQU 1(BX), Y0
+	CMPL    AX, $1
+	SBBL    DX, DX
+	INCL    DX     // 1, or 0 for a null
+	SUBL    DX, AX
+	MOVL    AX, (DI)
+	VMOVDQU Y0, 4(DI)
+	LEAQ    (DI)(DX*4), DI
+	LEAL    1(AX), CX
+
+copied:
+	// AX is the size of the value, and CX that of the cell.
+	ADDQ  AX, DI
+	ADDQ  CX, BX
+	SUBQ  CX, R13
+	MOVQ  BX, (SI)
+	SUBQ  CX, 8(SI)
+	MOVQ  R13, 16(SI)
+	ADDQ  DX, R11
+	IMULL R10, DX
+	MOVB  DX, (R8)(R9*1)
+	ADDQ  $24, SI
+	INCQ  R9
+
+more:
+	CMPQ R9, rows_len+8(FP)
+	JB   row
+
+done:
+	SUBQ room_base+24(FP), DI
+	MOVQ R9, taken+80(FP)
+	MOVQ R11, count+88(FP)
+	MOVQ DI, size+96(FP)
+	VZEROUPPER
+	RET
+
+long:
+	// The tag has one byte or two, and DX says whether there is a second.
+	MOVL    AX, DX
+	SHRL    $7, DX
+	MOVBLZX 1(BX), CX
+	IMULL   DX, CX
+	CMPL    CX, $128
+	JAE     done
+	ANDL    $127, AX
+	SHLL    $7, CX
+	LEAL    -1(AX)(CX*1), AX
+	LEAL    1(AX)(DX*1), CX
+
+	// It is copied 128 bytes at a time, so that the loop seldom turns.
+	LEAQ 128(CX), R14
+	CMPQ R14, R13
+	JA   done
+	ADDQ DI, R14
+	CMPQ R14, R12
+	JA   done
+	MOVL AX, (DI)
+	ADDQ $4, DI
+	LEAQ 1(BX)(DX*1), R14
+	XORL DX, DX
+
+copy:
+	VMOVDQU (R14)(DX*1), Y0
+	VMOVDQU 32(R14)(DX*1), Y1
+	VMOVDQU 64(R14)(DX*1), Y2
+	VMOVDQU 96(R14)(DX*1), Y3
+	VMOVDQU Y0, (DI)(DX*1)
+	VMOVDQU Y1, 32(DI)(DX*1)
+	VMOVDQU Y2, 64(DI)(DX*1)
+	VMOVDQU Y3, 96(DI)(DX*1)
+	SUBQ    $-128, DX
+	CMPQ    DX, AX
+	JB      copy
+	MOVL    $1, DX
+	JMP     copied
+
+// func Prefetch(rows []geo.Row)
+TEXT ·Prefetch(SB), NOSPLIT, $0-24
+	MOVQ rows_base+0(FP), SI
+	MOVQ rows_len+8(FP), R8
+	MOVL $4096, R9 // beyond which the processor's own prefetching has caught on
+	JMP  more
+
+row:
+	MOVQ    (SI), AX
+	MOVQ    8(SI), CX
+	CMPQ    CX, R9
+	CMOVQGT R9, CX
+	LEAQ    -1(AX)(CX*1), CX
+	ADDQ    $24, SI
+
+	// Four lines at a time, none of them past the last, so that the loop seldom turns.
+lines:
+	PREFETCHT1 (AX)
+	ADDQ       $64, AX
+	CMPQ       AX, CX
+	CMOVQHI    CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       $64, AX
+	CMPQ       AX, CX
+	CMOVQHI    CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       $64, AX
+	CMPQ       AX, CX
+	CMOVQHI    CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       $64, AX
+	CMPQ       AX, CX
+	JB         lines
+	PREFETCHT1 (CX)
+
+more:
+	DECQ R8
+	JGE  row
+	RET

@@ -1,0 +1,68 @@
+package vector
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/geoparq/geoparq/geo"
+)
+
+func TestTakeAgreesWithAddingEachValue(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 300 {
+		const columns = 3
+		var want [columns]Vector
+		for i := range want {
+			want[i].Reset(0, 2)
+		}
+		rows := make([]geo.Cells, 1+random.IntN(100))
+		for i := range rows {
+			kept := random.IntN(4 * columns) // the cells after it are missing
+			for column := range want {
+				var value []byte
+				if column < kept && random.IntN(5) > 0 {
+					value = make([]byte, random.IntN([]int{3, 40, 40, 300, 300, 17_000}[random.IntN(6)]))
+					for at := range value {
+						value[at] = byte(i + at)
+					}
+				}
+				if column < kept {
+					rows[i] = geo.AppendValue(rows[i], value)
+				}
+				if err := want[column].Add(value); err != nil {
+					t.Fatal(err)
+				}
+			}
+			rows[i] = slices.Grow(slices.Clip(rows[i]), random.IntN(2)*200)
+		}
+		for column := range want {
+			var got Vector
+			got.Reset(0, 2)
+			if err := got.Take(rows, nil); err != nil {
+				t.Fatal(err)
+			}
+			w := &want[column]
+			if !bytes.Equal(got.Values, w.Values) || !bytes.Equal(got.Definitions, w.Definitions) || got.Count != w.Count {
+				t.Fatalf("column %d of %d rows differs", column, len(rows))
+			}
+		}
+	}
+}
+
+func BenchmarkTake(b *testing.B) {
+	random := rand.New(rand.NewPCG(1, 2))
+	rows, cursors := make([]geo.Cells, 128), make([]geo.Cells, 128)
+	for i := range rows {
+		rows[i] = geo.AppendCell(make([]byte, 0, 256), make([]byte, random.IntN(48)))
+	}
+	var v Vector
+	for b.Loop() {
+		v.Reset(0, 1)
+		copy(cursors, rows)
+		if err := v.Take(cursors, nil); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
