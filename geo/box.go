@@ -53,22 +53,35 @@ func (r Range) IsEmpty() bool { return !(r.Min <= r.Max) }
 // Union returns the smallest range around both.
 func (r Range) Union(o Range) Range { return Range{min(r.Min, o.Min), max(r.Max, o.Max)} }
 
+// cutDown returns the bits of [roundDown], and whether v is in the range in which they are right.
+// It has no branch, which half of all values would take.
+func cutDown(v float64) (bits uint32, ok bool) {
+	const surplus, rebias, signBit = 53 - 24, (1023 - 127) << 23, 1 << 31
+	double := math.Float64bits(v)
+	ifNegative := uint64(int64(double) >> 63)
+	magnitude := (double+ifNegative>>(64-surplus))<<1>>(surplus+1) - rebias
+	return uint32(magnitude | ifNegative&signBit), magnitude-1<<23 < 254<<23
+}
+
+// roundOutward returns the bits of the smallest box of float32 corners around b.
+func (b Box) roundOutward() (xMin, yMin, xMax, yMax uint32) {
+	const signBit = 1 << 31
+	xMin, okWest := cutDown(b.XMin)
+	yMin, okSouth := cutDown(b.YMin)
+	xMax, okEast := cutDown(-b.XMax)
+	yMax, okNorth := cutDown(-b.YMax)
+	if !okWest || !okSouth || !okEast || !okNorth {
+		xMin, yMin = math.Float32bits(roundDown(b.XMin)), math.Float32bits(roundDown(b.YMin))
+		xMax, yMax = math.Float32bits(roundDown(-b.XMax)), math.Float32bits(roundDown(-b.YMax))
+	}
+	return xMin, yMin, xMax ^ signBit, yMax ^ signBit
+}
+
 // roundDown returns the largest float32 that is at most v.
 func roundDown(v float64) float32 {
 	f := float32(v)
-	if math.Abs(v) < math.SmallestNonzeroFloat32 || math.Abs(v) > math.MaxFloat32 {
-		if float64(f) > v {
-			f = math.Nextafter32(f, float32(math.Inf(-1)))
-		}
-		return f
+	if float64(f) > v {
+		return math.Nextafter32(f, float32(math.Inf(-1)))
 	}
-	// Half of all values need the step, so a branch here would be mispredicted
-	// twice a row. The sign of the difference says whether to take it.
-	bits := math.Float32bits(f)
-	tooHigh := uint32(math.Float64bits(v-float64(f)) >> 63)
-	downward := bits>>31<<1 - 1
-	return math.Float32frombits(bits + tooHigh*downward)
+	return f
 }
-
-// roundUp returns the smallest float32 that is at least v.
-func roundUp(v float64) float32 { return -roundDown(-v) }

@@ -31,11 +31,12 @@ func FirstRow(data []byte) Row { return Row(data[:binary.LittleEndian.Uint32(dat
 // Seal writes the header of a row whose cells are complete.
 func (r Row) Seal(box Box, input int) {
 	header := r[:RowHeaderSize]
+	xMin, yMin, xMax, yMax := box.roundOutward()
 	binary.LittleEndian.PutUint32(header, uint32(len(r)))
-	binary.LittleEndian.PutUint32(header[4:], math.Float32bits(roundDown(box.XMin)))
-	binary.LittleEndian.PutUint32(header[8:], math.Float32bits(roundDown(box.YMin)))
-	binary.LittleEndian.PutUint32(header[12:], math.Float32bits(roundUp(box.XMax)))
-	binary.LittleEndian.PutUint32(header[16:], math.Float32bits(roundUp(box.YMax)))
+	binary.LittleEndian.PutUint32(header[4:], xMin)
+	binary.LittleEndian.PutUint32(header[8:], yMin)
+	binary.LittleEndian.PutUint32(header[12:], xMax)
+	binary.LittleEndian.PutUint32(header[16:], yMax)
 	binary.LittleEndian.PutUint32(header[20:], uint32(input))
 }
 

@@ -88,6 +88,12 @@ type Extent struct {
 // EmptyExtent returns the extent of no geometry.
 func EmptyExtent() Extent { return Extent{Box: EmptyBox(), Z: emptyRange(), M: emptyRange()} }
 
+// Clear makes it the extent of no geometry. In a loop over rows that is quicker than to assign one.
+func (e *Extent) Clear() {
+	e.Types, e.NeedsOrientation = 0, false
+	e.Box, e.Z, e.M = EmptyBox(), emptyRange(), emptyRange()
+}
+
 // Add grows the extent to take in another.
 func (e *Extent) Add(o *Extent) {
 	e.Types |= o.Types

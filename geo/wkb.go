@@ -17,68 +17,6 @@ var ErrNotCanonical = errors.New("not canonical WKB")
 // ErrInfinite is returned for a geometry that is well-formed, and has been measured, but has an infinite X or Y.
 var ErrInfinite = errors.New("a coordinate is infinite")
 
-// Role says what a run of vertices is to its geometry.
-type Role uint8
-
-// The roles of a [Path].
-const (
-	RolePoint Role = iota
-	RoleLine
-	RoleShell
-	RoleHole
-)
-
-// missingVertices returns how many more vertices a run of so many needs. It may have none.
-func (r Role) missingVertices(count int) int {
-	switch {
-	case count >= 4 || count == 0 || r == RolePoint:
-		return 0
-	case r == RoleLine:
-		return max(2-count, 0)
-	}
-	return 4 - count
-}
-
-// Path is a run of vertices in canonical WKB.
-type Path struct {
-	Role      Role
-	Ordinates int    // per vertex
-	Offset    int    // of Coords in the WKB
-	Coords    []byte // little-endian doubles
-}
-
-// Len returns the number of vertices.
-func (p Path) Len() int { return len(p.Coords) / (8 * p.Ordinates) }
-
-// At returns the X and Y of a vertex.
-func (p Path) At(i int) Point { return placeOf(p.Coords[i*8*p.Ordinates:]) }
-
-// Reverse turns the vertices round, in place.
-func (p Path) Reverse() {
-	size := 8 * p.Ordinates
-	for i, j := 0, len(p.Coords)-size; i < j; i, j = i+size, j-size {
-		for k := range size {
-			p.Coords[i+k], p.Coords[j+k] = p.Coords[j+k], p.Coords[i+k]
-		}
-	}
-}
-
-// SignedArea returns the area of a ring, positive when it runs counter-clockwise.
-func (p Path) SignedArea() float64 {
-	n := p.Len()
-	if n < 3 {
-		return 0
-	}
-	// Measuring from the first vertex keeps the digits of small rings far from the origin.
-	origin, previous, twice := p.At(0), Point{}, 0.0
-	for i := 1; i < n; i++ {
-		v := p.At(i).minus(origin)
-		twice += previous.cross(v)
-		previous = v
-	}
-	return twice / 2
-}
-
 // Walker checks and measures canonical WKB without allocating. The zero value is ready for use.
 type Walker struct {
 	// Spherical makes boxes cover great-circle edges between vertices in degrees.
@@ -100,14 +38,10 @@ type Walker struct {
 
 // Walk measures one geometry into w.Extent.
 func (w *Walker) Walk(wkb []byte) error {
-	w.Extent, w.Flaws = EmptyExtent(), 0
-	// Points are common, and need no walk.
-	if len(wkb) == 21 && string(wkb[:5]) == "\x01\x01\x00\x00\x00" && w.Visit == nil {
-		x, y := ordinate(wkb[5:]), ordinate(wkb[13:])
-		if box := (Box{x, y, x, y}); Everywhere().Contains(box) {
-			w.Extent.Types, w.Extent.Box = 1<<TypePoint, box
-			return nil
-		}
+	w.Extent.Clear()
+	w.Flaws = 0
+	if w.Visit == nil && w.measureLonePath(wkb) {
+		return nil
 	}
 	w.wkb = wkb
 	end := w.geometry(0, 0, 0)
@@ -123,6 +57,47 @@ func (w *Walker) Walk(wkb []byte) error {
 		return ErrInfinite
 	}
 	return nil
+}
+
+// measureLonePath measures what most geometries are, and needs no walk: one flawless point, line or ring
+// of X and Y, perhaps as the only member of a collection of such. It reports whether the geometry is that.
+func (w *Walker) measureLonePath(wkb []byte) bool {
+	const headerSize, countedSize, pointSize = 5, 9, 21
+	if len(wkb) < pointSize || wkb[0] != 1 {
+		return false
+	}
+	le := binary.LittleEndian
+	whole := GeometryType(le.Uint32(wkb[1:]))
+	t := whole
+	if t >= TypeMultiPoint && t <= TypeMultiPolygon && le.Uint32(wkb[headerSize:]) == 1 {
+		t, wkb = t-3, wkb[countedSize:]
+		if len(wkb) < pointSize || wkb[0] != 1 || GeometryType(le.Uint32(wkb[1:])) != t {
+			return false
+		}
+	}
+	var box Box
+	switch count := int64(le.Uint32(wkb[headerSize:])); {
+	case t == TypePoint && len(wkb) == pointSize:
+		p := placeOf(wkb[headerSize:])
+		box = Box{p.X, p.Y, p.X, p.Y}
+	case w.Spherical || w.Unmeasured:
+		return false
+	case t == TypeLineString && count >= 2 && int64(len(wkb)) == countedSize+16*count:
+		box = planarBox(wkb[countedSize:], 16)
+	case t == TypePolygon && count == 1:
+		vertices, ring := int64(le.Uint32(wkb[countedSize:])), wkb[countedSize+4:]
+		if vertices < 4 || int64(len(ring)) != 16*vertices || placeOf(ring) != placeOf(ring[len(ring)-16:]) {
+			return false
+		}
+		box = planarBox(ring, 16)
+	default:
+		return false
+	}
+	if box.IsEmpty() || !Everywhere().Contains(box) {
+		return false
+	}
+	w.Extent.Types, w.Extent.Box = 1<<whole, box
+	return true
 }
 
 // WalkAny is [Walker.Walk] for any WKB that [Canonical] takes. It returns wkb itself if that
@@ -243,29 +218,6 @@ func isClosed(ring []byte, stride int) bool {
 		return true
 	}
 	return ordinate(ring) == ordinate(last) && ordinate(ring[8:]) == ordinate(last[8:]) // 0 equals -0
-}
-
-func planarBox(coords []byte, stride int) Box {
-	b := EmptyBox()
-	for rest := coords; len(rest) >= 16; rest = rest[stride:] {
-		x, y := ordinate(rest), ordinate(rest[8:])
-		b = Box{min(b.XMin, x), min(b.YMin, y), max(b.XMax, x), max(b.YMax, y)}
-	}
-	if b.IsEmpty() { // min and max have no branches, but one NaN spoils them
-		x, y := axisRange(coords, 0, stride), axisRange(coords, 8, stride)
-		return Box{x.Min, y.Min, x.Max, y.Max}
-	}
-	return b
-}
-
-func axisRange(coords []byte, first, stride int) Range {
-	r := emptyRange()
-	for at := first; at < len(coords); at += stride {
-		if v := ordinate(coords[at:]); !math.IsNaN(v) {
-			r = Range{min(r.Min, v), max(r.Max, v)}
-		}
-	}
-	return r
 }
 
 func ordinate(b []byte) float64 { return math.Float64frombits(binary.LittleEndian.Uint64(b)) }

@@ -37,14 +37,11 @@ func (r *Rows) Geometry(column int, wkb []byte) (err error) {
 	g := &r.geometries[column]
 	r.SRID = 0
 	if len(wkb) > 0 {
-		var quirks geo.Quirks
-		if wkb, quirks, err = g.walker.WalkAny(wkb, &r.scratch); quirks.Curve && errors.Is(err, geo.ErrCurve) {
-			wkb, err = r.straighten(g, wkb)
+		if g.walker.Walk(wkb) != nil {
+			if wkb, err = r.makeCanonical(g, wkb); err != nil {
+				return err
+			}
 		}
-		if err != nil {
-			return err
-		}
-		r.SRID = quirks.SRID
 		if g.needsMending() {
 			if wkb, err = r.mend(g, wkb); err != nil {
 				return err
@@ -53,7 +50,7 @@ func (r *Rows) Geometry(column int, wkb []byte) (err error) {
 	}
 	r.lastGeometry = len(wkb)
 	if len(wkb) == 0 {
-		g.walker.Extent = geo.EmptyExtent()
+		g.walker.Extent.Clear()
 		r.Null()
 		return nil
 	}
@@ -62,6 +59,18 @@ func (r *Rows) Geometry(column int, wkb []byte) (err error) {
 	}
 	r.Bytes(wkb)
 	return nil
+}
+
+// makeCanonical returns the canonical form of any WKB, and measures that.
+func (r *Rows) makeCanonical(g *geometryColumn, wkb []byte) ([]byte, error) {
+	wkb, quirks, err := g.walker.WalkAny(wkb, &r.scratch)
+	if quirks.Curve && errors.Is(err, geo.ErrCurve) {
+		wkb, err = r.straighten(g, wkb)
+	}
+	if err == nil {
+		r.SRID = quirks.SRID
+	}
+	return wkb, err
 }
 
 // needsMending reports whether anything is unusual about the geometry that has just been walked.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"slices"
 
 	"github.com/geoparq/geoparq/convert/source"
 	"github.com/geoparq/geoparq/geo"
@@ -78,7 +79,9 @@ func (r *Rows) close() {
 }
 
 func (r *Rows) begin() {
-	r.buffer.Data = append(r.buffer.Data[:r.start], make([]byte, geo.RowHeaderSize)...)
+	r.buffer.Data = r.buffer.Data[:r.start]
+	r.Room(geo.RowHeaderSize) // all of which Seal fills in
+	r.Wrote(geo.RowHeaderSize)
 	r.narrowings, r.notes = r.narrowings[:0], r.notes[:0]
 }
 
@@ -90,6 +93,18 @@ func (r *Rows) Bytes(value []byte) { r.buffer.Data = geo.AppendCell(r.buffer.Dat
 
 // Cells adds cells that are already encoded.
 func (r *Rows) Cells(cells geo.Cells) { r.buffer.Data = append(r.buffer.Data, cells...) }
+
+// Room returns the memory after the cells so far, which has at least a size, for a loop to write cells to.
+// It is good until anything is added.
+func (r *Rows) Room(size int) []byte {
+	if cap(r.buffer.Data)-len(r.buffer.Data) < size {
+		r.buffer.Data = slices.Grow(r.buffer.Data, size)
+	}
+	return r.buffer.Data[len(r.buffer.Data):cap(r.buffer.Data)]
+}
+
+// Wrote adds the cells in the first bytes of [Rows.Room].
+func (r *Rows) Wrote(size int) { r.buffer.Data = r.buffer.Data[:len(r.buffer.Data)+size] }
 
 // Bool adds a boolean.
 func (r *Rows) Bool(v bool) { r.buffer.Data = geo.AppendBool(r.buffer.Data, v) }

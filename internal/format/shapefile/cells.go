@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"math/bits"
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/celltext"
@@ -36,28 +35,38 @@ func newCellReader(t *dbfTable) cellReader {
 	}
 }
 
-// add adds the cells of a record, or names the column that it cannot.
+// add adds the cells of a record, or names the column that it cannot. The record has [decode.Slack] after it.
 func (c *cellReader) add(record []byte, rows *decode.Rows) (column string, err error) {
-	for i := range c.fields {
-		f := &c.fields[i]
-		cell := record[f.offset:][:f.width]
-		switch {
-		case f.nullBit != none && record[c.nullFlags[f.nullBit/8]]>>(f.nullBit%8)&1 != 0:
-			rows.Null()
-		case f.kind == textField:
-			err = c.addText(trimRight(cell), f.width, rows)
-		case f.kind >= foxInteger:
-			err = addBinary(f.kind, cell, rows)
-		case f.kind != memoField && startsWithOneNUL(cell):
-			err = c.addWritten(i, beforeNUL(cell, rows), rows)
-		default:
-			err = c.addWritten(i, trimRight(trimLeft(cell)), rows)
+	padded, room := record[:len(record)+decode.Slack], roomFor(record, c.fields)
+	for i := 0; i < len(c.fields); i++ {
+		size, count := writeOrdinary(rows.Room(room), padded, c.fields[i:])
+		rows.Wrote(size)
+		if i += count; i == len(c.fields) {
+			break
 		}
-		if err != nil {
-			return f.name, err
+		if err := c.addAny(i, record, rows); err != nil {
+			return c.fields[i].name, err
 		}
 	}
 	return "", nil
+}
+
+// addAny adds the cell of a field, however it is written.
+func (c *cellReader) addAny(i int, record []byte, rows *decode.Rows) error {
+	f := &c.fields[i]
+	switch cell := record[f.offset:][:f.width]; {
+	case f.nullBit != none && record[c.nullFlags[f.nullBit/8]]>>(f.nullBit%8)&1 != 0:
+		rows.Null()
+		return nil
+	case f.kind == textField:
+		return c.addText(trimRight(cell), f.width, rows)
+	case f.kind >= foxInteger:
+		return addBinary(f.kind, cell, rows)
+	case f.kind != memoField && startsWithOneNUL(cell):
+		return c.addWritten(i, beforeNUL(cell, rows), rows)
+	default:
+		return c.addWritten(i, trimRight(trimLeft(cell)), rows)
+	}
 }
 
 // startsWithOneNUL spots an empty value that was written over another. Several NULs are padding.
@@ -186,13 +195,7 @@ func appendNormalised(dst, number []byte) []byte {
 }
 
 func (c *cellReader) addDecimal(cell []byte, rows *decode.Rows) bool {
-	// Without the zeros that pad its fraction, a long number is often short enough for the quick way to parse.
-	if len(cell) > exactDigits && cell[len(cell)-1] == '0' {
-		if mark := bytes.IndexByte(cell, '.'); mark > 0 && cell[mark-1]-'0' <= 9 && allDigits(cell[mark+1:]) {
-			cell = bytes.TrimRight(cell, "0")
-		}
-	}
-	if v, ok := celltext.Float(cell); ok {
+	if v, ok := parseDecimal(cell); ok {
 		rows.Float64(v)
 		return true
 	}
@@ -206,6 +209,16 @@ func (c *cellReader) addDecimal(cell []byte, rows *decode.Rows) bool {
 	return err == nil
 }
 
+func parseDecimal(cell []byte) (float64, bool) {
+	// Without the zeros that pad its fraction, a long number is often short enough for the quick way to parse.
+	if len(cell) > exactDigits && cell[len(cell)-1] == '0' {
+		if mark := bytes.IndexByte(cell, '.'); mark > 0 && cell[mark-1]-'0' <= 9 && allDigits(cell[mark+1:]) {
+			cell = bytes.TrimRight(cell, "0")
+		}
+	}
+	return celltext.Float(cell)
+}
+
 func addDate(cell []byte, rows *decode.Rows) bool {
 	var digits [8]byte
 	switch {
@@ -214,11 +227,7 @@ func addDate(cell []byte, rows *decode.Rows) bool {
 	case len(cell) == 10 && cell[4] == cell[7] && (cell[4] == '-' || cell[4] == '/'):
 		digits = [8]byte{cell[0], cell[1], cell[2], cell[3], cell[5], cell[6], cell[8], cell[9]}
 	}
-	if !allDigits(digits[:]) {
-		return false
-	}
-	pair := func(at int) int { return int(digits[at]-'0')*10 + int(digits[at+1]-'0') }
-	days, ok := celltext.Days(pair(0)*100+pair(2), pair(4), pair(6))
+	days, ok := daysOf(le.Uint64(digits[:]))
 	if ok {
 		rows.Int32(days)
 	}
@@ -262,31 +271,4 @@ func addBinary(kind fieldKind, cell []byte, rows *decode.Rows) error {
 		rows.Bytes(cell)
 	}
 	return nil
-}
-
-// Padding is spaces or NULs, which differ in one bit. It is most of a .dbf, so it is skipped a word at a time.
-const notPadding = ^uint64(0x2020202020202020)
-
-func trimRight(b []byte) []byte {
-	for ; len(b) >= 8; b = b[:len(b)-8] {
-		if word := le.Uint64(b[len(b)-8:]) & notPadding; word != 0 {
-			return b[:len(b)-bits.LeadingZeros64(word)/8]
-		}
-	}
-	for len(b) > 0 && b[len(b)-1]&^' ' == 0 {
-		b = b[:len(b)-1]
-	}
-	return b
-}
-
-func trimLeft(b []byte) []byte {
-	for ; len(b) >= 8; b = b[8:] {
-		if word := le.Uint64(b) & notPadding; word != 0 {
-			return b[bits.TrailingZeros64(word)/8:]
-		}
-	}
-	for len(b) > 0 && b[0]&^' ' == 0 {
-		b = b[1:]
-	}
-	return b
 }

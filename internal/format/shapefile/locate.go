@@ -26,16 +26,8 @@ func newOutline(p geo.Path) outline { return outline{p, boxAround(p, 0, p.Len()-
 
 // boxAround returns the box of the vertices from first to last. It leaves out NaN.
 func boxAround(p geo.Path, first, last int) geo.Box {
-	box := geo.EmptyBox()
-	for i := first; i <= last; i++ {
-		if v := p.At(i); !boxAt(v).IsEmpty() {
-			box = box.Union(boxAt(v))
-		}
-	}
-	return box
+	return geo.Path{Ordinates: 2, Coords: p.Coords[16*first : 16*(last+1)]}.Box()
 }
-
-func boxAt(p geo.Point) geo.Box { return geo.Box{XMin: p.X, YMin: p.Y, XMax: p.X, YMax: p.Y} }
 
 const edgesPerLeaf = 32
 

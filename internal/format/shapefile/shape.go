@@ -57,9 +57,11 @@ type path struct {
 func (s *shape) vertices() int { return len(s.xy) / 16 }
 
 // flat returns the X and Y of a path.
-func (s *shape) flat(p path) geo.Path {
-	return geo.Path{Ordinates: 2, Coords: s.xy[16*p.from : 16*p.to]}
-}
+func (s *shape) flat(p path) geo.Path { return geo.Path{Ordinates: 2, Coords: s.coords(p)} }
+
+func (s *shape) coords(p path) []byte { return s.xy[16*p.from : 16*p.to] }
+
+func (s *shape) area(p path) float64 { return geo.RingArea(s.coords(p), 16) }
 
 // parse divides the content of a record, which it does not copy.
 func (s *shape) parse(content []byte) error {

@@ -36,7 +36,8 @@ const (
 	unreadable fieldKind = iota
 	textField
 	verbatimField // a number, date or logical that the user wants as text
-	wholeField    // declared without decimals, which binds nobody
+	// The next three stay together, for the sake of the assembly.
+	wholeField // declared without decimals, which binds nobody
 	decimalField
 	dateField
 	logicalField

@@ -78,7 +78,7 @@ func (w *wkbWriter) point(i int) {
 func (w *wkbWriter) forward(p path) {
 	w.out = geo.AppendCount(w.out, p.to-p.from)
 	if w.dimensions == 0 {
-		w.out = append(w.out, w.shape.flat(p).Coords...)
+		w.out = append(w.out, w.shape.coords(p)...)
 		return
 	}
 	for i := p.from; i < p.to; i++ {
@@ -88,10 +88,10 @@ func (w *wkbWriter) forward(p path) {
 
 // backward writes a ring the other way round, from the same corner.
 func (w *wkbWriter) backward(p path) {
-	ring := w.shape.flat(p)
+	from := w.shape.coords(p)
 	count := len(w.out)
 	w.out = geo.AppendCount(w.out, p.to-p.from)
-	if ring.At(0) != ring.At(p.to-p.from-1) {
+	if last := from[len(from)-16:]; double(from) != double(last) || double(from[8:]) != double(last[8:]) {
 		w.countOneMore(count)
 		w.vertex(p.from)
 	}
@@ -101,14 +101,12 @@ func (w *wkbWriter) backward(p path) {
 		}
 		return
 	}
-	from := ring.Coords
 	start := len(w.out)
 	w.out = slices.Grow(w.out, len(from))[:start+len(from)]
 	to := w.out[start:]
-	for len(to) >= 16 && len(from) >= 16 { // testing both spares the bounds checks
-		*(*[16]byte)(to) = [16]byte(from[len(from)-16:])
-		to = to[16:]
-		from = from[:len(from)-16]
+	for at := 0; at <= len(from)-16; at += 16 {
+		mirrored := len(from) - 16 - at
+		*(*[16]byte)(to[at : at+16 : at+16]) = [16]byte(from[mirrored : mirrored+16 : mirrored+16])
 	}
 }
 
@@ -134,7 +132,7 @@ func (w *wkbWriter) polygons() error {
 	s := w.shape
 	if len(s.paths) == 1 {
 		w.start(geo.TypePolygon, 1)
-		w.ring(s.paths[0], s.flat(s.paths[0]).SignedArea(), false)
+		w.ring(s.paths[0], s.area(s.paths[0]), false)
 		return nil
 	}
 	w.loops.separate(s)
@@ -195,7 +193,7 @@ func (w *wkbWriter) patches() error {
 			opener = partType
 		}
 		w.countOneMore(rings)
-		w.ring(p, s.flat(p).SignedArea(), hole)
+		w.ring(p, s.area(p), hole)
 	}
 	return nil
 }

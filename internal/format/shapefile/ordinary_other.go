@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package shapefile
+
+func writeOrdinary(cells, record []byte, fields []field) (size, count int) {
+	return writeOrdinaryPortably(cells, record, fields)
+}
