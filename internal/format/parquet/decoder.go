@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"encoding/binary"
 	"math"
 	"sync"
 
@@ -38,6 +37,8 @@ type decoder struct {
 	*file
 	findings *findings
 	trusted  []bool // by column, until refuted
+	band     parquetio.Band
+	steps    []step
 
 	srids        geotext.SRIDs
 	point        [3]float64
@@ -47,10 +48,36 @@ type decoder struct {
 	clockwise    bool
 }
 
+// step adds the cell of one column or, if that is merely copied, those of all such up to the next step.
+type step struct {
+	column int
+	strip  int // of the band, if that holds the cells
+}
+
+func (c *column) isCopied() bool { return c.kind == flat && c.axis == 0 }
+
+func (d *decoder) planSteps() {
+	for i := 0; i < len(d.columns); {
+		s, c := step{column: i}, &d.columns[i]
+		var leaves []int
+		for ; i < len(d.columns) && d.columns[i].isCopied(); i++ {
+			leaves = append(leaves, d.columns[i].field.FirstLeaf)
+		}
+		i = max(i, s.column+1)
+		if c.isCopied() {
+			s.strip = d.band.AddCells(leaves)
+		} else if c.kind == nested || c.kind == maybeCovering {
+			s.strip = d.band.AddNested(c.field)
+		}
+		d.steps = append(d.steps, s)
+	}
+}
+
 func newDecoder(f *file, findings *findings) *decoder {
 	d := &parallel.Private[decoder](1, 1)[0]
-	*d = decoder{file: f, findings: findings, scratch: decode.Scratch(), box: decode.Scratch(), boxColumn: -1}
+	*d = decoder{file: f, findings: findings, scratch: decode.Scratch(), boxColumn: -1}
 	d.srids.First = f.srid
+	d.planSteps()
 	for i, c := range f.columns {
 		g := f.schema.Columns[i].Geometry
 		d.trusted = append(d.trusted, c.kind == maybeCovering || g != nil && g.CounterClockwise && g.Edges == "")
@@ -72,8 +99,12 @@ func (d *decoder) refute(column int) {
 func (d *decoder) decode(c *chunk, rows *decode.Rows) error {
 	span := c.span
 	defer span.Release()
-	for number := span.First; number < span.First+int64(span.Rows); number++ {
-		fault := d.row(span, number, rows)
+	inBand, bandRows := 0, 0
+	for number, end := span.First, span.First+int64(span.Rows); number < end; number++ {
+		if inBand++; inBand >= bandRows {
+			inBand, bandRows = 0, d.band.Fill(span, int(end-number))
+		}
+		fault := d.row(span, number, inBand, rows)
 		if fault == nil {
 			d.checkBox(rows.Box())
 		}
@@ -98,47 +129,42 @@ func (d *decoder) checkBox(box geo.Box) {
 }
 
 // row adds every cell of the next row, even of a bad one, so that the cursors stay in step.
-func (d *decoder) row(span *parquetio.Span, number int64, rows *decode.Rows) (fault error) {
+func (d *decoder) row(span *parquetio.Span, number int64, inBand int, rows *decode.Rows) (fault error) {
 	d.point = [3]float64{math.NaN(), math.NaN(), math.NaN()}
-	for i := range d.columns {
+	for _, s := range d.steps {
 		var err error
-		switch c := &d.columns[i]; c.kind {
+		switch c := &d.columns[s.column]; c.kind {
 		case flat, coordinate:
-			value := span.Leaves[c.field.FirstLeaf].Next()
-			switch {
-			case value == nil || c.kind == coordinate:
-				rows.Null()
-			case len(value) == 8: // a call to copy would cost more than the rest
-				rows.Int64(int64(binary.LittleEndian.Uint64(value)))
-			case len(value) == 4:
-				rows.Int32(int32(binary.LittleEndian.Uint32(value)))
-			default:
-				rows.Bytes(value)
-			}
-			if c.axis > 0 {
-				err = d.takeCoordinate(c, value, rows)
+			if c.isCopied() {
+				rows.Cells(d.band.At(s.strip, inBand))
+			} else {
+				err = d.addCoordinate(c, span.Leaves[c.field.FirstLeaf].Next(), rows)
 			}
 		case nested:
-			d.scratch = span.AppendNested(d.scratch[:0], c.field)
-			rows.Bytes(d.scratch)
+			rows.Bytes(d.band.At(s.strip, inBand))
 		case maybeCovering:
-			d.box, d.boxColumn = span.AppendNested(d.box[:0], c.field), i
+			d.box, d.boxColumn = d.band.At(s.strip, inBand), s.column
 			rows.Bytes(d.box)
 		case label:
 			rows.Int64(c.index.Start + number*c.index.Step)
 		case constant:
 			rows.Cells(c.cell)
 		default:
-			err = d.geometry(i, span, rows)
+			err = d.geometry(s.column, span, rows)
 		}
 		if err != nil && fault == nil {
-			fault = decode.InColumn(d.schema.Columns[i].Name, err)
+			fault = decode.InColumn(d.schema.Columns[s.column].Name, err)
 		}
 	}
 	return fault
 }
 
-func (d *decoder) takeCoordinate(c *column, value []byte, rows *decode.Rows) (err error) {
+func (d *decoder) addCoordinate(c *column, value []byte, rows *decode.Rows) (err error) {
+	if value == nil || c.kind == coordinate {
+		rows.Null()
+	} else {
+		rows.Bytes(value)
+	}
 	if c.axis != bothAxes {
 		d.point[c.axis-1], err = c.source.Ordinate(c.axis-1, value)
 		if math.IsNaN(d.point[c.axis-1]) && celltext.IsNullMark(value) {
