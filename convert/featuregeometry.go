@@ -58,20 +58,18 @@ func newGeometryBuilder() *geometryBuilder {
 // build gives what [geometryOf] does.
 func (b *geometryBuilder) build(canonical []byte) (geom.T, error) {
 	b.paths = b.paths[:0]
-	if b.walker.Walk(canonical) != nil || len(b.paths) == 0 {
+	if b.walker.Walk(canonical) != nil {
 		return geometryOf(canonical)
 	}
 	kind := geo.GeometryType(binary.LittleEndian.Uint32(canonical[1:]))
-	if kind.Flat() == geo.TypeCollection {
-		return geometryOf(canonical)
-	}
 	layout := [...]geom.Layout{geom.XY, geom.XYZ, geom.XYM, geom.XYZM}[kind/geo.WithZ]
 	flat, ends := b.flatten()
+	if len(flat) == 0 || math.IsNaN(flat[0]) { // go-geom has its own ways to be empty
+		return geometryOf(canonical)
+	}
 	switch kind.Flat() {
 	case geo.TypePoint:
-		if !math.IsNaN(flat[0]) {
-			return b.points.hold(*geom.NewPointFlat(layout, flat)), nil
-		}
+		return b.points.hold(*geom.NewPointFlat(layout, flat)), nil
 	case geo.TypeLineString:
 		return b.lines.hold(*geom.NewLineStringFlat(layout, flat)), nil
 	case geo.TypePolygon:
