@@ -167,16 +167,16 @@ func (v *verifier) readFile(ctx context.Context, file store.Object) error {
 	if v == nil {
 		return nil
 	}
-	report, err := validate.File(ctx, file, file.Size(), validate.Options{Threads: v.threads, Plain: v.plain})
+	rows := parquetio.FileSum{Seed: v.seed}
+	report, err := validate.Written(ctx, file, validate.Options{Threads: v.threads, Plain: v.plain}, &rows)
 	if err != nil {
 		return fmt.Errorf("Options.Verify: %w", err)
 	}
 	if !report.Valid {
 		return fmt.Errorf("Options.Verify: what was written is not valid\n%v", report)
 	}
-	sum, err := parquetio.ReadChecksum(ctx, v.seed, file, file.Size(), parquetio.Scan{Threads: v.threads})
-	v.readBack.Add(sum)
-	return err
+	v.readBack.Add(rows.Sum())
+	return nil
 }
 
 func (v *verifier) compare() error {

@@ -93,6 +93,9 @@ func (p *rowPass) run(ctx context.Context) (err error) {
 	}
 	defer p.reader.Close()
 	p.tally = groupTally{make([]chunkTally, leaves), geo.EmptyBox()}
+	if sum := c.options.sum; sum != nil {
+		sum.Begin(c.footer, c.metadata)
+	}
 	var workers []*worker
 	err = parallel.Ordered(ctx, scan.Threads, p.next, func() func(job, *parallel.Turn) error {
 		w := &worker{file: c}
@@ -164,6 +167,9 @@ func (p *rowPass) checkEmptyGroups() error {
 }
 
 func (w *worker) checkSpan(j job) {
+	if sum := w.file.options.sum; sum != nil {
+		sum.Add(j.span)
+	}
 	// Cursors are values, so statistics and coverings read copies. Geometries use up the span's own, and come last.
 	for leaf := range j.span.Leaves {
 		w.tally.chunks[leaf] = w.checkValues(j.span, leaf, &j.entry.Columns[leaf].MetaData.Statistics)

@@ -30,6 +30,8 @@ type Options struct {
 	Plain bool
 	// Threads is how many cores to use; 0 is all. It has no effect on the report.
 	Threads int
+
+	sum *parquetio.FileSum // or nil
 }
 
 // check reports options that contradict each other.
@@ -81,6 +83,13 @@ func File(ctx context.Context, file io.ReaderAt, size int64, options Options) (R
 	report := Report{Version: c.version.text, Rows: c.rows(), Refusals: refusalsOf(c.obstacles())}
 	report.judge(c.findings[:firstDatasetRule], options)
 	return report, nil
+}
+
+// Written is [File] for one that convert has just written, and sums the hashes of its rows in the same pass.
+// It is for convert's Options.Verify, and programs need not call it.
+func Written(ctx context.Context, file store.Object, options Options, sum *parquetio.FileSum) (Report, error) {
+	options.sum = sum
+	return File(ctx, file, file.Size(), options)
 }
 
 func checkFile(ctx context.Context, file io.ReaderAt, size int64, options Options) (*check, error) {

@@ -121,19 +121,21 @@ func (e *encoder) addDecimal(c *typed.Column, value []byte) error {
 }
 
 func (e *encoder) addMoment(c *typed.Column, value []byte) (isOdd bool) {
+	if c.Kind == typed.Date {
+		e.text = c.AppendText(e.text[:0], value)
+		e.Text(e.text)
+		return len(e.text) != len(time.DateOnly) // its year has a sign or more digits
+	}
 	moment := c.Time(value)
-	isOdd = moment.Year() < 0 || moment.Year() > 9999 || moment.Nanosecond()%int(time.Millisecond) != 0
+	year := moment.Year()
+	isOdd = year < 0 || year > 9999 || moment.Nanosecond()%int(time.Millisecond) != 0
 	if isOdd {
 		e.text = c.AppendText(e.text[:0], value)
 		e.Text(e.text)
 		return true
 	}
 	e.text = moment.AppendFormat(e.text[:0], time.RFC3339) // the one layout that has a fast path
-	if c.Kind == typed.Date {
-		e.Text(e.text[:len(time.DateOnly)])
-		return false
-	}
-	ms := moment.Nanosecond() / int(time.Millisecond) // the standard wants all three digits
+	ms := moment.Nanosecond() / int(time.Millisecond)      // the standard wants all three digits
 	e.text = append(e.text[:len(time.DateTime)], '.', byte('0'+ms/100), byte('0'+ms/10%10), byte('0'+ms%10))
 	if c.UTC {
 		e.text = append(e.text, 'Z')
