@@ -134,8 +134,7 @@ func encodedSize(geometries [][]byte, like *parquetio.Table) (encoded, raw int, 
 		rows[i].Seal(walker.Extent.Box, 0)
 		raw += len(wkb)
 	}
-	trials := parquetio.Trials{Table: table.Table}
-	group, err := newGroupEncoder(table).encode(rows, []int{len(rows)}, trials.Next())
+	group, err := newGroupEncoder(table).encode(rows, []int{len(rows)})
 	if err != nil {
 		return 0, 0, err
 	}

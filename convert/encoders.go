@@ -21,8 +21,8 @@ func newGroupEncoder(table outputTable) *groupEncoder {
 	return &groupEncoder{gatherer: table.gathering.NewGatherer(), encoder: parquetio.NewEncoder(table.Table)}
 }
 
-func (e *groupEncoder) encode(rows []geo.Row, pageEnds []int, trial parquetio.Trial) (*parquetio.RowGroup, error) {
-	return e.encoder.Encode(len(rows), e.gatherer.Vectors(rows, pageEnds), trial)
+func (e *groupEncoder) encode(rows []geo.Row, pageEnds []int) (*parquetio.RowGroup, error) {
+	return e.encoder.Encode(len(rows), e.gatherer.Vectors(rows, pageEnds))
 }
 
 // encodingCost is about what a groupEncoder holds for a row group.

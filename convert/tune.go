@@ -5,18 +5,16 @@ import (
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/groupsize"
-	"github.com/geoparq/geoparq/internal/parquetio"
 	"github.com/geoparq/geoparq/sort"
 )
 
-// sizes is how large the row groups and files are made, and how they are compressed. It is plain data.
+// sizes is how large the row groups and files are made. It is plain data.
 type sizes struct {
 	groupsize.Choice
 	// Rows is how many there were when the sizes were chosen.
 	Rows int64 `json:"rows"`
 	// Groups is the number for which Bloom filters are made exact enough.
-	Groups  int64             `json:"groups"`
-	Methods parquetio.Methods `json:"methods"`
+	Groups int64 `json:"groups"`
 }
 
 // plan is how the rows are cut.
@@ -65,7 +63,7 @@ func (j *job) tune(table outputTable, census *sort.Census, sample []geo.Row) (s 
 	isSteady := j.isDataset() && census.Rows > 0
 	costs := groupsize.UsualCosts(table.Leaves())
 	if len(sample) > 0 && (isSteady || sizing.NeedsCosts()) { // there is none if every row is huge
-		if costs, s.Methods, err = trial(table, sample); err != nil {
+		if costs, err = trial(table, sample); err != nil {
 			return s, err
 		}
 	}
@@ -99,16 +97,14 @@ func (j *job) sortPlan(table outputTable, s sizes) sort.Plan {
 }
 
 // trial measures the costs by encoding a sample of the rows. Those are far apart, so the ratio errs on the large side.
-func trial(table outputTable, sample []geo.Row) (groupsize.Costs, parquetio.Methods, error) {
-	trials := parquetio.Trials{Table: table.Table}
-	tried := trials.Next()
-	group, err := newGroupEncoder(table).encode(sample, []int{len(sample)}, tried)
+func trial(table outputTable, sample []geo.Row) (groupsize.Costs, error) {
+	group, err := newGroupEncoder(table).encode(sample, []int{len(sample)})
 	if err != nil {
-		return groupsize.Costs{}, "", err
+		return groupsize.Costs{}, err
 	}
 	footer, _ := group.Overhead()
 	costs := groupsize.Costs{Ratio: float64(len(group.Data)) / float64(sizeOf(sample)), FooterBytes: float64(footer)}
-	return costs, tried.Methods(), nil
+	return costs, nil
 }
 
 func sizeOf(rows []geo.Row) (size int) {

@@ -71,8 +71,7 @@ func verifyWith(t *testing.T, fault func([]shape.Destination)) error {
 	check(err)
 
 	rows := sorter.Census().Sample()
-	trials := parquetio.Trials{Table: table.Table}
-	group, err := newGroupEncoder(table).encode(rows, []int{len(rows)}, trials.Next())
+	group, err := newGroupEncoder(table).encode(rows, []int{len(rows)})
 	check(err)
 	check(v.noteWritten(rows))
 	var file bytes.Buffer

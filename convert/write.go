@@ -14,7 +14,6 @@ import (
 // task is a row group on its way to the output.
 type task struct {
 	sort.Group
-	trial   parquetio.Trial
 	encoder *groupEncoder
 }
 
@@ -26,7 +25,7 @@ func (j *job) write(ctx context.Context, table outputTable, sorter *sort.Sorter,
 	if err := out.begin(table.Table); err != nil {
 		return err
 	}
-	groups, trials := sorter.Groups(ctx, plan.Plan), parquetio.Trials{Table: table.Table, Usual: plan.sizes.Methods}
+	groups := sorter.Groups(ctx, plan.Plan)
 	pool := encoderPool{
 		table:    table,
 		cost:     costOfEncoding(table, sorter.Census()),
@@ -37,10 +36,6 @@ func (j *job) write(ctx context.Context, table outputTable, sorter *sort.Sorter,
 	next := func() (t task, err error) {
 		if t.Group, err = groups(); err == nil {
 			t.encoder, err = pool.take(ctx, t.Bytes)
-			if t.StartsFile && j.isDataset() {
-				trials.StartFile()
-			}
-			t.trial = trials.Next()
 		}
 		return t, err
 	}
@@ -79,7 +74,7 @@ func (j *job) encode(t task, out *output) ([]*parquetio.RowGroup, error) {
 
 // encodeToFit gives one row group, or several in the rare case that one would be larger than a whole file may be.
 func (t task) encodeToFit(rows []geo.Row, pageEnds []int, out *output) ([]*parquetio.RowGroup, error) {
-	group, err := t.encoder.encode(rows, pageEnds, t.trial)
+	group, err := t.encoder.encode(rows, pageEnds)
 	if err != nil || out.fitsAlone(group) {
 		return []*parquetio.RowGroup{group}, err
 	}

@@ -192,14 +192,7 @@ func (e *Encoder) writePage(
 	const headerRoom = 128
 	e.out = slices.Grow(e.out, headerRoom+len(page)+len(page)/64+1024)
 	room := e.out[len(e.out)+headerRoom : len(e.out)+headerRoom]
-	m, content := methodFast, content{page, valuesAt, c.role == roleGeometry, c.ValueSize}
-	if valuesAt >= 0 {
-		choose := func() (method, error) { return e.compressor.choose(room, content) }
-		if m, err = e.trial.method(c.leaf, choose); err != nil {
-			return err
-		}
-	}
-	packed, err := e.compressor.compress(room, content, m)
+	packed, err := e.compressor.compress(room, content{page, valuesAt, c.role == roleGeometry, c.ValueSize})
 	if err != nil {
 		return err
 	}

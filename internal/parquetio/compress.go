@@ -1,6 +1,7 @@
 package parquetio
 
 import (
+	"encoding/binary"
 	"fmt"
 
 	"github.com/klauspost/compress/zstd"
@@ -29,123 +30,138 @@ func (c Compression) codec() (format.CompressionCodec, error) {
 	return 0, fmt.Errorf("unknown compression %q", string(c))
 }
 
-// method is a way to make a zstd frame: one of the library's levels, or one of wkbzstd's searches.
-type method uint8
-
-const (
-	methodFast     = method(zstd.SpeedFastest)
-	methodDefault  = method(zstd.SpeedDefault)
-	methodShaped   = methodDefault + 1
-	methodThorough = methodShaped + 1
-)
-
 // content is a page before compression.
 type content struct {
 	data []byte
-	// PLAIN values start at valuesAt. They are WKB, or numbers of a width, or neither.
+	// PLAIN values start at valuesAt, which is -1 if there are none. They are WKB, or of a width, or neither.
 	valuesAt int
 	wkb      bool
 	width    int
 }
 
-func (p content) isShaped() bool { return p.wkb || p.width == 4 || p.width == 8 }
+// hasShortValues reports whether the first few values are as short as names, codes and addresses are.
+func (p content) hasShortValues() bool {
+	const sample, short = 64, 128
+	if p.width > 0 {
+		return p.width <= short
+	}
+	at, count := p.valuesAt, 0
+	for ; count < sample && at < len(p.data); count++ {
+		at += 4 + int(binary.LittleEndian.Uint32(p.data[at:]))
+	}
+	return at-p.valuesAt <= count*short
+}
 
-// largestShapedPage spares a huge geometry the copy that checking a wkbzstd frame takes.
-const largestShapedPage = 32 << 20
+// largestSearchedPage spares a huge geometry the copy that checking a wkbzstd frame takes.
+const largestSearchedPage = 32 << 20
 
 // LargestThoroughPage bounds the memory of the "best" compression, which is nine times a page.
 const LargestThoroughPage = 6 << 20
 
-// compressor compresses the pages of one worker.
+// compressor compresses the pages of one worker. A page's kind alone says how, so no row group waits for another.
 type compressor struct {
-	codec  format.CompressionCodec
-	best   bool
-	levels [methodDefault + 1]*zstd.Encoder // each made when it is first used
-	shaped wkbzstd.Encoder
+	codec    format.CompressionCodec
+	best     bool
+	searches *wkbzstd.Encoder                    // made when it is first used
+	levels   [zstd.SpeedDefault + 1]*zstd.Encoder // likewise
+	rival    []byte                              // a frame that may be smaller
+
+	// thorough says whether the thorough search pays on the geometry chunk at hand, if that has been tried.
+	triedThorough, thorough bool
 }
+
+// startChunk makes the pages that follow independent of those before.
+func (c *compressor) startChunk() { c.triedThorough = false }
 
 // compress returns a page's compressed form in dst's memory.
-func (c *compressor) compress(dst []byte, page content, m method) ([]byte, error) {
-	if c.codec != format.Zstd {
-		return codecs[c.codec].Encode(dst[:0], page.data)
-	}
-	if m >= methodShaped {
-		var ok bool
-		if dst, ok = c.search(dst, page, m); ok {
-			return dst, nil
-		}
-		m = methodFast
-	}
-	encoder, err := c.level(m)
-	if err != nil {
-		return nil, err
-	}
-	return encoder.EncodeAll(page.data, dst[:0]), nil
-}
-
-// search compresses a page with wkbzstd, if that has a search for it.
-func (c *compressor) search(dst []byte, page content, m method) (frame []byte, ok bool) {
+func (c *compressor) compress(dst []byte, page content) ([]byte, error) {
 	switch {
-	case m == methodThorough && len(page.data) <= LargestThoroughPage:
-		return c.shaped.Thorough(dst, page.data)
-	case !page.isShaped() || len(page.data) > largestShapedPage:
-		return dst, false
-	case page.wkb:
-		return c.shaped.Geometries(dst, page.data, page.valuesAt)
+	case c.codec != format.Zstd:
+		return codecs[c.codec].Encode(dst[:0], page.data)
+	case c.best && len(page.data) <= LargestThoroughPage:
+		return c.smallest(dst, page)
 	}
-	return c.shaped.Numbers(dst, page.data, page.valuesAt, page.width)
+	return c.quick(dst, page)
 }
 
-// level returns the library's encoder for one of its levels.
-func (c *compressor) level(m method) (_ *zstd.Encoder, err error) {
-	if c.levels[m] == nil {
-		c.levels[m], err = zstd.NewWriter(nil,
-			zstd.WithEncoderLevel(zstd.EncoderLevel(m)),
+// quick uses the search for the page's kind of values. Each is both quicker than the library and at least as good,
+// but for long texts, whose long matches the library finds better.
+func (c *compressor) quick(dst []byte, page content) (frame []byte, err error) {
+	if c.searches == nil {
+		c.searches = new(wkbzstd.Encoder)
+	}
+	var ok bool
+	switch {
+	case page.valuesAt < 0 || len(page.data) > largestSearchedPage:
+	case page.wkb:
+		frame, ok = c.searches.Geometries(dst, page.data, page.valuesAt)
+	case page.width == 4 || page.width == 8:
+		frame, ok = c.searches.Numbers(dst, page.data, page.valuesAt, page.width)
+	case page.width == 1: // booleans, eight to a byte
+	case page.hasShortValues():
+		frame, ok = c.searches.Text(dst, page.data)
+	default:
+		return c.byLibrary(dst, page.data, zstd.SpeedDefault)
+	}
+	if ok {
+		return frame, nil
+	}
+	return c.byLibrary(dst, page.data, zstd.SpeedFastest)
+}
+
+func (c *compressor) byLibrary(dst, page []byte, level zstd.EncoderLevel) (_ []byte, err error) {
+	if c.levels[level] == nil {
+		c.levels[level], err = zstd.NewWriter(nil,
+			zstd.WithEncoderLevel(level),
 			zstd.WithEncoderConcurrency(1),
 			zstd.WithEncoderCRC(false), // the page has its own
 			zstd.WithAllLitEntropyCompression(true),
 			zstd.WithZeroFrames(true),
 			zstd.WithWindowSize(2<<20))
+		if err != nil {
+			return nil, err
+		}
 	}
-	return c.levels[m], err
+	return c.levels[level].EncodeAll(page, dst[:0]), nil
 }
 
-// candidate is a method that wins if its size is below a share of the least so far.
-type candidate struct {
-	method method
-	share  float64
+// smallest tries every way on a page.
+func (c *compressor) smallest(dst []byte, page content) (frame []byte, err error) {
+	if page.wkb && !c.triedThorough {
+		if c.thorough, err = c.thoroughPays(page); err != nil {
+			return nil, err
+		}
+		c.triedThorough = true
+	}
+	if frame, err = c.quick(dst, page); err != nil {
+		return nil, err
+	}
+	keepSmaller := func() {
+		if len(c.rival) < len(frame) {
+			frame = append(frame[:0], c.rival...)
+		}
+	}
+	if c.rival, err = c.byLibrary(c.rival, page.data, zstd.SpeedDefault); err != nil {
+		return nil, err
+	}
+	keepSmaller()
+	if !page.wkb || c.thorough {
+		var ok bool
+		if c.rival, ok = c.searches.Thorough(c.rival, page.data); ok {
+			keepSmaller()
+		}
+	}
+	return frame, nil
 }
 
-// candidates returns the methods to try on a page, from the quickest to the slowest.
-func (c *compressor) candidates(page content) []candidate {
-	if !c.best {
-		return []candidate{{methodFast, 1}, {methodShaped, 0.97}, {methodDefault, 0.92}}
-	}
-	thorough := candidate{methodThorough, 0.99}
-	if page.wkb { // most of a file, so a few percent would cost most of the time
-		thorough.share = 0.94
-	}
-	return []candidate{{methodFast, 1}, {methodShaped, 1}, {methodDefault, 1}, thorough}
-}
-
-// choose tries each method on the start of a page. A slower one must win by a margin.
-func (c *compressor) choose(scratch []byte, page content) (chosen method, err error) {
-	const sample = 1 << 20
-	if c.codec != format.Zstd {
-		return methodFast, nil
-	}
+// thoroughPays tries the start of a page of geometry. That is most of a file, so a percent would cost most of the time.
+func (c *compressor) thoroughPays(page content) (_ bool, err error) {
+	const sample, share = 64 << 10, 0.96
 	page.data = page.data[:min(len(page.data), page.valuesAt+sample)]
-	least := 0
-	for _, tried := range c.candidates(page) {
-		if tried.method == methodShaped && !page.isShaped() {
-			continue
-		}
-		if scratch, err = c.compress(scratch, page, tried.method); err != nil {
-			return methodFast, err
-		}
-		if chosen == 0 || float64(len(scratch)) < tried.share*float64(least) {
-			chosen, least = tried.method, len(scratch)
-		}
+	if c.rival, err = c.quick(c.rival, page); err != nil {
+		return false, err
 	}
-	return chosen, nil
+	quickSize := len(c.rival)
+	frame, ok := c.searches.Thorough(c.rival, page.data)
+	return ok && float64(len(frame)) < share*float64(quickSize), nil
 }

@@ -33,7 +33,6 @@ func encodeFile(out io.Writer, schema geo.Schema, groups iter.Seq[[]geo.Row], op
 	writer.TempDir = options.tempDir
 	defer writer.Abort()
 	encoder := NewEncoder(table)
-	trials := Trials{Table: table}
 	vectors := make([]vector.Vector, len(table.leaves))
 	for rows := range groups {
 		var pageEnds []int
@@ -48,7 +47,7 @@ func encodeFile(out io.Writer, schema geo.Schema, groups iter.Seq[[]geo.Row], op
 				i++
 			}
 		}
-		group, err := encoder.Encode(len(rows), each, trials.Next())
+		group, err := encoder.Encode(len(rows), each)
 		if err != nil {
 			return err
 		}

@@ -16,7 +16,6 @@ import (
 type Encoder struct {
 	table      *Table
 	compressor compressor
-	trial      Trial
 	dictionary dictionary
 	out        []byte
 	header     bytes.Buffer
@@ -38,9 +37,7 @@ func NewEncoder(t *Table) *Encoder {
 
 // Encode encodes one row group, from a vector for each leaf in turn. It may spoil the vectors.
 // Pages end at the marks.
-func (e *Encoder) Encode(rows int, vectors iter.Seq2[*vector.Vector, error], trial Trial) (*RowGroup, error) {
-	e.trial = trial
-	defer trial.end()
+func (e *Encoder) Encode(rows int, vectors iter.Seq2[*vector.Vector, error]) (*RowGroup, error) {
 	e.out = e.out[:0]
 	t := e.table
 	g := newRowGroup(rows, len(t.leaves))
@@ -51,6 +48,7 @@ func (e *Encoder) Encode(rows int, vectors iter.Seq2[*vector.Vector, error], tri
 			return nil, err
 		}
 		t.advance(c, v)
+		e.compressor.startChunk()
 		var native format.GeospatialStatistics
 		if c.role == roleGeometry {
 			extent, err := e.measure(c, t.Schema.Columns[c.field].Geometry, &native)

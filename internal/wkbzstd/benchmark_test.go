@@ -12,28 +12,29 @@ import (
 )
 
 // BenchmarkCompress sets each search beside the library's two quickest levels, on the same page.
-// The searches' times include decoding the frame to check it.
+// The searches' times include decoding the frame to check it. Run it with -tags purego for the plain twins.
 func BenchmarkCompress(b *testing.B) {
-	var roads, parcels, areas, corners, names []byte
-	for road := range fixtures.Roads(8000, 1) {
+	var roads, parcels, areas, corners, points []byte
+	for road := range fixtures.Roads(700, 1) {
 		roads = appendValue(b, roads, road.Geometry)
 	}
-	for parcel := range fixtures.Parcels(25_000, 1) {
+	for parcel := range fixtures.Parcels(2000, 1) {
 		parcels = appendValue(b, parcels, parcel.Geometry)
 		areas = binary.LittleEndian.AppendUint64(areas, math.Float64bits(parcel.Area))
 		corners = binary.LittleEndian.AppendUint32(corners, math.Float32bits(float32(parcel.Geometry.Coord(0).X())))
 	}
-	for place := range fixtures.Places(6000, 1) {
-		names = binary.LittleEndian.AppendUint32(names, uint32(len(place.AlternateNames)))
-		names = append(names, place.AlternateNames...)
+	for place := range fixtures.Places(2000, 1) {
+		points = appendValue(b, points, place.Geometry)
 	}
 	var e wkbzstd.Encoder
 	geometries := func(dst, page []byte) ([]byte, bool) { return e.Geometries(dst, page, 0) }
 	race(b, "roads", roads, geometries)
 	race(b, "parcels", parcels, geometries)
+	race(b, "points", points, geometries)
 	race(b, "doubles", areas, func(dst, page []byte) ([]byte, bool) { return e.Numbers(dst, page, 0, 8) })
 	race(b, "floats", corners, func(dst, page []byte) ([]byte, bool) { return e.Numbers(dst, page, 0, 4) })
-	race(b, "text", names, e.Thorough)
+	race(b, "text", namesPage(), e.Text)
+	race(b, "thorough", namesPage(), e.Thorough)
 }
 
 type compressFunc func(dst, page []byte) (frame []byte, ok bool)

@@ -34,24 +34,20 @@ const (
 	warmUp = 24 << 10
 )
 
-func (p *parser) parse(f *frame) {
+func (p *parser) parse(f *frameWriter) {
 	if len(f.page) < 16 {
 		return
 	}
 	p.short = p.link(p.short, f.page, 3)
 	p.long = p.link(p.long, f.page, 6)
-	p.prices.guess(f.page[:min(len(f.page), warmUp)])
+	p.prices.guess(f)
 	for range 2 {
-		recent := f.recent
-		end := min(len(f.page), warmUp)
-		f.split(end, p.block(f, end))
-		p.prices.learn(f)
-		f.recent = recent
+		p.block(f, min(len(f.page), warmUp))
+		f.restartBlock()
 	}
 	for f.written < len(f.page) {
-		end := min(f.written+maxBlock, len(f.page))
-		f.write(end, p.block(f, end))
-		p.prices.learn(f)
+		p.block(f, f.blockEnd())
+		f.writeUpTo(f.blockEnd())
 	}
 }
 
@@ -61,21 +57,22 @@ func (p *parser) link(chain []int32, page []byte, bytes int) []int32 {
 	p.heads = append(p.heads[:0], make([]int32, 1<<size)...)
 	chain = slices.Grow(chain[:0], len(page))[:len(page)]
 	for at := range len(page) - 7 {
-		head := &p.heads[load64(page, at)<<(64-8*bytes&63)*wideGoldenMix>>(64-size&63)]
+		head := &p.heads[load64(page, at)<<(64-8*bytes&63)*goldenMix>>(64-size&63)]
 		chain[at] = *head - 1
 		*head = int32(at + 1)
 	}
 	return chain
 }
 
-func (p *parser) block(f *frame, end int) []match {
+// block gives the frame the matches up to a position, and learns the prices from them.
+func (p *parser) block(f *frameWriter, end int) {
 	page, start := f.page, f.written
 	p.nodes = slices.Grow(p.nodes[:0], end-start+1)[:end-start+1]
 	nodes := p.nodes
 	for i := range nodes {
 		nodes[i].cost = math.MaxInt32
 	}
-	nodes[0] = node{recent: f.recent}
+	nodes[0] = node{recent: [3]int32{int32(f.recent[0]), int32(f.recent[1]), int32(f.recent[2])}}
 	for at := start; at < end; at++ {
 		here := &nodes[at-start]
 		if here.length > 0 {
@@ -95,7 +92,8 @@ func (p *parser) block(f *frame, end int) []match {
 			}
 		}
 	}
-	return p.traceBack(start)
+	f.matchAll(p.traceBack(start))
+	p.prices.learn(f, end)
 }
 
 // traceBack returns the matches on the cheapest way through a block that starts at a position.

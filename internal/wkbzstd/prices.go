@@ -16,29 +16,31 @@ type prices struct {
 func (p *prices) run(length int32) int32 { return p.runs[min(length, 127)&127] }
 func (p *prices) match(length int) int32 { return p.matches[min(length-minMatch, 127)&127] }
 
-// guess prices literals by a sample of the page, and all codes alike.
-func (p *prices) guess(sample []byte) { p.set(sample, &sequences{}) }
+// guess prices literals by the start of the page, and all codes alike, as the frame has no match yet.
+func (p *prices) guess(f *frameWriter) { p.learn(f, min(len(f.page), warmUp)) }
 
-// learn takes the prices from the block that was split last.
-func (p *prices) learn(f *frame) { p.set(f.literals, &f.sequences) }
-
-func (p *prices) set(literals []byte, s *sequences) {
+// learn takes the prices from the block at hand, up to a position.
+func (p *prices) learn(f *frameWriter, end int) {
 	var counts [256]uint32
-	for _, b := range literals {
+	for _, b := range f.literals.bytes[:f.literals.count] {
 		counts[b]++
 	}
+	for _, b := range f.page[f.covered:end] {
+		counts[b]++
+	}
+	s := &f.sequences
 	priceByCount(p.literal[:], counts[:], perBit) // a Huffman code is at least a bit long
 	var runs, offsets, matches [symbols]int32
-	priceByCount(runs[:], s.literals.counts[:], 0)
-	priceByCount(offsets[:], s.offset.counts[:], 0)
-	priceByCount(matches[:], s.matched.counts[:], 0)
+	priceByCount(runs[:], s.runs.counts[:], 0)
+	priceByCount(offsets[:], s.offsets.counts[:], 0)
+	priceByCount(matches[:], s.lengths.counts[:], 0)
 	for code := range len(p.offset) - 1 {
 		p.offset[code+1] = offsets[code] + int32(code)*perBit
 	}
 	for length := range p.runs {
-		run := literalCodes.of(uint32(length))
+		run := runCodes.of(uint32(length))
 		p.runs[length] = runs[run.code] + int32(run.bits)*perBit
-		matched := matchCodes.of(uint32(length))
+		matched := lengthCodes.of(uint32(length))
 		p.matches[length] = matches[matched.code] + int32(matched.bits)*perBit
 	}
 }

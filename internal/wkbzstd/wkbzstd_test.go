@@ -53,11 +53,12 @@ func TestGeometries(t *testing.T) {
 	for _, layout := range []geom.Layout{geom.XY, geom.XYZ, geom.XYM, geom.XYZM} {
 		for _, vertices := range []int{1, 5, 300, 20_000} {
 			page, at := []byte("levels"), 45.0
+			perUnit := []float64{1e6, 1e3, 1 << 20, 1 << 12}[random.IntN(4)] // the last two leave low bytes 0
 			for len(page) < 3*block {
 				flat := make([]float64, vertices*layout.Stride())
 				for i := range flat {
 					at += random.NormFloat64() / 1e4
-					flat[i] = math.Round(at*1e6) / 1e6
+					flat[i] = math.Round(at*perUnit) / perUnit
 				}
 				flat = append(flat, flat[:layout.Stride()]...)
 				ends := []int{len(flat)}
@@ -78,6 +79,31 @@ func TestGeometries(t *testing.T) {
 			for _, size := range append(sizes[1:], len(page)) {
 				frame, ok := e.Geometries(nil, page[:size], len("levels"))
 				check(t, page[:size], frame, ok)
+			}
+		}
+	}
+}
+
+func TestPoints(t *testing.T) {
+	var e wkbzstd.Encoder
+	random := rand.New(rand.NewPCG(4, 4))
+	for _, layout := range []geom.Layout{geom.XY, geom.XYZ, geom.XYZM} {
+		for _, perUnit := range []float64{1, 1 << 12, 100, 1e5, 1e15} {
+			var page []byte
+			for len(page) < 2*block+100 {
+				flat := make([]float64, layout.Stride())
+				spread := []float64{0, 1e-4, 0.1, 50}[random.IntN(4)]
+				for i := range flat {
+					flat[i] = math.Round((45+spread*random.NormFloat64())*perUnit) / perUnit
+				}
+				if random.IntN(100) == 0 { // one off the grid
+					flat[0] = random.Float64()
+				}
+				page = appendValue(t, page, geom.NewPointFlat(layout, flat))
+			}
+			for _, size := range sizes {
+				frame, ok := e.Geometries(nil, page[:min(size, len(page))], 0)
+				check(t, page[:min(size, len(page))], frame, ok)
 			}
 		}
 	}
@@ -104,6 +130,7 @@ func TestNumbers(t *testing.T) {
 		"noise":    random.Uint64,
 		"few":      func() uint64 { return random.Uint64N(9) * 0x0101010101010101 },
 		"small":    func() uint64 { return random.Uint64N(70_000) },
+		"whole":    func() uint64 { return math.Float64bits(float64(random.IntN(1e5))) },
 		"decimals": func() uint64 { return math.Float64bits(float64(random.IntN(1e5)) / 100) },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -160,22 +187,38 @@ func FuzzNumbers(f *testing.F) {
 	})
 }
 
-func TestThoroughBeatsTheLibraryOnText(t *testing.T) {
-	var page []byte
+func namesPage() (page []byte) {
 	for place := range fixtures.Places(6000, 1) {
 		page = binary.LittleEndian.AppendUint32(page, uint32(len(place.AlternateNames)))
 		page = append(page, place.AlternateNames...)
 	}
+	return page
+}
+
+func TestTextBesideTheLibrary(t *testing.T) {
 	var e wkbzstd.Encoder
-	for _, size := range sizes {
-		for _, page := range [][]byte{page[:size], make([]byte, size)} {
-			frame, ok := e.Thorough(nil, page)
-			check(t, page, frame, ok)
+	page := namesPage()
+	general := len(zstd.EncodeTo(nil, page))
+	for percent, search := range map[int]compressFunc{102: e.Text, 95: e.Thorough} {
+		for _, size := range sizes {
+			for _, page := range [][]byte{page[:size], make([]byte, size)} {
+				frame, ok := search(nil, page)
+				check(t, page, frame, ok)
+			}
+		}
+		if frame, _ := search(nil, page); len(frame) >= general*percent/100 {
+			t.Errorf("%d bytes, which is not under %d%% of the library's %d", len(frame), percent, general)
 		}
 	}
-	if frame, _ := e.Thorough(nil, page); len(frame) >= len(zstd.EncodeTo(nil, page))*95/100 {
-		t.Errorf("%d bytes, and the library makes %d", len(frame), len(zstd.EncodeTo(nil, page)))
-	}
+}
+
+func FuzzText(f *testing.F) {
+	f.Add(namesPage()[:900])
+	var e wkbzstd.Encoder
+	f.Fuzz(func(t *testing.T, page []byte) {
+		frame, ok := e.Text(nil, page)
+		check(t, page, frame, ok)
+	})
 }
 
 func FuzzThorough(f *testing.F) {

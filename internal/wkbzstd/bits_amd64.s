@@ -1,0 +1,83 @@
+//go:build !purego
+
+#include "go_asm.h"
+#include "textflag.h"
+
+#define SEQUENCES SI
+#define INDEX CX
+#define OUT DI
+#define BITS R8
+#define COUNT R9
+#define RUN R10
+#define OFFSET R11
+#define LENGTH R12
+
+// STEP is fseTable.step, for the code in a byte of the sequence.
+#define STEP(table, code, state) \
+	MOVBLZX (sequences_list+code)(SEQUENCES)(INDEX*4), AX          \
+	MOVL    (table+fseTable_moves+move_bitsBias)(SEQUENCES)(AX*8), BX \
+	ADDL    state, BX                                              \
+	SHRL    $16, BX                                                \
+	BZHIL   BX, state, DX                                          \
+	SHLXQ   COUNT, DX, DX                                          \
+	ORQ     DX, BITS                                               \
+	ADDL    BX, COUNT                                              \
+	SHRXL   BX, state, state                                       \
+	ADDL    (table+fseTable_moves+move_first)(SEQUENCES)(AX*8), state \
+	MOVWLZX (table+fseTable_states)(SEQUENCES)(state*2), state
+
+// FLUSH is bitWriter.flush.
+#define FLUSH \
+	MOVQ  BITS, (OUT)    \
+	MOVL  COUNT, BX      \
+	ANDL  $7, COUNT      \
+	SUBL  COUNT, BX      \
+	SHRXQ BX, BITS, BITS \
+	SHRL  $3, BX         \
+	ADDQ  BX, OUT
+
+// func encodeSequencesAssembly(s *sequences, to *stream, out []byte, n int)
+TEXT ·encodeSequencesAssembly(SB), NOSPLIT, $0-48
+	MOVQ s+0(FP), SEQUENCES
+	MOVQ to+8(FP), R13
+	MOVQ out_base+16(FP), OUT
+	MOVQ n+40(FP), INDEX
+	ADDQ stream_at(R13), OUT
+	MOVQ (stream_bitWriter+bitWriter_bits)(R13), BITS
+	MOVL (stream_bitWriter+bitWriter_count)(R13), COUNT
+	MOVL stream_run(R13), RUN
+	MOVL stream_offset(R13), OFFSET
+	MOVL stream_length(R13), LENGTH
+	DECQ INDEX
+	JS   done
+
+next:
+	STEP(sequences_offsets, 1, OFFSET)
+	STEP(sequences_lengths, 2, LENGTH)
+	STEP(sequences_runs, 0, RUN)
+	MOVBLZX (sequences_list+3)(SEQUENCES)(INDEX*4), AX
+	CMPL    AX, $const_roomForExtraBits
+	JHI     makeRoom
+
+extraBits:
+	BZHIQ AX, sequences_extras(SEQUENCES)(INDEX*8), DX
+	SHLXQ COUNT, DX, DX
+	ORQ   DX, BITS
+	ADDL  AX, COUNT
+	FLUSH
+	DECQ  INDEX
+	JNS   next
+
+done:
+	SUBQ out_base+16(FP), OUT
+	MOVQ OUT, stream_at(R13)
+	MOVQ BITS, (stream_bitWriter+bitWriter_bits)(R13)
+	MOVL COUNT, (stream_bitWriter+bitWriter_count)(R13)
+	MOVL RUN, stream_run(R13)
+	MOVL OFFSET, stream_offset(R13)
+	MOVL LENGTH, stream_length(R13)
+	RET
+
+makeRoom:
+	FLUSH
+	JMP extraBits
