@@ -81,6 +81,10 @@ row:
 	SUBQ AX, 8(SI)
 	SUBQ AX, 16(SI)
 
+	// The next columns will want the rest of the row, and the next tile the rest of the vector.
+	PREFETCHT0 64(R12)
+	PREFETCHT1 1024(DI)
+
 	// Digits make pairs, those make fours, and those two numbers of eight.
 	VPSHUFB    layout_shuffle(BX), X0, X0
 	VPMADDUBSW X12, X0, X0

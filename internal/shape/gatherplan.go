@@ -14,7 +14,7 @@ const (
 	bandLeaves = 256
 	// tileRows is how many rows are taken apart at a time. They stay in the cache from
 	// column to column, so each is fetched from its shuffled place once.
-	tileRows = 128
+	tileRows = 64
 )
 
 // GatherPlan is how a table's rows are turned into columns. Its gatherers share it.

@@ -46,6 +46,8 @@ copied:
 	MOVQ  BX, (SI)
 	SUBQ  CX, 8(SI)
 	MOVQ  R13, 16(SI)
+	PREFETCHT0 64(BX) // for the next columns
+	PREFETCHT1 1024(DI) // and the next tile
 	ADDQ  DX, R11
 	IMULL R10, DX
 	MOVB  DX, (R8)(R9*1)
