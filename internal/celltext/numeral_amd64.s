@@ -2,11 +2,7 @@
 
 #include "go_asm.h"
 #include "textflag.h"
-
-#define SPREAD(pattern, x) \
-	MOVL         pattern, AX \
-	VMOVD        AX, x       \
-	VPBROADCASTD x, x
+#include "numeral_amd64.h"
 
 // PREPARE loads what LAYOUT needs.
 #define PREPARE \
@@ -47,9 +43,7 @@
 // func readNumerals(rows []geo.Cells, values, levels []byte, defined, as uint8) (taken, size int)
 TEXT ·readNumerals(SB), NOSPLIT, $0-96
 	PREPARE
-	SPREAD($0x010a010a, X12) // 10 and 1
-	SPREAD($0x00010064, X13) // 100 and 1
-	SPREAD($0x00012710, X14) // 10,000 and 1
+	WEIGHTS
 	VPXOR   X7, X7, X7
 	MOVQ    rows_base+0(FP), SI
 	MOVQ    values_base+24(FP), DI
@@ -85,17 +79,7 @@ row:
 	PREFETCHT0 64(R12)
 	PREFETCHT1 1024(DI)
 
-	// Digits make pairs, those make fours, and those two numbers of eight.
-	VPSHUFB    layout_shuffle(BX), X0, X0
-	VPMADDUBSW X12, X0, X0
-	VPMADDWD   X13, X0, X0
-	VPACKUSDW  X0, X0, X0
-	VPMADDWD   X14, X0, X0
-	VMOVQ      X0, CX
-	MOVL       CX, AX
-	SHRQ       $32, CX
-	IMUL3Q     $100000000, AX, AX
-	ADDQ       CX, AX
+	MANTISSA
 	CMPL       R11, $const_asDouble
 	JEQ        double
 	MOVBQSX    layout_sign(BX), CX

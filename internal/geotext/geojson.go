@@ -179,17 +179,21 @@ func (p *jsonParser) content(flat geo.GeometryType, depth int) error {
 }
 
 // array reads items in brackets, and writes their count before them.
-func (p *jsonParser) array(item func() error) error {
+func (p *jsonParser) array(item func() error) error { return p.runs(oneByOne(item)) }
+
+// runs is array for items of which several may be read at once.
+func (p *jsonParser) runs(items func() (int, error)) error {
 	place := p.reserveCount()
 	if !p.Take('[') {
 		return p.expected(`"["`)
 	}
 	n := uint32(0)
 	for more := p.Peek() != ']'; more; more = p.Take(',') {
-		if err := item(); err != nil {
+		count, err := items()
+		if err != nil {
 			return err
 		}
-		n++
+		n += uint32(count)
 	}
 	p.set(place, n)
 	if !p.Take(']') {

@@ -113,6 +113,17 @@ func (p *parser) reserveCount() int {
 
 func (p *parser) set(place int, value uint32) { binary.LittleEndian.PutUint32(p.out[place:], value) }
 
+// takeVertices reads as many vertices of a list as the quick way can, which may be none.
+func (p *parser) takeVertices(ordinates int, syntax celltext.VertexSyntax) (n int) {
+	p.out, n, p.At = celltext.AppendVertices(p.out, p.Text, p.At, ordinates, syntax)
+	return n
+}
+
+// oneByOne makes a reader of runs of items out of one that reads a single item.
+func oneByOne(item func() error) func() (int, error) {
+	return func() (int, error) { return 1, item() }
+}
+
 // pad appends NaNs, which stand for ordinates that are not there.
 func (p *parser) pad(ordinates int) {
 	for range ordinates {

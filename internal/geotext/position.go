@@ -43,11 +43,22 @@ func (p *jsonParser) point() error {
 
 func (p *jsonParser) path() error {
 	before := p.lacking
-	err := p.array(p.position)
+	err := p.runs(p.vertices)
 	if p.lacking != before {
 		p.gapAt = p.At
 	}
 	return err
+}
+
+// vertices reads one or more positions of a line or ring.
+func (p *jsonParser) vertices() (int, error) {
+	if p.dimensions != geo.WithM { // where a third number would be a Z
+		if n := p.takeVertices(p.dimensions.Ordinates(), celltext.Bracketed); n > 0 {
+			p.positions += n
+			return n, nil
+		}
+	}
+	return 1, p.position()
 }
 
 func (p *jsonParser) position() error {

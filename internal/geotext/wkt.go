@@ -140,9 +140,9 @@ func (p *wktParser) body(t geo.GeometryType) error {
 	case geo.TypePoint:
 		return p.point(t)
 	case geo.TypeLineString, geo.TypeCircularString:
-		return p.list(p.vertex)
+		return p.runs(p.vertices)
 	case geo.TypePolygon:
-		return p.list(func() error { return p.list(p.vertex) })
+		return p.list(func() error { return p.runs(p.vertices) })
 	case geo.TypeCompoundCurve, geo.TypeCurvePolygon, geo.TypeMultiCurve, geo.TypeMultiSurface:
 		return p.list(func() error { return p.curveMember(t) })
 	}
@@ -204,15 +204,20 @@ func (p *wktParser) empty() error {
 }
 
 // list reads EMPTY or items in brackets, and writes their count before them.
-func (p *wktParser) list(item func() error) error {
+func (p *wktParser) list(item func() error) error { return p.runs(oneByOne(item)) }
+
+// runs is list for items of which several may be read at once.
+func (p *wktParser) runs(items func() (int, error)) error {
 	place := p.reserveCount()
 	if !p.Take('(') {
 		return p.empty()
 	}
-	for n := uint32(1); ; n++ {
-		if err := item(); err != nil {
+	for n := uint32(0); ; {
+		count, err := items()
+		if err != nil {
 			return err
 		}
+		n += uint32(count)
 		if p.Take(',') {
 			continue
 		}
@@ -222,6 +227,16 @@ func (p *wktParser) list(item func() error) error {
 		}
 		return nil
 	}
+}
+
+// vertices reads one or more of a list.
+func (p *wktParser) vertices() (int, error) {
+	ordinates := cmp.Or(p.ordinates, 2)
+	if n := p.takeVertices(ordinates, celltext.Spaced); n > 0 {
+		p.ordinates = ordinates
+		return n, nil
+	}
+	return 1, p.vertex()
 }
 
 func (p *wktParser) vertex() error {

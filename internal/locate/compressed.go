@@ -6,7 +6,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 )
 
@@ -48,7 +47,7 @@ func decompressed(packed *File, zstandard bool) *File {
 				r = d.IOReadCloser()
 			}
 		} else {
-			r, err = gzip.NewReader(s)
+			r, err = gunzip(ctx, s)
 		}
 		if err != nil {
 			s.Close()

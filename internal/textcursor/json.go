@@ -13,7 +13,7 @@ const NotClosed = -1
 func (c *Cursor) StringEnd() (end int, plain bool) {
 	text := c.Text
 	plain = true
-	for i := c.At + 1; i < len(text); i++ {
+	for i := skipPlain(text, c.At+1); i < len(text); i = skipPlain(text, i+1) {
 		switch b := text[i]; {
 		case b == '"':
 			return i + 1, plain
@@ -25,6 +25,21 @@ func (c *Cursor) StringEnd() (end int, plain bool) {
 		}
 	}
 	return NotClosed, false
+}
+
+const each = 0x0101010101010101
+
+// skipPlain moves on, a word at a time, to the next quote, backslash or control character, or to the last few bytes.
+func skipPlain(text []byte, at int) int {
+	for ; at+8 <= len(text); at += 8 {
+		word := binary.LittleEndian.Uint64(text[at : at+8])
+		// A borrow may spoil the bytes above the first that is found, but none below it.
+		quotes, backslashes := word^each*'"', word^each*'\\'
+		if found := ((quotes - each) | (backslashes - each) | (word - each*' ')) &^ word & (each * 0x80); found != 0 {
+			return at + bits.TrailingZeros64(found)>>3
+		}
+	}
+	return at
 }
 
 // ValueEnd skips white space, and returns the end of the JSON value that comes next, or [NotClosed].
@@ -53,7 +68,6 @@ type nesting struct{ at, depth, quotes int }
 // follow returns the end of the object or array, or [NotClosed].
 // It passes over eight bytes at once where they hold no bracket or backslash.
 func (n nesting) follow(text []byte, opener, closer byte) int {
-	const each = 0x0101010101010101
 	at, depth, quotes := n.at, n.depth, n.quotes
 	openers, closers := each*uint64(opener), each*uint64(closer)
 	for at < len(text) {
