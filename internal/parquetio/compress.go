@@ -62,9 +62,9 @@ const LargestThoroughPage = 6 << 20
 type compressor struct {
 	codec    format.CompressionCodec
 	best     bool
-	searches *wkbzstd.Encoder                    // made when it is first used
+	searches *wkbzstd.Encoder                     // made when it is first used
 	levels   [zstd.SpeedDefault + 1]*zstd.Encoder // likewise
-	rival    []byte                              // a frame that may be smaller
+	rival    []byte                               // a frame that may be smaller
 
 	// thorough says whether the thorough search pays on the geometry chunk at hand, if that has been tried.
 	triedThorough, thorough bool
@@ -92,7 +92,9 @@ func (c *compressor) quick(dst []byte, page content) (frame []byte, err error) {
 	}
 	var ok bool
 	switch {
-	case page.valuesAt < 0 || len(page.data) > largestSearchedPage:
+	case len(page.data) > largestSearchedPage:
+	case page.valuesAt < 0: // indexes, whose runs are already short
+		frame, ok = c.searches.Unmatched(dst, page.data)
 	case page.wkb:
 		frame, ok = c.searches.Geometries(dst, page.data, page.valuesAt)
 	case page.width == 4 || page.width == 8:

@@ -5,11 +5,11 @@ import (
 	"slices"
 )
 
-// stream is the bit stream of a block's sequences while it is written.
+// stream is a bit stream while it is written.
 type stream struct {
 	bitWriter
 	at int // in the output
-	// The state of each table.
+	// The state of each table, in a stream of sequences.
 	run, offset, length uint32
 }
 
@@ -32,8 +32,7 @@ func (s *sequences) appendBits(out []byte) []byte {
 	w.bitWriter = s.lengths.end(w.bitWriter, w.length)
 	w.bitWriter = s.offsets.end(w.bitWriter, w.offset)
 	w.bitWriter = s.runs.end(w.bitWriter, w.run)
-	w.bitWriter, w.at = w.add(1, 1).flush(out, w.at) // marks where the bits end
-	return out[:w.at+isPositive(int(w.count))]
+	return w.close(out, w.at)
 }
 
 // roomForExtraBits is how many fit in a word, after the bits left by a flush and those of three states.
@@ -75,4 +74,10 @@ func (w bitWriter) addLow(value uint64, count uint32) bitWriter {
 func (w bitWriter) flush(out []byte, at int) (bitWriter, int) {
 	binary.LittleEndian.PutUint64(out[at:at+8], w.bits)
 	return bitWriter{w.bits >> (w.count & 56), w.count & 7}, at + int(w.count>>3)
+}
+
+// close marks where the bits end, and returns the output up to there.
+func (w bitWriter) close(out []byte, at int) []byte {
+	w, at = w.add(1, 1).flush(out, at)
+	return out[:at+isPositive(int(w.count))]
 }

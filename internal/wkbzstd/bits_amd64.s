@@ -81,3 +81,44 @@ done:
 makeRoom:
 	FLUSH
 	JMP extraBits
+
+// LITERAL adds the code of the literal so many before INDEX. The count gathers codes above its low byte.
+#define LITERAL(back) \
+	MOVBLZX -back(R10)(INDEX*1), AX        \
+	MOVL    huffmanTable_codes(SI)(AX*4), BX \
+	MOVL    BX, DX                         \
+	SHRL    $8, DX                         \
+	SHLXQ   COUNT, DX, DX                  \
+	ORQ     DX, BITS                       \
+	ADDL    BX, COUNT
+
+// func encodeLiteralsAssembly(t *huffmanTable, to *stream, out, literals []byte)
+TEXT ·encodeLiteralsAssembly(SB), NOSPLIT, $0-64
+	MOVQ  t+0(FP), SI
+	MOVQ  to+8(FP), R13
+	MOVQ  out_base+16(FP), OUT
+	MOVQ  literals_base+40(FP), R10
+	MOVQ  literals_len+48(FP), INDEX
+	ADDQ  stream_at(R13), OUT
+	MOVQ  (stream_bitWriter+bitWriter_bits)(R13), BITS
+	MOVL  (stream_bitWriter+bitWriter_count)(R13), COUNT
+	TESTQ INDEX, INDEX
+	JEQ   done
+
+next:
+	LITERAL(1)
+	LITERAL(2)
+	LITERAL(3)
+	LITERAL(4)
+	LITERAL(5)
+	ANDL $0xFF, COUNT
+	FLUSH
+	SUBQ $const_literalsPerFlush, INDEX
+	JGT  next
+
+done:
+	SUBQ out_base+16(FP), OUT
+	MOVQ OUT, stream_at(R13)
+	MOVQ BITS, (stream_bitWriter+bitWriter_bits)(R13)
+	MOVL COUNT, (stream_bitWriter+bitWriter_count)(R13)
+	RET

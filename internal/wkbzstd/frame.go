@@ -12,6 +12,7 @@ const (
 // The types of a block, and also of its literals.
 const (
 	typeRaw        = 0
+	typeRepeated   = 1
 	typeCompressed = 2
 )
 

@@ -34,7 +34,7 @@ type move struct {
 }
 
 // build makes the table for its counts, which add up to total, and appends its description.
-func (t *fseTable) build(out []byte, total int) (_ []byte, mode byte) {
+func (t *fseTable) build(out []byte, total, largestLog int) (_ []byte, mode byte) {
 	used, commonest, last := 0, 0, 0
 	for symbol, count := range t.counts {
 		if count > 0 {
@@ -51,7 +51,7 @@ func (t *fseTable) build(out []byte, total int) (_ []byte, mode byte) {
 		t.states[0] = 1
 		return append(out, byte(last)), modeSingleSymbol
 	}
-	t.log = uint32(min(max(bits.Len(uint(total))-3, bits.Len(uint(used))+1, minTableLog), maxTableLog))
+	t.log = uint32(min(max(bits.Len(uint(total))-3, bits.Len(uint(used))+1, minTableLog), largestLog))
 	t.share(total, commonest)
 	t.spread(last)
 	return t.describe(out, last), modeDescribed

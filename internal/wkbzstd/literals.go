@@ -3,8 +3,6 @@ package wkbzstd
 import (
 	"encoding/binary"
 	"math"
-
-	"github.com/klauspost/compress/huff0"
 )
 
 // wideCopy is the size of a copy that is a single move.
@@ -14,7 +12,7 @@ const wideCopy = 16
 type literals struct {
 	count   int
 	bytes   [maxBlock + wideCopy]byte
-	huffman huff0.Scratch
+	huffman huffmanTable
 }
 
 func (l *literals) add(page []byte, at, size int) {
@@ -28,37 +26,61 @@ func (l *literals) add(page []byte, at, size int) {
 }
 
 func (l *literals) appendTo(out []byte) []byte {
-	size := uint64(l.count)
-	if l.mayShrink() {
-		l.huffman.Reuse = huff0.ReusePolicyNone
-		l.huffman.WantLogLess = 6 // it must save a 64th
-		if packed, _, err := huff0.Compress4X(l.bytes[:size], &l.huffman); err == nil {
-			// The size format says whether each of the two sizes takes 10, 14 or 18 bits.
-			format := uint64(1 + isPositive(int(size>>10)) + isPositive(int(size>>14)))
-			out = appendField(out, typeCompressed|format<<2|size<<4|uint64(len(packed))<<(10+4*format), 2+int(format))
-			return append(out, packed...)
-		}
+	if coded, ok := l.appendCoded(out); ok {
+		return coded
 	}
-	switch {
-	case size < 1<<5:
-		out = appendField(out, typeRaw|size<<3, 1)
-	case size < 1<<12:
-		out = appendField(out, typeRaw|1<<2|size<<4, 2)
-	default:
-		out = appendField(out, typeRaw|3<<2|size<<4, 3)
-	}
-	return append(out, l.bytes[:size]...)
+	return append(appendSize(out, typeRaw, l.count), l.bytes[:l.count]...)
 }
 
-// mayShrink estimates from a sample whether Huffman codes would save enough to pay for their time.
-// Their table costs as much as coding several thousand bytes, and again each time that the page is read.
+// appendSize appends the header of literals that are not coded.
+func appendSize(out []byte, kind uint64, count int) []byte {
+	switch size := uint64(count); {
+	case size < 1<<5:
+		return appendField(out, kind|size<<3, 1)
+	case size < 1<<12:
+		return appendField(out, kind|1<<2|size<<4, 2)
+	default:
+		return appendField(out, kind|3<<2|size<<4, 3)
+	}
+}
+
+// appendCoded appends the literals in Huffman codes, if those pay.
+func (l *literals) appendCoded(out []byte) (_ []byte, ok bool) {
+	if !l.mayShrink() {
+		return out, false
+	}
+	counts := countBytes(l.bytes[:l.count])
+	if int(counts[l.bytes[0]]) == l.count {
+		return append(appendSize(out, typeRepeated, l.count), l.bytes[0]), true
+	}
+	if bits := l.huffman.build(&counts); !l.pays(bits / 8) {
+		return out, false
+	}
+	// The size format says whether each of the two sizes takes 10, 14 or 18 bits.
+	size := uint64(l.count)
+	format := uint64(1 + isPositive(l.count>>10) + isPositive(l.count>>14))
+	start, headerSize := len(out), 2+int(format)
+	if out, ok = l.huffman.describe(append(out, make([]byte, headerSize)...)); !ok {
+		return out, false
+	}
+	out = l.huffman.appendStreams(out, l.bytes[:l.count])
+	coded := uint64(len(out) - start - headerSize)
+	var header [8]byte
+	copy(out[start:], appendField(header[:0], typeCompressed|format<<2|size<<4|coded<<(10+4*format), headerSize))
+	return out, coded < size
+}
+
+// pays reports whether codes of a size save enough for their table and their time, here and in every reader.
+func (l *literals) pays(coded int) bool {
+	const leastSaving, leastShare = 96, 32
+	return l.count-coded > leastSaving+l.count/leastShare
+}
+
+// mayShrink estimates from a sample whether Huffman codes would pay. Those of coordinates seldom do.
 func (l *literals) mayShrink() bool {
-	const (
-		leastSaving, leastShare = 192, 32
-		pieces, pieceSize       = 16, 64
-	)
-	if l.count < pieces*pieceSize {
-		return l.count > 2*leastSaving // too few to tell
+	const pieces, pieceSize = 16, 64
+	if l.count < 2*pieces*pieceSize {
+		return l.pays(l.count / 8)
 	}
 	var counts [256]uint16
 	for piece := range pieces {
@@ -72,8 +94,7 @@ func (l *literals) mayShrink() bool {
 	for _, n := range counts {
 		entropy += min(int(n), 1)*bias - int(n)*log2(max(int(n), 1))
 	}
-	saving := l.count - int(int64(l.count)*int64(entropy)/(8*sampled*perLog))
-	return saving > leastSaving+l.count/leastShare
+	return l.pays(int(int64(l.count) * int64(entropy) / (8 * sampled * perLog)))
 }
 
 // perLog is the unit of log2.

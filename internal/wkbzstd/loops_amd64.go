@@ -36,6 +36,14 @@ func matchUsual(f *frameWriter, matches []match) int {
 	return 0
 }
 
+func encodeLiterals(t *huffmanTable, to *stream, out, literals []byte) {
+	if useAssembly {
+		encodeLiteralsAssembly(t, to, out, literals)
+	} else {
+		encodeLiteralsPlain(t, to, out, literals)
+	}
+}
+
 func encodeSequences(s *sequences, to *stream, out []byte, n int) {
 	if useAssembly {
 		encodeSequencesAssembly(s, to, out, n)
@@ -55,6 +63,9 @@ func pickAssembly(t *textFinder, page []byte, start, end int) int
 
 //go:noescape
 func matchUsualAssembly(f *frameWriter, matches []match) int
+
+//go:noescape
+func encodeLiteralsAssembly(t *huffmanTable, to *stream, out, literals []byte)
 
 //go:noescape
 func encodeSequencesAssembly(s *sequences, to *stream, out []byte, n int)

@@ -10,6 +10,10 @@ func pick(t *textFinder, page []byte, start, end int) int { return pickPlain(t, 
 
 func matchUsual(*frameWriter, []match) int { return 0 }
 
+func encodeLiterals(t *huffmanTable, to *stream, out, literals []byte) {
+	encodeLiteralsPlain(t, to, out, literals)
+}
+
 func encodeSequences(s *sequences, to *stream, out []byte, n int) {
 	encodeSequencesPlain(s, to, out, n)
 }

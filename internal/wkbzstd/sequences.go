@@ -96,7 +96,7 @@ func (s *sequences) appendTo(out []byte) []byte {
 	out = append(out, 0)
 	for i, t := range []*fseTable{&s.runs, &s.offsets, &s.lengths} {
 		var mode byte
-		out, mode = t.build(out, s.count)
+		out, mode = t.build(out, s.count, maxTableLog)
 		out[modes] |= mode << (6 - 2*i)
 	}
 	return s.appendBits(out)

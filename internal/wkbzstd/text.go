@@ -1,6 +1,9 @@
 package wkbzstd
 
-import "bytes"
+import (
+	"bytes"
+	"math/bits"
+)
 
 // textFinder searches short texts, such as names, whose matches are short and many. A general search
 // stumbles over a branch or two for each. This one takes a tile of the page in two passes that have none:
@@ -8,6 +11,7 @@ import "bytes"
 type textFinder struct {
 	// heads holds, by hash, the latest position of five bytes.
 	heads [1 << headBits]int32
+	shift uint64 // leaves as many bits of a hash as the page needs
 	// For each position of the tile, earlier is its link, and found is 1 if the two share four bytes.
 	earlier [tileSize + 1]int32
 	found   [tileSize + 1 + lookahead]byte
@@ -22,7 +26,9 @@ const (
 )
 
 func (t *textFinder) search(f *frameWriter) {
-	clear(t.heads[:])
+	size := min(bits.Len(uint(len(f.page))), headBits)
+	t.shift = uint64(64 - size)
+	clear(t.heads[:1<<size])
 	for f.written < len(f.page) {
 		block := f.page[:f.blockEnd()]
 		last := len(block) - lookahead - 1
@@ -30,19 +36,21 @@ func (t *textFinder) search(f *frameWriter) {
 			end := min(at+tileSize, last)
 			link(t, block, at, end+1)
 			f.matchAll(t.matches[:pick(t, block, at, end)])
-			t.heads[load64(block, end)*lowMix>>(64-headBits)] = t.earlier[end-at] // it will be linked again
+			*t.head(load64(block, end)) = t.earlier[end-at] // it will be linked again
 			at = max(end, f.covered)
 		}
 		f.writeUpTo(len(block))
 	}
 }
 
+func (t *textFinder) head(v uint64) *int32 { return &t.heads[v*lowMix>>(t.shift&63)%(1<<headBits)] }
+
 // linkPlain fills in earlier and found for a range.
 func linkPlain(t *textFinder, page []byte, start, end int) {
 	earlier, found := t.earlier[:end-start], t.found[:end-start]
 	for i := range earlier {
 		v := load64(page, start+i)
-		head := &t.heads[v*lowMix>>(64-headBits)]
+		head := t.head(v)
 		earlier[i] = *head
 		*head = int32(start + i)
 		found[i] = byte(1 - isPositive(int(uint32(v)^load32(page, int(earlier[i])))))

@@ -25,12 +25,13 @@ TEXT ·linkAssembly(SB), NOSPLIT, $0-48
 	MOVQ end+40(FP), END
 	BEGIN
 	MOVQ $const_lowMix, R11
+	MOVQ textFinder_shift(FINDER), R12
 
 next:
 	MOVQ  (PAGE)(AT*1), AX
 	MOVQ  AX, DX
 	IMULQ R11, DX
-	SHRQ  $(64-const_headBits), DX
+	SHRXQ R12, DX, DX
 	MOVL  textFinder_heads(FINDER)(DX*4), BX
 	MOVL  AT, textFinder_heads(FINDER)(DX*4)
 	MOVL  BX, (EARLIER)(AT*4)

@@ -59,6 +59,11 @@ func (e *Encoder) Text(dst, page []byte) (frame []byte, ok bool) {
 	return e.encode(dst, page, e.text.search)
 }
 
+// Unmatched is like [Encoder.Geometries] for bytes of which some are commoner than others, but no runs recur.
+func (e *Encoder) Unmatched(dst, page []byte) (frame []byte, ok bool) {
+	return e.encode(dst, page, func(*frameWriter) {})
+}
+
 // Thorough is like [Encoder.Geometries] for any bytes.
 // It weighs every way to cover them with matches, and is some thirty times slower.
 func (e *Encoder) Thorough(dst, page []byte) (frame []byte, ok bool) {

@@ -229,3 +229,27 @@ func FuzzThorough(f *testing.F) {
 		check(t, page, frame, ok)
 	})
 }
+
+// Every count of distinct bytes, and every skew, gives Huffman's tree another shape.
+func TestUnmatchedComesNearTheEntropy(t *testing.T) {
+	var e wkbzstd.Encoder
+	random := rand.New(rand.NewPCG(5, 5))
+	for range 400 {
+		page := make([]byte, 1+random.IntN(16<<random.IntN(15)))
+		values, first, skew := 1+random.IntN(256), random.IntN(2)*random.IntN(256), 8*random.Float64()
+		var counts [256]float64
+		for i := range page {
+			page[i] = byte(first + int(float64(values)*math.Pow(random.Float64(), max(skew, 1))))
+			counts[page[i]]++
+		}
+		frame, ok := e.Unmatched(nil, page)
+		check(t, page, frame, ok)
+		entropy := 0.0
+		for _, n := range counts {
+			entropy += n * math.Log2(float64(len(page))/max(n, 1)) / 8
+		}
+		if most := entropy + float64(len(page))/8 + 200; float64(len(frame)) > most {
+			t.Fatalf("%d bytes of %d values take %d, and their entropy is %.0f", len(page), values, len(frame), entropy)
+		}
+	}
+}
