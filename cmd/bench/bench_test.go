@@ -69,8 +69,8 @@ func TestReportComparesWithTheBestPeer(t *testing.T) {
 
 func TestLibraryRunsJobsAndAFileOfOnesOwn(t *testing.T) {
 	dir := t.TempDir()
-	s := settings{dir: dir, tools: library, jobs: "roads,mixed,coasts,narrow,wide,wide-parquet,parcels-50m,tessellation," +
-		"parcels-sorted,parcels-partitioned,parcels-parts,places-gzip",
+	s := settings{dir: dir, tools: library, jobs: "roads,mixed,coasts,narrow,wide,wide-parquet,parcels-50m," +
+		"tessellation,parcels-sorted,parcels-partitioned,parcels-parts,places-gzip",
 		scale: 0.0005, runs: 1, input: filepath.Join(dir, "own.shp")}
 	if err := fixtures.WriteRoads(s.input, 70, 1); err != nil {
 		t.Fatal(err)

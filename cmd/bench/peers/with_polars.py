@@ -19,7 +19,8 @@ def spread(name: str, limit: int) -> polars.Expr:
 
 
 def convert(source: str, target: str, *text_columns: str) -> None:
-    rows = polars.scan_csv(source, schema_overrides=dict.fromkeys(text_columns, polars.String), infer_schema_length=1000)
+    as_text = dict.fromkeys(text_columns, polars.String)
+    rows = polars.scan_csv(source, schema_overrides=as_text, infer_schema_length=1000)
     x, y = polars.col("longitude").cast(polars.Float32), polars.col("latitude").cast(polars.Float32)
     rows = rows.sort(spread("longitude", 180) | spread("latitude", 90) * 2)
     rows.with_columns(bbox=polars.struct(xmin=x, ymin=y, xmax=x, ymax=y)).sink_parquet(target, compression="zstd")
