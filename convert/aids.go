@@ -156,7 +156,7 @@ func (j *job) readShapeFile(ctx context.Context, location string) (*region.Shape
 // collectingSink is a [shape.Sink] that keeps its rows in memory.
 type collectingSink struct{ all geo.Batch }
 
-func (s *collectingSink) Add(batch geo.Batch) (func(), error) {
+func (s *collectingSink) Add(batch geo.Batch, _ int) (func(), error) {
 	s.all = append(s.all, batch...)
 	return func() {}, nil
 }

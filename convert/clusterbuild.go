@@ -194,11 +194,11 @@ func (w *stepJob) build(ctx context.Context, task buildTask) (o buildOutcome, er
 }
 
 func (w *stepJob) collectRows(ctx context.Context, task buildTask, sorter *sort.Sorter) error {
-	sink := sortingSink{w.job, sorter}
 	err := exchange.Collect(ctx, w.Build.Files, task.District, task.Segments, func(batch geo.Batch) error {
-		finish, err := sink.Add(batch)
+		finish, err := sorter.Add(batch)
 		if err == nil {
 			finish()
+			w.verifier.noteRead(batch)
 		}
 		return err
 	})

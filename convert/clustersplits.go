@@ -81,9 +81,9 @@ type splitSink struct {
 	makeRoom func() error
 }
 
-func (s splitSink) Add(batch geo.Batch) (func(), error) { return func() {}, s.add(batch) }
-func (s splitSink) MakeRoom(int64) error                { return s.makeRoom() }
-func (splitSink) EndInput(geo.Schema)                   {}
+func (s splitSink) Add(batch geo.Batch, _ int) (func(), error) { return func() {}, s.add(batch) }
+func (s splitSink) MakeRoom(int64) error                       { return s.makeRoom() }
+func (splitSink) EndInput(geo.Schema)                          {}
 
 func (w *stepJob) newSplitReader(
 	ctx context.Context, sink splitSink, reject func(*source.BadRow) error,

@@ -70,6 +70,9 @@ func (j *job) writeAndPublish(
 	ctx context.Context, shaped *shape.Table, sorter *sort.Sorter, out *output,
 ) (Report, error) {
 	parallel.Stage("plan")
+	if !j.isDataset() {
+		sorter.Prepare()
+	}
 	if j.catalog != nil {
 		j.fitOptions(shaped)
 	}

@@ -106,8 +106,8 @@ type sortingSink struct {
 	sorter *sort.Sorter
 }
 
-func (s sortingSink) Add(batch geo.Batch) (func(), error) {
-	finish, err := s.sorter.Add(batch)
+func (s sortingSink) Add(batch geo.Batch, rows int) (func(), error) {
+	finish, err := s.sorter.AddCounted(batch, rows)
 	return func() {
 		finish()
 		s.verifier.noteRead(batch)

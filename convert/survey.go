@@ -168,7 +168,7 @@ func (s *survey) nameOf(from Source, inputs []shape.Input) string {
 // countingSink is a [shape.Sink] that keeps no rows.
 type countingSink struct{ rows int64 }
 
-func (s *countingSink) Add(batch geo.Batch) (func(), error) {
+func (s *countingSink) Add(batch geo.Batch, _ int) (func(), error) {
 	for range batch.All() {
 		s.rows++
 	}

@@ -37,7 +37,7 @@ func pricedInput(fields ...string) shape.Input {
 			row = geo.AppendValue(row, cell)
 		}
 		row.Seal(geo.EmptyBox(), feed.Number)
-		finish, err := feed.Accept(geo.Batch(row), nil)
+		finish, err := feed.Accept(geo.Batch(row), 1, nil)
 		finish()
 		return err
 	}}

@@ -2,6 +2,7 @@ package sort
 
 import (
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/geoparq/geoparq/geo"
@@ -14,9 +15,6 @@ const (
 	firstSlab   = 256 << 10
 	largestSlab = 32 << 20
 )
-
-// interleaved is how many batches one goroutine indexes at once.
-const interleaved = 8
 
 // footprint returns the memory that rows take in an arena.
 func footprint(bytes, rows int64) int64 {
@@ -31,10 +29,12 @@ type arena struct {
 	batches   []storedBatch
 	rows      int
 
+	isIndexed bool
 	entries   []entry
 	addresses []address // of each row
 	// spareAddresses is where they go when the rows are numbered anew.
 	spareAddresses []address
+	extremes
 
 	users atomic.Int64 // groups not yet released
 	pool  chan *arena  // where it goes after them, to be filled again
@@ -56,10 +56,10 @@ type address struct {
 
 func truncateFloat(f float32) uint16 { return uint16(math.Float32bits(f) >> 16) }
 
+func widenFloat(top uint16) float64 { return float64(math.Float32frombits(uint32(top) << 16)) }
+
 // boxSize returns the longer side of a row's box, roughly, without fetching the row.
-func (a *arena) boxSize(e entry) float64 {
-	return float64(math.Float32frombits(uint32(a.addresses[e.row].side) << 16))
-}
+func (a *arena) boxSize(e entry) float64 { return widenFloat(a.addresses[e.row].side) }
 
 // reserve returns room for a batch.
 func (a *arena) reserve(size, rows int) []byte {
@@ -81,7 +81,7 @@ func (a *arena) reserve(size, rows int) []byte {
 // reset empties the arena, and leaves it one slab of at least a size and not much more than a limit.
 func (a *arena) reset(size, limit int64, collect func()) {
 	a.batches = a.batches[:0]
-	a.rows = 0
+	a.rows, a.isIndexed = 0, false
 	if len(a.slabs) == 1 {
 		if room := int64(cap(a.slabs[0])); size <= room && room <= max(size, limit) {
 			a.slabs[0] = a.slabs[0][:0]
@@ -98,50 +98,23 @@ func (a *arena) reset(size, limit int64, collect func()) {
 
 func (a *arena) batch(b storedBatch) geo.Batch { return a.slabs[b.slab][b.offset:][:b.size] }
 
-// index returns an entry for each row, in order.
-func (a *arena) index(threads int, keepOrder bool) []entry {
-	if cap(a.entries) < a.rows || cap(a.entries) > a.rows+a.rows/4 {
-		a.entries, a.addresses, a.spareAddresses = nil, nil, nil // so that a collection on the way frees them
-		room := a.rows + a.rows/16
-		a.entries = hugepage.Make[entry](room)
-		a.addresses = hugepage.Make[address](room)
-	}
-	_ = parallel.For(threads, ceilDiv(len(a.batches), interleaved), func(i int) error {
-		a.indexBatches(a.batches[i*interleaved:], keepOrder)
-		return nil
-	})
-	return a.entries[:a.rows]
-}
-
-// indexBatches indexes the first few batches, taking a row from each in turn. A row's address follows
-// from the one before, so a batch is a chain of cache misses, and those of several batches overlap.
-func (a *arena) indexBatches(batches []storedBatch, keepOrder bool) {
-	var left [interleaved]storedBatch
-	copy(left[:], batches)
-	for busy := true; busy; {
-		busy = false
-		for i := range left {
-			b := &left[i]
-			if b.rows == 0 {
-				continue
-			}
-			row := geo.FirstRow(a.slabs[b.slab][b.offset:])
-			width := row.Corner(2) - row.Corner(0)
-			height := row.Corner(3) - row.Corner(1)
-			b.side = truncateFloat(max(width, height, 0))
-			a.entries[b.firstRow] = newEntry(row, b.firstRow, keepOrder)
-			a.addresses[b.firstRow] = b.address
-			b.offset += uint32(len(row))
-			b.firstRow++
-			b.rows--
-			busy = true
-		}
-	}
-}
-
 func (a *arena) row(e entry) geo.Row {
 	at := a.addresses[e.row]
 	return a.slabs[at.slab][at.offset:][:e.size]
+}
+
+// appendRows appends the row of each entry.
+func (a *arena) appendRows(rows []geo.Row, entries []entry) []geo.Row {
+	var found [256]address
+	for some := range slices.Chunk(entries, len(found)) {
+		for i := range some { // a loop this short has many of its cache misses under way at once
+			found[i] = a.addresses[some[i].row]
+		}
+		for i, at := range found[:len(some)] {
+			rows = append(rows, a.slabs[at.slab][at.offset:][:some[i].size])
+		}
+	}
+	return rows
 }
 
 // release says that one group needs its rows no more.

@@ -106,13 +106,11 @@ func (o *orderer) orderBlocks(a *arena, first, end int) error {
 
 // separateBlocks returns the arena's entries with those of each block together, and where each block starts.
 func (o *orderer) separateBlocks(a *arena, first, end int) (entries []entry, starts []uint32, err error) {
-	entries = a.index(o.Threads, false)
-	starts = make([]uint32, end-first+1)
+	a.isIndexed = false // an index made ahead may have kept the order
 	if end-first == 1 {
-		starts[1] = uint32(len(entries))
-		return entries, starts, nil
+		return a.index(o.Threads, false, nil), []uint32{0, uint32(a.rows)}, nil
 	}
-	numbers := make([]uint32, len(entries))
+	numbers := make([]uint32, a.rows)
 	err = parallel.For(o.Threads, len(a.batches), func(i int) error {
 		by, at := newLocator(&o.plan), a.batches[i].firstRow
 		for row := range a.batch(a.batches[i]).All() {
@@ -128,14 +126,8 @@ func (o *orderer) separateBlocks(a *arena, first, end int) (entries []entry, sta
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, number := range numbers {
-		starts[number+1]++
-	}
-	for i := range end - first {
-		starts[i+1] += starts[i]
-	}
-	arrange(entries, numbers, slices.Clone(starts))
-	return entries, starts, nil
+	starts = placeByNumber(o.Threads, numbers, end-first)
+	return a.index(o.Threads, false, numbers), starts, nil
 }
 
 // renumberByContent makes it as if the rows of each block had come in the order of what they hold.

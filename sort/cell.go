@@ -17,17 +17,31 @@ type entry struct {
 // nowhere is the centre of a row that has no place on the curve.
 const nowhere = math.MaxUint32
 
-func newEntry(row geo.Row, position int, keepOrder bool) entry {
-	e := entry{centre: [2]uint32{nowhere, nowhere}, row: uint32(position), size: uint32(len(row))}
-	if x0, x1 := row.Corner(0), row.Corner(2); x0 <= x1 && !keepOrder {
-		e.centre = [2]uint32{middle(x0, x1), middle(row.Corner(1), row.Corner(3))}
-	}
+func newEntry(row geo.Row, position int, keepOrder bool) (e entry) {
+	e.set(row, position, keepOrder)
 	return e
+}
+
+// set is [newEntry] for a hot loop. To copy an entry whose fields have just been written stalls the processor.
+func (e *entry) set(row geo.Row, position int, keepOrder bool) {
+	e.row, e.size = uint32(position), uint32(len(row))
+	row = row[:geo.RowHeaderSize]
+	if x0, x1 := row.Corner(0), row.Corner(2); x0 <= x1 && !keepOrder {
+		e.centre[0], e.centre[1] = middle(x0, x1), middle(row.Corner(1), row.Corner(3))
+	} else {
+		e.centre[0], e.centre[1] = nowhere, nowhere
+	}
 }
 
 // middle returns the midpoint as an entry holds it: with the sign bit flipped, and the rest too if it is negative.
 func middle(low, high float32) uint32 {
-	bits := math.Float32bits(max(low, -math.MaxFloat32)/2 + min(high, math.MaxFloat32)/2)
+	if low < -math.MaxFloat32 { // min and max would cost more, for the sake of NaN and -0
+		low = -math.MaxFloat32
+	}
+	if high > math.MaxFloat32 {
+		high = math.MaxFloat32
+	}
+	bits := math.Float32bits(low/2 + high/2)
 	return bits ^ (uint32(int32(bits)>>31) | 1<<31)
 }
 
@@ -57,6 +71,9 @@ func moveNowhereLast(entries []entry) {
 
 // located returns the entries that have a place, of a cell with one key.
 func (c cell) located() []entry {
+	if n := len(c.entries); n == 0 || c.entries[n-1].centre[0] != nowhere {
+		return c.entries
+	}
 	n, _ := slices.BinarySearchFunc(c.entries, nowhere, func(e entry, _ int64) int {
 		if e.centre[0] == nowhere {
 			return 1
@@ -68,20 +85,25 @@ func (c cell) located() []entry {
 
 // split divides a cell of two or more rows, so that the first part has share/shares of its measure.
 func (c cell) split(share, shares int, m measure) (first, second cell, along direction) {
-	return c.splitAt(m.of(c.entries)*int64(share)/int64(shares), m)
+	return c.splitOn(nil, share, shares, m)
+}
+
+// splitOn is [cell.split] with the help of spare cores.
+func (c cell) splitOn(spare cores, share, shares int, m measure) (first, second cell, along direction) {
+	return c.splitAt(spare, spare.measure(m, c.entries)*int64(share)/int64(shares), m)
 }
 
 // splitAt divides a cell of two or more rows, so that the first part measures about target.
-func (c cell) splitAt(target int64, m measure) (first, second cell, along direction) {
+func (c cell) splitAt(spare cores, target int64, m measure) (first, second cell, along direction) {
 	if c.hasSeveralKeys() {
-		return c.splitRuns(target, m)
+		return c.splitRuns(spare, target, m)
 	}
 	located := c.located()
 	along, first.orientation, second.orientation = c.orientation.split(spread(located))
-	inLocated := m.of(located)
+	inLocated := spare.measure(m, located)
 	var n int
 	if target < inLocated {
-		n = selectFirst(located, along, m, target, inLocated)
+		n = selectFirst(spare, located, along, m, target, inLocated)
 	} else {
 		n = len(located) + m.prefix(c.entries[len(located):], target-inLocated)
 	}

@@ -1,8 +1,6 @@
 package sort
 
 import (
-	"bytes"
-
 	"github.com/geoparq/geoparq/geo"
 )
 
@@ -25,25 +23,24 @@ const (
 	maxRuns     = 1 << 14
 )
 
-// add counts a row, and returns its priority in samples.
-func (c *Census) add(row geo.Row) (priority int) {
-	box := row.Box()
-	if c.Rows&(1<<c.runShift-1) == 0 {
+// merge takes in the samples and runs of the next part.
+func (c *Census) merge(p *censusPart) {
+	c.boxes.merge(&p.boxes, sampleBoxes)
+	c.rows.merge(&p.sample, sampleBytes)
+	for i, box := range p.runBoxes {
+		position := (p.first>>p.runShift + int64(i)) << p.runShift
+		c.cover(position, position, box)
+	}
+}
+
+// cover adds a box to the runs that hold the rows from first to last.
+func (c *Census) cover(first, last int64, box geo.Box) {
+	for last>>c.runShift >= int64(len(c.runBoxes)) {
 		c.startRun()
 	}
-	if last := &c.runBoxes[len(c.runBoxes)-1]; !last.Contains(box) {
-		*last = last.Union(box)
+	for run := first >> c.runShift; run <= last>>c.runShift; run++ {
+		c.runBoxes[run] = c.runBoxes[run].Union(box)
 	}
-	priority = priorityOf(c.start + c.Rows)
-	if priority >= c.boxes.threshold && !box.IsEmpty() {
-		c.boxes.add(box, priority, 1, sampleBoxes)
-	}
-	if priority >= c.rows.threshold && len(row) <= sampleBytes/2 {
-		c.rows.add(bytes.Clone(row), priority, len(row), sampleBytes)
-	}
-	c.Rows++
-	c.Bytes += int64(len(row))
-	return priority
 }
 
 // startRun adds a run, after joining the others in pairs if there are too many.

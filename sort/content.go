@@ -37,7 +37,7 @@ func (s *Sorter) SampleByContent(ctx context.Context) ([]geo.Row, error) {
 	err := s.Visit(ctx, func(batch geo.Batch) error {
 		for row := range batch.All() {
 			hash := hashOf(row)
-			if !isDrawn(hash, sampleBytes, s.census.Bytes) || len(row) > sampleBytes/2 {
+			if !isDrawn(hash, sampleBytes, s.Census().Bytes) || len(row) > sampleBytes/2 {
 				continue
 			}
 			mutex.Lock()

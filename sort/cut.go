@@ -2,6 +2,7 @@ package sort
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/geoparq/geoparq/internal/parallel"
@@ -13,7 +14,7 @@ type orderer struct {
 	ctx   context.Context
 	plan  Plan
 	out   chan<- cutArena
-	spare chan struct{} // holds a token for each extra goroutine at work
+	spare cores
 
 	arenas chan *arena // that are free to take rows from disk
 
@@ -63,27 +64,23 @@ func (p Plan) count(rows int, bytes int64) (int, measure) {
 
 // orderArena cuts rows that are in memory.
 func (o *orderer) orderArena(a *arena, s section) error {
-	entries := a.index(o.Threads, o.KeepOrder)
-	parts := []partitionEntries{{s.partition, entries}}
-	if s.files == 0 && o.plan.Partition != nil {
-		var err error
-		if parts, err = o.separate(a, entries); err != nil {
-			return err
-		}
+	parts, err := o.partitionsOf(a, s)
+	if err != nil {
+		return err
 	}
 	cells, err := o.cellsOf(a, parts, s.orientation)
 	if err != nil {
 		return err
 	}
-	var groups []Group
-	for i, part := range parts {
+	groups := make([][]Group, len(parts))
+	o.spare.each(0, len(parts), func(i int) {
 		within := s
 		if s.files == 0 {
-			within = o.plan.sectionOf(part.key, byBytes.of(part.entries))
+			within = o.plan.sectionOf(parts[i].key, o.spare.measure(byBytes, parts[i].entries))
 		}
-		groups = append(groups, o.cutFiles(a, cells[i], within)...)
-	}
-	return o.send(a, groups)
+		groups[i] = o.cutFiles(a, cells[i], within)
+	})
+	return o.send(a, slices.Concat(groups...))
 }
 
 // cutArena is the groups of one arena, and the work that went into them.
@@ -131,7 +128,7 @@ func (o *orderer) groups(whole cell) []Group {
 	if len(whole.entries) == 0 {
 		return nil
 	}
-	bytes := byBytes.of(whole.entries)
+	bytes := o.spare.measure(byBytes, whole.entries)
 	n, m := o.plan.count(len(whole.entries), bytes)
 	if n == 1 {
 		return []Group{{cell: whole, Bytes: bytes}}
@@ -147,38 +144,11 @@ func (o *orderer) divide(whole cell, n int, m measure, each func(cell) []Group) 
 	if n == 1 || len(whole.entries) <= 1 {
 		return each(whole)
 	}
-	first, second, _ := whole.split(n/2, n, m)
+	first, second, _ := whole.splitOn(o.spare, n/2, n, m)
 	var before, after []Group
-	o.both(
+	o.spare.both(
 		func() { before = o.divide(first, n/2, m, each) },
 		func() { after = o.divide(second, n-n/2, m, each) },
 	)
 	return append(before, after...)
-}
-
-// both calls two functions, side by side if a core is spare.
-func (o *orderer) both(first, second func()) {
-	start, end := parallel.NewMilestone(), parallel.NewMilestone()
-	defer end.Follow()
-	do := func(f func()) {
-		start.Resume()
-		f()
-		end.Reach()
-	}
-	select {
-	case o.spare <- struct{}{}:
-	default:
-		do(first)
-		do(second)
-		return
-	}
-	release := sync.OnceFunc(func() { <-o.spare }) // by the one that ends sooner, so that the other can use its core
-	var aside sync.WaitGroup
-	aside.Go(func() {
-		do(first)
-		release()
-	})
-	do(second)
-	release()
-	aside.Wait()
 }

@@ -7,15 +7,19 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/geoparq/geoparq/internal/parallel"
 	"github.com/geoparq/geoparq/internal/scratch"
 )
 
 const blockSize = 128 << 10
 
-// disk is a scratch file of blocks. One that has been read for the last time takes
-// other rows, so the file stays about as large as the data however often that is distributed.
+// mostStripes bounds the scratch files. There are several, since a file system lets one write to a file at a time.
+const mostStripes = 16
+
+// disk is blocks, which take turns among some scratch files. One that has been read for the last time takes
+// other rows, so the files stay about as large as the data however often that is distributed.
 type disk struct {
-	file *scratch.File
+	stripes []*scratch.File
 
 	mutex   sync.Mutex
 	blocks  []block
@@ -28,9 +32,31 @@ type block struct{ next, checksum uint32 }
 // segment is whole rows, in a chain of blocks.
 type segment struct{ first, size, rows uint32 }
 
-func newDisk(dir string) (*disk, error) {
-	file, err := scratch.New(dir)
-	return &disk{file: file}, err
+func newDisk(dir string, threads int) (*disk, error) {
+	d := &disk{}
+	for range min(threads, mostStripes) {
+		file, err := scratch.New(dir)
+		if err != nil {
+			d.close()
+			return nil, err
+		}
+		d.stripes = append(d.stripes, file)
+	}
+	return d, nil
+}
+
+// close takes a while, as the system frees its copy of each file.
+func (d *disk) close() {
+	_ = parallel.For(len(d.stripes), len(d.stripes), func(i int) error {
+		d.stripes[i].Close()
+		return nil
+	})
+}
+
+// placeOf returns where a block lies.
+func (d *disk) placeOf(number uint32) (file *scratch.File, offset int64) {
+	stripes := uint32(len(d.stripes))
+	return d.stripes[number%stripes], int64(number/stripes) * blockSize
 }
 
 // err returns the first error in writing.
@@ -73,7 +99,8 @@ func (d *disk) write(s segment, data []byte) error {
 	number := s.first
 	for part := range slices.Chunk(data, blockSize) {
 		checksum := crc32.Checksum(part, castagnoli())
-		_, err := d.file.WriteAt(part, int64(number)*blockSize)
+		file, offset := d.placeOf(number)
+		_, err := file.WriteAt(part, offset)
 		d.mutex.Lock()
 		d.blocks[number].checksum = checksum
 		number = d.blocks[number].next
@@ -95,7 +122,8 @@ var errSpillDamaged = errors.New(
 func (d *disk) read(s segment, data []byte, last bool) error {
 	number := s.first
 	for part := range slices.Chunk(data, blockSize) {
-		_, err := d.file.ReadAt(part, int64(number)*blockSize)
+		file, offset := d.placeOf(number)
+		_, err := file.ReadAt(part, offset)
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}

@@ -1,11 +1,9 @@
 package sort
 
 import (
-	"io"
 	"slices"
 	"sync"
-
-	"golang.org/x/sync/semaphore"
+	"sync/atomic"
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/parallel"
@@ -14,137 +12,154 @@ import (
 // bufferSize is how much of a bucket is gathered before it is written.
 const bufferSize = 2 * blockSize
 
-// visitor gets a batch, and the position of its first row.
-type visitor func(batch geo.Batch, position int64, turn *parallel.Turn) error
-
-// scan reads a bucket on several cores. With last, its blocks are free afterwards.
-func (o *orderer) scan(b *bucket, last bool, newVisitor func() visitor) error {
-	type job struct {
-		segment
-		position int64
-	}
-	limit := o.cellLimit()/4 + 1
-	inFlight := semaphore.NewWeighted(limit) // holds huge rows to one at a time
-	weight := func(j job) int64 { return min(int64(j.size), limit) }
-	left := b.segments
-	var position int64
-	next := func() (job, error) {
-		if len(left) == 0 {
-			return job{}, io.EOF
-		}
-		j := job{left[0], position}
-		left = left[1:]
-		position += int64(j.rows)
-		return j, inFlight.Acquire(o.ctx, weight(j))
-	}
-	return parallel.Ordered(o.ctx, o.Threads, next, func() func(job, *parallel.Turn) error {
-		var buffer []byte
-		visit := newVisitor()
-		return func(j job, turn *parallel.Turn) error {
-			defer inFlight.Release(weight(j))
-			batch := slices.Grow(buffer[:0], int(j.size))[:j.size]
-			if len(batch) <= 8*bufferSize { // a huge one must not stay
-				buffer = batch
-			}
-			if err := b.disk.read(j.segment, batch, last); err != nil {
-				return err
-			}
-			return visit(batch, j.position, turn)
-		}
-	})
-}
-
-// distributor fills buckets with rows. Its turns keep their order, and the writing happens outside them.
+// distributor fills buckets with rows. Its turns only hand out room, which keeps the rows' order.
+// They are copied and written outside those.
 type distributor struct {
+	disk    *disk
 	buckets []*bucket
-	buffers [][]byte
-	rows    []int
+	open    []*buffer // by bucket; nil for none
 	spare   sync.Pool
 }
 
-// write is a segment that is still to be written.
-type write struct {
-	segment
-	data []byte
+// buffer is the next segment of a bucket. The last of its users writes it.
+type buffer struct {
+	data       *[bufferSize]byte
+	size, rows int
+	segment    segment      // once it is full
+	users      atomic.Int32 // those who have yet to copy to it, and the distributor until it is full
 }
 
 // distribute empties a bucket into n new ones.
 func (o *orderer) distribute(from *bucket, n int, newRouter func() router) ([]*bucket, error) {
-	d := &distributor{buffers: make([][]byte, n), rows: make([]int, n)}
+	d := &distributor{disk: from.disk, open: make([]*buffer, n)}
 	d.spare.New = func() any { return new([bufferSize]byte) }
 	for range n {
 		d.buckets = append(d.buckets, &bucket{disk: from.disk})
 	}
 	err := o.scan(from, true, func() visitor {
-		var (
-			targets []int32
-			route   = newRouter()
-			writes  []write
-		)
-		return func(batch geo.Batch, position int64, turn *parallel.Turn) error {
-			targets, writes = targets[:0], writes[:0]
-			for row := range batch.All() {
-				target, err := route(row, position+int64(len(targets)))
-				if err != nil {
-					return err
-				}
-				targets = append(targets, int32(target))
-			}
-			err := turn.Do(func() error {
-				writes = d.add(batch, targets, writes)
-				return nil
-			})
-			if err != nil {
-				return err
-			}
-			return d.write(writes)
-		}
+		w := &dealer{distributor: d, route: newRouter(), hands: parallel.Private[[]dealtRow](n, n)}
+		return w.deal
 	})
 	from.segments = nil
-	for i := 0; i < n && err == nil; i++ {
-		err = d.write(d.flush(i, nil))
+	if err != nil {
+		return nil, err
 	}
-	return d.buckets, err
+	var last []*buffer
+	for target, b := range d.open {
+		if b != nil {
+			last = append(last, d.seal(target))
+		}
+	}
+	return d.buckets, parallel.For(o.Threads, len(last), func(i int) error { return d.release(last[i]) })
 }
 
-func (d *distributor) add(batch geo.Batch, targets []int32, writes []write) []write {
-	for _, target := range targets {
-		row := geo.FirstRow(batch)
-		batch = batch[len(row):]
-		if len(d.buffers[target])+len(row) > bufferSize {
-			writes = d.flush(int(target), writes)
-		}
-		if len(row) > bufferSize {
-			writes = append(writes, write{d.buckets[target].reserve(len(row), 1), row})
-			continue
-		}
-		if d.buffers[target] == nil {
-			d.buffers[target] = d.spare.Get().(*[bufferSize]byte)[:0]
-		}
-		d.buffers[target] = append(d.buffers[target], row...)
-		d.rows[target]++
-	}
-	return writes
+// seal gives a bucket's open buffer its place on disk. The caller must release it.
+func (d *distributor) seal(target int) *buffer {
+	b := d.open[target]
+	b.segment, d.open[target] = d.buckets[target].reserve(b.size, b.rows), nil
+	return b
 }
 
-func (d *distributor) flush(target int, writes []write) []write {
-	if data := d.buffers[target]; len(data) > 0 {
-		writes = append(writes, write{d.buckets[target].reserve(len(data), d.rows[target]), data})
-		d.buffers[target] = nil
-		d.rows[target] = 0
+func (d *distributor) release(b *buffer) error {
+	if b.users.Add(-1) > 0 {
+		return nil
 	}
-	return writes
+	defer d.spare.Put(b.data)
+	return d.disk.write(b.segment, b.data[:b.size])
 }
 
-func (d *distributor) write(writes []write) error {
-	defer clear(writes)
-	for _, w := range writes {
-		if err := d.buckets[0].disk.write(w.segment, w.data); err != nil {
+// dealer is one worker of a distributor.
+type dealer struct {
+	*distributor
+	route router
+
+	hands [][]dealtRow // the rows of a batch, by bucket
+	moves []move
+}
+
+// dealtRow is where a row lies in its batch, and where it ends among those for the same bucket.
+type dealtRow struct{ offset, size, end uint32 }
+
+// move is what remains to be done after a turn: to copy some rows, if any, to a buffer and release that.
+// Without a buffer it is one row that is too large for any, and has a segment of its own.
+type move struct {
+	rows  []dealtRow
+	to    *buffer
+	at    int
+	alone segment
+}
+
+func (d *dealer) deal(batch geo.Batch, position int64, turn *parallel.Turn) error {
+	if err := d.sortOut(batch, position); err != nil {
+		return err
+	}
+	d.moves = d.moves[:0]
+	defer func() { clear(d.moves) }()
+	err := turn.Do(func() error {
+		for target, hand := range d.hands {
+			d.makeRoom(target, hand)
+		}
+		return nil
+	})
+	for i := 0; i < len(d.moves) && err == nil; i++ {
+		err = d.carryOut(d.moves[i], batch)
+	}
+	return err
+}
+
+func (d *dealer) sortOut(batch geo.Batch, position int64) error {
+	for target, hand := range d.hands {
+		if d.hands[target] = hand[:0]; cap(hand) > 4*len(hand)+64 { // sorted input gives each bucket whole batches
+			d.hands[target] = nil
+		}
+	}
+	for offset := 0; offset < len(batch); position++ {
+		row := geo.FirstRow(batch[offset:])
+		target, err := d.route(row, position)
+		if err != nil {
 			return err
 		}
-		if len(w.data) <= bufferSize {
-			d.spare.Put((*[bufferSize]byte)(w.data[:bufferSize]))
+		hand, dealt := d.hands[target], dealtRow{uint32(offset), uint32(len(row)), uint32(len(row))}
+		if len(hand) > 0 {
+			dealt.end += hand[len(hand)-1].end
 		}
+		d.hands[target] = append(hand, dealt)
+		offset += len(row)
 	}
 	return nil
+}
+
+// makeRoom plans the moves of a bucket's rows.
+func (d *dealer) makeRoom(target int, rows []dealtRow) {
+	for len(rows) > 0 {
+		switch b, size := d.open[target], int(rows[0].size); {
+		case b != nil && b.size+size > bufferSize:
+			d.moves = append(d.moves, move{to: d.seal(target)})
+		case size > bufferSize:
+			d.moves = append(d.moves, move{rows: rows[:1], alone: d.buckets[target].reserve(size, 1)})
+			rows = rows[1:]
+		case b == nil:
+			d.open[target] = &buffer{data: d.spare.Get().(*[bufferSize]byte)}
+			d.open[target].users.Store(1)
+		default:
+			start := int(rows[0].end) - size
+			tooLate := start + bufferSize - b.size + 1
+			fitting, _ := slices.BinarySearchFunc(rows, tooLate, func(r dealtRow, end int) int { return int(r.end) - end })
+			d.moves = append(d.moves, move{rows: rows[:fitting], to: b, at: b.size})
+			b.users.Add(1)
+			b.size += int(rows[fitting-1].end) - start
+			b.rows += fitting
+			rows = rows[fitting:]
+		}
+	}
+}
+
+func (d *dealer) carryOut(m move, batch geo.Batch) error {
+	if m.to == nil {
+		return d.disk.write(m.alone, geo.FirstRow(batch[m.rows[0].offset:]))
+	}
+	for _, row := range m.rows {
+		m.at += copy(m.to.data[m.at:], batch[row.offset:][:row.size])
+	}
+	return d.release(m.to)
 }

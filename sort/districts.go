@@ -75,7 +75,7 @@ func (r *Router) Route(row geo.Row, split int) (district int, partition []byte, 
 		return 0, nil, err
 	}
 	if r.KeepOrder {
-		e = newEntry(row, split, true)
+		e.set(row, split, true)
 	}
 	if c := r.crowds[Crowd{Hash: e.row, Centre: e.centre}]; c != nil {
 		c.rows++

@@ -130,7 +130,7 @@ func (d *Division) addTree(name string, p *sketchedPartition, root *branch) {
 		if drawn.key != "" {
 			key = []byte(drawn.key)
 		}
-		t := &files[routes.leafOf(key, drawn.entry)].tally
+		t := &files[routes.leafOf(key, &drawn.entry)].tally
 		t.bytes += int64(drawn.size)
 		t.sample = append(t.sample, drawn)
 	}

@@ -31,7 +31,7 @@ func (s *Sorter) Survey(ctx context.Context, plan Plan, previous Cells) (*Layout
 			known[c.Digest] = true
 		}
 	}
-	d := drift{fileBytes: plan.FileBytes, spacing: plan.fileSpacing(s.census.Bytes)}
+	d := drift{fileBytes: plan.FileBytes, spacing: plan.fileSpacing(s.Census().Bytes)}
 	for round := 0; ; round++ {
 		if err := s.survey(ctx, &plan, f, d.spacing); err != nil {
 			return nil, err

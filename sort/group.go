@@ -43,9 +43,7 @@ type Pages struct {
 func (g Group) Order(p *Pages) {
 	p.Rows, p.Ends = p.Rows[:0], p.Ends[:0]
 	p.cut(g.cell, min(max(g.Len()/pageRows, 1), maxPages), 0)
-	for _, e := range g.cell.entries {
-		p.Rows = append(p.Rows, g.arena.row(e))
-	}
+	p.Rows = g.arena.appendRows(p.Rows, g.cell.entries)
 }
 
 func (p *Pages) cut(c cell, pages, start int) {

@@ -32,7 +32,7 @@ func (o *orderer) cellsOf(a *arena, parts []partitionEntries, facing orientation
 	cells := make([]cell, len(parts))
 	if o.plan.Key == nil {
 		for i, part := range parts {
-			moveNowhereLast(part.entries)
+			a.moveNowhereLast(part.entries)
 			cells[i] = cell{entries: part.entries, orientation: facing}
 		}
 		return cells, nil
@@ -78,7 +78,7 @@ func (s *keySorter) inTwo(at, n int, f func(start, end int) error) error {
 		return context.Cause(s.ctx)
 	}
 	var before, after error
-	s.both(
+	s.spare.both(
 		func() { before = f(0, at) },
 		func() { after = f(at, n) },
 	)
@@ -118,13 +118,18 @@ func (s *keySorter) sortByCode(entries []entry, tries int) {
 		slices.SortFunc(entries, compareCodes)
 		return
 	}
-	below := partitionByCode(entries, middleByCode(entries))
+	var below int
+	if middle := middleByCode(entries); len(entries) < manyEntries {
+		below = partitionByCode(entries, middle)
+	} else {
+		below = s.spare.partition(entries, func(piece []entry) int { return partitionByCode(piece, middle) })
+	}
 	if len(entries) < parallelEntries {
 		s.sortByCode(entries[:below], tries-1)
 		s.sortByCode(entries[below:], tries-1)
 		return
 	}
-	s.both(
+	s.spare.both(
 		func() { s.sortByCode(entries[:below], tries-1) },
 		func() { s.sortByCode(entries[below:], tries-1) },
 	)
@@ -141,6 +146,9 @@ func (s *keySorter) breakTies(entries []entry, starts []bool) error {
 	}
 	for start, end := 0, 0; start < len(entries); start = end {
 		code := entries[start].code()
+		if entries[len(entries)-1].code() == code { // which spares the largest keys a pass
+			end = len(entries)
+		}
 		for end < len(entries) && entries[end].code() == code {
 			end++
 		}
@@ -150,7 +158,7 @@ func (s *keySorter) breakTies(entries []entry, starts []bool) error {
 			tied[0].centre = [2]uint32{nowhere, nowhere} // a row alone needs no place, so it is not fetched
 		case code.isWhole():
 			s.restoreCentres(tied)
-			moveNowhereLast(tied)
+			s.arena.moveNowhereLast(tied)
 		default:
 			if err := s.sort(tied, starts[start:end]); err != nil {
 				return err
@@ -179,13 +187,13 @@ func codeEdgeNearMiddle(entries []entry) int {
 func (s *keySorter) restoreCentres(entries []entry) {
 	if len(entries) >= parallelEntries {
 		half := len(entries) / 2
-		s.both(
+		s.spare.both(
 			func() { s.restoreCentres(entries[:half]) },
 			func() { s.restoreCentres(entries[half:]) },
 		)
 		return
 	}
 	for i, e := range entries {
-		entries[i] = newEntry(s.arena.row(e), int(e.row), s.KeepOrder)
+		entries[i].set(s.arena.row(e), int(e.row), s.KeepOrder)
 	}
 }

@@ -85,7 +85,9 @@ func (o *orderer) routeByKeyAndPlace(b *bucket, sec section, _ []entry) (func() 
 		key := parallel.Private[byte](0, 256)
 		return func(row geo.Row, position int64) (_ int, err error) {
 			key, err = o.plan.keyOf(key, row)
-			return t.leafOf(key, newEntry(row, coarsePosition(position, b.rows), o.KeepOrder)), err
+			var e entry
+			e.set(row, coarsePosition(position, b.rows), o.KeepOrder)
+			return t.leafOf(key, &e), err
 		}
 	}
 	return newRouter, t.leaves, nil

@@ -49,6 +49,10 @@ func (o *orderer) setOutsizedApart(a *arena, whole cell, groups []Group) []Group
 		cells[i], candidates[i] = a.candidates(groups[i].cell.located())
 		return nil
 	})
+	all := slices.Concat(candidates...)
+	if len(all) == 0 {
+		return groups
+	}
 	trial := trial{orderer: o, arena: a}
 	count := min(queries, len(located))
 	for i := range count {
@@ -58,7 +62,6 @@ func (o *orderer) setOutsizedApart(a *arena, whole cell, groups []Group) []Group
 	var (
 		best     []Group
 		bestCost = trial.cost(remaining(groups, cells, candidates, math.Inf(1))) * (1 - leastGain)
-		all      = slices.Concat(candidates...)
 	)
 	for reach := 16.0; reach >= leastReach; reach /= 4 {
 		var outsized []entry
@@ -82,14 +85,24 @@ func (o *orderer) setOutsizedApart(a *arena, whole cell, groups []Group) []Group
 	if best == nil {
 		return groups
 	}
-	taken := map[uint32]bool{}
-	for _, g := range best {
+	whole.entries = o.without(a, whole, best)
+	return append(best, o.groups(whole)...)
+}
+
+// without returns the entries of a cell that are in none of the groups, with those that lie nowhere still last.
+func (o *orderer) without(a *arena, whole cell, groups []Group) []entry {
+	const setApart = math.MaxUint16 // in place of a side, which is needed no more and is never negative
+	for _, g := range groups {
 		for _, e := range g.cell.entries {
-			taken[e.row] = true
+			a.addresses[e.row].side = setApart
 		}
 	}
-	whole.entries = slices.DeleteFunc(whole.entries, func(e entry) bool { return taken[e.row] })
-	return append(best, o.groups(whole)...)
+	located := whole.located()
+	nowhere := whole.entries[len(located):]
+	kept := o.spare.partition(located, func(piece []entry) int {
+		return len(slices.DeleteFunc(piece, func(e entry) bool { return a.addresses[e.row].side == setApart }))
+	})
+	return append(whole.entries[:kept], nowhere...)
 }
 
 // candidates returns the box of a group's centres, and the rows that jut out of it.
@@ -103,6 +116,9 @@ func (a *arena) candidates(entries []entry) (cell geo.Box, found []candidate) {
 		XMax: coordinate(high[0]), YMax: coordinate(high[1]),
 	}
 	side := max(cell.XMax-cell.XMin, cell.YMax-cell.YMin)
+	if widenFloat(a.longestSide) <= leastReach*side {
+		return cell, nil
+	}
 	for _, e := range entries {
 		if size := a.boxSize(e); size > leastReach*side {
 			found = append(found, candidate{e, a.row(e).Box(), size / side})

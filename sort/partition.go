@@ -36,41 +36,57 @@ type keyCount struct {
 }
 
 // add counts a batch and, if numbers is not nil, puts there the number of each row's key.
-func (c *keyCounter) add(plan Plan, batch geo.Batch, numbers []uint32) error {
+func (c *keyCounter) add(plan Plan, batch geo.Batch, numbers []uint32) (err error) {
 	var (
-		keys []byte
-		ends []int
-		err  error
+		own  = keyCounter{numbers: map[string]int{}} // so that the lock is held for each key, and not for each row
+		key  []byte
+		rows int
 	)
 	for row := range batch.All() {
-		if keys, err = plan.Partition(keys, row); err != nil {
+		if key, err = plan.Partition(key[:0], row); err != nil {
 			return err
 		}
-		ends = append(ends, len(keys))
-	}
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	i, start := 0, 0
-	for row := range batch.All() {
-		key := keys[start:ends[i]]
-		number, known := c.numbers[string(key)]
-		if !known {
-			number = len(c.keys)
-			if number == MaxPartitions {
-				return ErrTooManyPartitions
-			}
-			c.keys = append(c.keys, keyCount{key: string(key), number: number})
-			c.numbers[c.keys[number].key] = number
-		}
-		c.keys[number].rows++
-		c.keys[number].bytes += int64(len(row))
+		number := own.count(key, 1, int64(len(row)))
 		if numbers != nil {
-			numbers[i] = uint32(number)
+			numbers[rows] = uint32(number)
+			rows++
 		}
-		start = ends[i]
-		i++
+	}
+	if err := c.join(own.keys); err != nil {
+		return err
+	}
+	for i, number := range numbers[:rows] {
+		numbers[i] = uint32(own.keys[number].number)
 	}
 	return nil
+}
+
+// join takes in the counts of some keys, and gives each the number that it has here.
+func (c *keyCounter) join(keys []keyCount) error {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for i, k := range keys {
+		if len(c.keys) > MaxPartitions {
+			break
+		}
+		keys[i].number = c.count([]byte(k.key), k.rows, k.bytes)
+	}
+	if len(c.keys) > MaxPartitions {
+		return ErrTooManyPartitions
+	}
+	return nil
+}
+
+func (c *keyCounter) count(key []byte, rows, bytes int64) (number int) {
+	number, known := c.numbers[string(key)]
+	if !known {
+		number = len(c.keys)
+		c.keys = append(c.keys, keyCount{key: string(key), number: number})
+		c.numbers[c.keys[number].key] = number
+	}
+	c.keys[number].rows += rows
+	c.keys[number].bytes += bytes
+	return number
 }
 
 // sorted returns the keys in an order that does not depend on which was seen first.
@@ -93,10 +109,13 @@ func (o *orderer) tellCounts(counts *keyCounter) (err error) {
 	return err
 }
 
-// separate puts the entries of each key together, in their order.
-func (o *orderer) separate(a *arena, entries []entry) ([]partitionEntries, error) {
+// partitionsOf indexes the rows of a section, with the entries of each key together and in their order.
+func (o *orderer) partitionsOf(a *arena, s section) ([]partitionEntries, error) {
+	if s.files > 0 || o.plan.Partition == nil {
+		return []partitionEntries{{s.partition, a.index(o.Threads, o.KeepOrder, nil)}}, nil
+	}
 	counts := keyCounter{numbers: map[string]int{}}
-	numbers := make([]uint32, len(entries))
+	numbers := make([]uint32, a.rows)
 	err := parallel.For(o.Threads, len(a.batches), func(i int) error {
 		return counts.add(o.plan, a.batch(a.batches[i]), numbers[a.batches[i].firstRow:])
 	})
@@ -106,30 +125,11 @@ func (o *orderer) separate(a *arena, entries []entry) ([]partitionEntries, error
 	if err != nil {
 		return nil, err
 	}
+	starts := placeByNumber(o.Threads, numbers, len(counts.keys))
+	entries := a.index(o.Threads, o.KeepOrder, numbers)
 	var parts []partitionEntries
-	next := make([]uint32, len(counts.keys)) // the place for each key's next entry
-	start := 0
 	for _, k := range counts.sorted() {
-		end := start + int(k.rows)
-		parts = append(parts, partitionEntries{k.key, entries[start:end]})
-		next[k.number] = uint32(start)
-		start = end
+		parts = append(parts, partitionEntries{k.key, entries[starts[k.number]:starts[k.number+1]]})
 	}
-	arrange(entries, numbers, next)
 	return parts, nil
-}
-
-// arrange puts entries with the same number together, from the place that next gives for it on. It spoils both.
-func arrange(entries []entry, numbers, next []uint32) {
-	// Turn each number into its entry's place, and follow the cycles of that permutation.
-	for i, number := range numbers {
-		numbers[i] = next[number]
-		next[number]++
-	}
-	for i := range numbers {
-		for to := numbers[i]; int(to) != i; to = numbers[i] {
-			entries[i], entries[to] = entries[to], entries[i]
-			numbers[i], numbers[to] = numbers[to], numbers[i]
-		}
-	}
 }

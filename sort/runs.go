@@ -66,7 +66,7 @@ func (c cell) allRuns() iter.Seq2[int, cell] {
 }
 
 // splitRuns is splitAt for a cell with several keys. The run in which the target falls is split by place.
-func (c cell) splitRuns(target int64, m measure) (first, second cell, along direction) {
+func (c cell) splitRuns(spare cores, target int64, m measure) (first, second cell, along direction) {
 	at := min(max(m.prefix(c.entries, target), 1), len(c.entries)-1)
 	if c.startsRun(at) {
 		first, second = c.cutBetweenRuns(at)
@@ -76,7 +76,7 @@ func (c cell) splitRuns(target int64, m measure) (first, second cell, along dire
 	for start > 0 && !c.startsRun(start) {
 		start--
 	}
-	head, tail, along := c.run(start, c.runEnd(at)).splitAt(target-m.of(c.entries[:start]), m)
+	head, tail, along := c.run(start, c.runEnd(at)).splitAt(spare, target-spare.measure(m, c.entries[:start]), m)
 	first, second = c.cut(start+len(head.entries), head.orientation, tail.orientation)
 	return first, second, along
 }
@@ -124,7 +124,7 @@ func (o *orderer) groupsOfFile(a *arena, whole cell) []Group {
 	if !whole.hasSeveralKeys() {
 		return o.setOutsizedApart(a, whole, o.groups(whole))
 	}
-	n, m := o.plan.count(len(whole.entries), byBytes.of(whole.entries))
+	n, m := o.plan.count(len(whole.entries), o.spare.measure(byBytes, whole.entries))
 	if n == 1 || o.ctx.Err() != nil {
 		return o.groups(whole)
 	}
@@ -133,10 +133,10 @@ func (o *orderer) groupsOfFile(a *arena, whole cell) []Group {
 	if edge := whole.edgeOfLargeRun(m, equal, o.plan.leastGroup(equal, m)); edge > 0 {
 		first, second = whole.cutBetweenRuns(edge)
 	} else {
-		first, second, _ = whole.split(n/2, n, m)
+		first, second, _ = whole.splitOn(o.spare, n/2, n, m)
 	}
 	var before, after []Group
-	o.both(
+	o.spare.both(
 		func() { before = o.groupsOfFile(a, first) },
 		func() { after = o.groupsOfFile(a, second) },
 	)

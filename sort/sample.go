@@ -32,6 +32,19 @@ func (s *sample[T]) add(value T, priority, size, limit int) {
 	s.shrink(limit)
 }
 
+// merge takes in the sample of the items that follow.
+func (s *sample[T]) merge(next *sample[T], limit int) {
+	s.raise(next.threshold)
+	if len(s.items)+len(next.items) > cap(s.items) { // append would grow it by just a quarter
+		s.items = slices.Grow(s.items, len(s.items)+len(next.items))
+	}
+	for _, item := range next.items {
+		if item.priority >= s.threshold {
+			s.add(item.value, item.priority, item.size, limit)
+		}
+	}
+}
+
 func (s *sample[T]) shrink(limit int) {
 	for s.size > limit {
 		s.raise(s.threshold + 1)
@@ -43,12 +56,15 @@ func (s *sample[T]) raise(threshold int) {
 		return
 	}
 	s.threshold = threshold
-	s.items = slices.DeleteFunc(s.items, func(item sampled[T]) bool {
-		if item.priority < threshold {
-			s.size -= item.size
-		}
-		return item.priority < threshold
-	})
+	kept, size := 0, 0
+	for _, item := range s.items { // without a branch, which would be mispredicted half the time
+		s.items[kept] = item
+		isKept := int(uint(threshold-1-item.priority) >> (bits.UintSize - 1))
+		kept += isKept
+		size += isKept * item.size
+	}
+	clear(s.items[kept:])
+	s.items, s.size = s.items[:kept], size
 }
 
 func (s *sample[T]) values() []T {

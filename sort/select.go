@@ -57,11 +57,16 @@ func (m measure) prefix(entries []entry, target int64) int {
 
 // selectFirst moves the first entries in a direction, as many as measure at most target,
 // to the front, and returns their number. total is the measure of all, and is above target.
-func selectFirst(entries []entry, d direction, m measure, target, total int64) (n int) {
+func selectFirst(spare cores, entries []entry, d direction, m measure, target, total int64) (n int) {
 	// Bad luck with pivots ends in a plain sort.
 	for tries := 2 * bits.Len(uint(len(entries))); len(entries) > 16 && tries > 0; tries-- {
-		below := partition(entries, d, pivot(entries, d, float64(target)/float64(total)))
-		if part := m.of(entries[:below]); part > target {
+		var below int
+		if key := pivot(entries, d, float64(target)/float64(total)); len(entries) < manyEntries {
+			below = partition(entries, d, key)
+		} else {
+			below = spare.partition(entries, func(piece []entry) int { return partition(piece, d, key) })
+		}
+		if part := spare.measure(m, entries[:below]); part > target {
 			entries = entries[:below]
 			total = part
 		} else {

@@ -69,11 +69,10 @@ type Plan struct {
 // Sorter takes batches in, and gives row groups out. It must be closed.
 type Sorter struct {
 	options Options
-	census  Census
-	sample  entrySample
+	taker   censusTaker
 
-	held    arena
-	copying sync.WaitGroup
+	held       arena
+	unfinished sync.WaitGroup // batches
 	// spilled is nil until memory runs out, and then has all the rows.
 	spilled *bucket
 
@@ -91,20 +90,31 @@ func New(options Options) *Sorter {
 		options.Collect = func() {}
 	}
 	slabLimit := int(min(options.Memory/16, largestSlab))
-	return &Sorter{options: options, held: arena{slabLimit: slabLimit}, stop: func() {}}
+	return &Sorter{
+		options: options,
+		taker:   censusTaker{keepOrder: options.KeepOrder, waiting: map[int64]*censusPart{}, merges: parallel.NewMilestone()},
+		held:    arena{slabLimit: slabLimit},
+		stop:    func() {},
+	}
 }
 
-// Add takes the next batch; calls to it must not overlap. The batch is copied by the function
+// Add takes the next batch; calls to it must not overlap. The batch is sampled and copied by the function
 // returned, which may run beside other calls, and must not wait for them.
-// All must have run before [Sorter.Groups].
+// All must have run before [Sorter.Groups], and before the census is asked for more than its totals.
 func (s *Sorter) Add(batch geo.Batch) (finish func(), err error) {
 	rows := 0
-	for row := range batch.All() {
-		priority := s.census.add(row)
-		// This counts the row itself, so a row that becomes a pivot lies just before its cut.
-		s.sample.add(row, s.census.Rows, priority, s.options.KeepOrder)
+	for range batch.All() {
 		rows++
 	}
+	return s.AddCounted(batch, rows)
+}
+
+// AddCounted is [Sorter.Add] for a caller who knows the number of rows. It does not read them, and so takes no time.
+func (s *Sorter) AddCounted(batch geo.Batch, rows int) (finish func(), err error) {
+	census := s.Census()
+	first := census.Rows
+	census.Rows += int64(rows)
+	census.Bytes += int64(len(batch))
 	if s.spilled == nil && s.full() {
 		if err := s.Spill(); err != nil {
 			return nil, err
@@ -115,22 +125,24 @@ func (s *Sorter) Add(batch geo.Batch) (finish func(), err error) {
 	}
 	if s.spilled != nil {
 		segment := s.spilled.reserve(len(batch), rows)
-		// The disk keeps a failure, so a later call tells of it.
-		write := func() { _ = s.spilled.disk.write(segment, batch) }
-		return write, s.spilled.disk.err()
+		return func() {
+			_ = s.spilled.disk.write(segment, batch) // the disk keeps a failure, so a later call tells of it
+			s.taker.take(batch, first)
+		}, s.spilled.disk.err()
 	}
 	room := s.held.reserve(len(batch), rows)
-	s.copying.Add(1)
+	s.unfinished.Add(1)
 	return func() {
-		copy(room, batch)
-		s.copying.Done()
+		copy(room, batch) // first, since it brings the rows back into the cache faster than a walk over them
+		s.taker.take(batch, first)
+		s.unfinished.Done()
 	}, nil
 }
 
 // full reports whether the rows counted so far pass the memory bound, or what an arena can address.
 func (s *Sorter) full() bool {
-	return footprint(s.census.Bytes, s.census.Rows) > s.options.Memory ||
-		s.census.Rows > math.MaxUint32 ||
+	return footprint(s.Census().Bytes, s.Census().Rows) > s.options.Memory ||
+		s.Census().Rows > math.MaxUint32 ||
 		len(s.held.slabs) == math.MaxUint16
 }
 
@@ -139,16 +151,23 @@ func (s *Sorter) Spill() error {
 	if s.spilled != nil {
 		return nil
 	}
-	d, err := newDisk(s.options.TempDir)
+	d, err := newDisk(s.options.TempDir, s.options.Threads)
 	if err != nil {
 		return err
 	}
-	s.copying.Wait()
+	s.unfinished.Wait()
+	s.taker.restartWithEntries()
 	s.spilled = &bucket{disk: d}
-	for _, r := range s.held.batches {
-		if err := d.write(s.spilled.reserve(r.size, r.rows), s.held.batch(r)); err != nil {
-			return err
-		}
+	for _, b := range s.held.batches {
+		s.spilled.reserve(b.size, b.rows)
+	}
+	err = parallel.For(s.options.Threads, len(s.held.batches), func(i int) error {
+		b := s.held.batches[i]
+		s.taker.take(s.held.batch(b), int64(b.firstRow))
+		return d.write(s.spilled.segments[i], s.held.batch(b))
+	})
+	if err != nil {
+		return err
 	}
 	s.held = arena{}
 	s.options.Collect() // so that the next stage reuses this memory, and does not add to it
@@ -159,7 +178,7 @@ func (s *Sorter) Spill() error {
 func (s *Sorter) Spilled() bool { return s.spilled != nil }
 
 // Census describes the rows added so far.
-func (s *Sorter) Census() *Census { return &s.census }
+func (s *Sorter) Census() *Census { return &s.taker.census }
 
 // Visit calls f with every batch of the rows added so far, on several cores and in no particular order.
 // It must not overlap with Add, nor follow [Sorter.Groups].
@@ -215,12 +234,25 @@ func (s *Sorter) visitInTurns(ctx context.Context, newVisitor func() visitor) er
 	})
 }
 
+// Prepare does ahead, beside the caller's planning, the part of [Sorter.Groups] that needs no plan.
+// It is of no use for a plan with partitions or a layout, and must follow the last batch.
+func (s *Sorter) Prepare() {
+	if s.spilled != nil {
+		return
+	}
+	s.background.Go(func() {
+		defer parallel.Step("indexing").End()
+		s.held.index(s.options.Threads, s.options.KeepOrder, nil)
+	})
+}
+
 // Groups returns a function that gives each row group in order, and then io.EOF. Each must be released.
 // Null and empty geometries come last in their key. The groups are the same for any number of threads.
 func (s *Sorter) Groups(ctx context.Context, plan Plan) (next func() (Group, error)) {
+	s.background.Wait()
 	ctx, s.stop = context.WithCancel(ctx)
 	ready := make(chan cutArena)
-	spare := make(chan struct{}, s.options.Threads-1)
+	spare := make(cores, s.options.Threads-1)
 	o := &orderer{Options: s.options, ctx: ctx, plan: plan, out: ready, spare: spare}
 	var err error // to be read once ready is closed
 	s.background.Go(func() {
@@ -254,7 +286,7 @@ func (s *Sorter) order(o *orderer) error {
 	if err := s.spilled.disk.err(); err != nil {
 		return err
 	}
-	return o.orderSpilled(s.spilled, s.sample.entries(s.census.Rows))
+	return o.orderSpilled(s.spilled, s.taker.entries.entries(s.Census().Rows))
 }
 
 // Close stops the work in the background, and frees the rows.
@@ -263,6 +295,6 @@ func (s *Sorter) Close() {
 	s.background.Wait()
 	s.held = arena{}
 	if s.spilled != nil {
-		s.spilled.disk.file.Close()
+		s.spilled.disk.close()
 	}
 }

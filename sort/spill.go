@@ -163,7 +163,9 @@ func (o *orderer) routeByPlace(b *bucket, sec section, sample []entry) (func() r
 	t.grow(cell{entries: sample, orientation: sec.orientation}, nil, sec, o.bucketsFor(b))
 	newRouter := func() router {
 		return func(row geo.Row, position int64) (int, error) {
-			return t.leafOf(nil, newEntry(row, coarsePosition(position, b.rows), o.KeepOrder)), nil
+			var e entry
+			e.set(row, coarsePosition(position, b.rows), o.KeepOrder)
+			return t.leafOf(nil, &e), nil
 		}
 	}
 	return newRouter, t.leaves, nil

@@ -23,9 +23,11 @@ func NewCensus(part int) *Census { return &Census{start: int64(part) << 40} }
 
 // Add counts rows that no sorter takes.
 func (c *Census) Add(batch geo.Batch) {
-	for row := range batch.All() {
-		c.add(row)
-	}
+	part := c.newPart(c.Rows)
+	part.count(batch, c.start, false)
+	c.merge(part)
+	c.Rows += int64(part.rows)
+	c.Bytes += int64(len(batch))
 }
 
 // Summary ends the census of one of so many parts, and keeps about as much as is needed of it.
@@ -47,12 +49,7 @@ func (c *Census) Join(part Summary) {
 	for i, box := range part.Runs {
 		first := c.Rows + int64(i)<<part.RunShift
 		last := c.Rows + min(int64(i+1)<<part.RunShift, part.Rows) - 1
-		for last>>c.runShift >= int64(len(c.runBoxes)) {
-			c.startRun()
-		}
-		for run := first >> c.runShift; run <= last>>c.runShift; run++ {
-			c.runBoxes[run] = c.runBoxes[run].Union(box)
-		}
+		c.cover(first, last, box)
 	}
 	c.Rows += part.Rows
 	c.Bytes += part.Bytes

@@ -56,20 +56,24 @@ func (t *tally) cell(spacing int64, facing orientation) (cell, sampleKeys) {
 
 // locator finds out what a row is routed by, for one goroutine.
 type locator struct {
-	plan           *Plan
+	plan *Plan
+	// These are of the latest row. The entry has its hash for a position.
 	partition, key []byte
+	entry          entry
 }
 
 func newLocator(plan *Plan) *locator {
-	l := &locator{plan: plan, partition: parallel.Private[byte](0, 256)}
+	l := &parallel.Private[locator](1, 1)[0]
+	l.plan, l.partition = plan, parallel.Private[byte](0, 256)
 	if plan.Key != nil {
 		l.key = parallel.Private[byte](0, 256)
 	}
 	return l
 }
 
-// locate sets the partition and the key of a row, and returns its entry, with its hash for a position.
-func (l *locator) locate(row geo.Row) (e entry, err error) {
+// locate takes the next row, and returns its entry.
+func (l *locator) locate(row geo.Row) (e *entry, err error) {
+	e = &l.entry
 	if l.plan.Partition != nil {
 		if l.partition, err = l.plan.Partition(l.partition[:0], row); err != nil {
 			return e, err
@@ -78,7 +82,8 @@ func (l *locator) locate(row geo.Row) (e entry, err error) {
 	if l.plan.Key != nil {
 		l.key, err = l.plan.keyOf(l.key, row)
 	}
-	return newEntry(row, int(hashOf(row)), false), err
+	e.set(row, int(hashOf(row)), false)
+	return e, err
 }
 
 // surveyor tallies the rows that one worker sees.
@@ -114,7 +119,7 @@ func (s *surveyor) visit(batch geo.Batch) error {
 		t.bytes += int64(len(row))
 		t.digest += mixed(e.row)
 		if isDrawn(e.row, int64(len(row)), s.spacing) {
-			t.sample = append(t.sample, drawnRow{e, string(s.key[:min(len(s.key), longestDrawnKey)])})
+			t.sample = append(t.sample, drawnRow{*e, string(s.key[:min(len(s.key), longestDrawnKey)])})
 		}
 	}
 	return nil

@@ -75,7 +75,7 @@ func (t *tree) grow(sample cell, keys sampleKeys, sec section, n int) (index int
 }
 
 // leafOf returns the leaf of a row, whose key is nil if rows have none.
-func (t *tree) leafOf(key []byte, e entry) int {
+func (t *tree) leafOf(key []byte, e *entry) int {
 	if len(t.nodes) == 0 {
 		return 0
 	}
@@ -89,7 +89,7 @@ func (t *tree) leafOf(key []byte, e entry) int {
 		case key != nil && !bytes.Equal(key, fork.key):
 			goesFirst = uint64(bytes.Compare(key, fork.key)) >> 63
 		case !isNowhere && !fork.amongNowhere:
-			_, goesFirst = bits.Sub64(fork.along.key(&e), fork.pivot, 0)
+			_, goesFirst = bits.Sub64(fork.along.key(e), fork.pivot, 0)
 		case isNowhere && fork.amongNowhere:
 			_, goesFirst = bits.Sub64(uint64(e.row), fork.pivot, 0)
 		case fork.amongNowhere:

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"hash"
+	"sync"
 
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/parallel"
 	"github.com/geoparq/geoparq/internal/store"
 )
 
@@ -53,8 +55,20 @@ type draftFile struct {
 }
 
 func (f *draftFile) Write(b []byte) (int, error) {
-	n, err := f.Reusable.Write(b)
-	f.sum.Write(b[:n])
+	const worthACore = 64 << 10
+	var hashing sync.WaitGroup
+	hashed := parallel.NewMilestone()
+	if len(b) < worthACore {
+		f.sum.Write(b)
+	} else {
+		hashing.Go(func() {
+			f.sum.Write(b)
+			hashed.Reach()
+		})
+	}
+	n, err := f.Reusable.Write(b) // if that falls short, the file is given up and its hash with it
+	hashing.Wait()
+	hashed.Follow()
 	f.file.Size += int64(n)
 	return n, err
 }

@@ -135,9 +135,9 @@ type Stage interface {
 	AwaitTurn() error
 	// MakeRoom frees the memory that a huge chunk will take. It follows AwaitTurn, and nothing else runs meanwhile.
 	MakeRoom(size int64) error
-	// Accept takes the rows of each chunk, in the input's order.
+	// Accept takes the rows of each chunk and their number, in the input's order.
 	// The function that it returns is called next, beside other work; after that the batch is reused.
-	Accept(batch geo.Batch, bad []*source.BadRow) (finish func(), err error)
+	Accept(batch geo.Batch, rows int, bad []*source.BadRow) (finish func(), err error)
 }
 
 // Worker sees each row as soon as it is decoded.

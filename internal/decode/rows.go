@@ -21,6 +21,7 @@ type Rows struct {
 	buffer Buffer
 	start  int    // of the row at hand
 	place  *Place // of the row at hand, if it has been asked for
+	count  int    // of those before it
 
 	// What is known of the row at hand, and counts only if it is kept.
 	narrowings []Narrowing
@@ -64,7 +65,7 @@ func newRows(feed *Feed, geometries []describedGeometry) *Rows {
 }
 
 func (r *Rows) reset() {
-	r.start, r.bad, r.tallies = 0, nil, nil
+	r.start, r.count, r.bad, r.tallies = 0, 0, nil, nil
 	for i := range r.geometries {
 		r.geometries[i].kept = geo.EmptyExtent()
 	}
@@ -192,6 +193,7 @@ func (r *Rows) End(fault error, place func() Place, raw func() []byte) error {
 			r.tallies.add(note, 1)
 		}
 		r.start = len(r.buffer.Data)
+		r.count++
 	}
 	r.begin()
 	if keep && r.feed.Limit > 0 {

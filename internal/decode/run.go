@@ -138,7 +138,7 @@ func (r *run[T, C]) passOn(rows *Rows, turn *parallel.Turn) error {
 			}
 		}
 		r.feed.Tallies.Merge(rows.tallies)
-		finish, err = r.feed.Accept(rows.buffer.Data[:rows.start], rows.bad)
+		finish, err = r.feed.Accept(rows.buffer.Data[:rows.start], rows.count, rows.bad)
 		return err
 	})
 	if err == nil {

@@ -44,8 +44,9 @@ type reading struct {
 }
 
 type heldBatch struct {
-	rows geo.Batch
-	bad  []*source.BadRow
+	rows  geo.Batch
+	count int
+	bad   []*source.BadRow
 }
 
 func newReading(ctx context.Context, j *job, number int, turn <-chan struct{}) *reading {
@@ -264,9 +265,9 @@ func (r *reading) AwaitTurn() error {
 
 func (r *reading) MakeRoom(size int64) error { return r.job.sink.MakeRoom(size) }
 
-func (r *reading) Accept(batch geo.Batch, bad []*source.BadRow) (finish func(), err error) {
+func (r *reading) Accept(batch geo.Batch, rows int, bad []*source.BadRow) (finish func(), err error) {
 	if !r.hasTurn() {
-		r.held = append(r.held, heldBatch{slices.Clone(batch), bad})
+		r.held = append(r.held, heldBatch{slices.Clone(batch), rows, bad})
 		return func() {}, nil
 	}
 	if err := r.AwaitTurn(); err != nil {
@@ -275,7 +276,7 @@ func (r *reading) Accept(batch geo.Batch, bad []*source.BadRow) (finish func(), 
 	if err := r.release(); err != nil {
 		return nil, err
 	}
-	return r.passOn(batch, bad)
+	return r.passOn(batch, rows, bad)
 }
 
 // release passes on what was decoded before the input's turn.
@@ -283,7 +284,7 @@ func (r *reading) release() error {
 	all := r.held
 	r.held = nil
 	for _, held := range all {
-		finish, err := r.passOn(held.rows, held.bad)
+		finish, err := r.passOn(held.rows, held.count, held.bad)
 		if err != nil {
 			return err
 		}
@@ -292,7 +293,7 @@ func (r *reading) release() error {
 	return nil
 }
 
-func (r *reading) passOn(batch geo.Batch, bad []*source.BadRow) (finish func(), err error) {
+func (r *reading) passOn(batch geo.Batch, rows int, bad []*source.BadRow) (finish func(), err error) {
 	if !r.hasPassed {
 		r.hasPassed = true
 		if err := r.foresee(); err != nil {
@@ -305,5 +306,5 @@ func (r *reading) passOn(batch geo.Batch, bad []*source.BadRow) (finish func(), 
 			return nil, err
 		}
 	}
-	return r.job.sink.Add(batch)
+	return r.job.sink.Add(batch, rows)
 }

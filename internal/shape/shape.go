@@ -69,8 +69,9 @@ func FileInput(in locate.Input, format *decode.Format) Input {
 
 // Sink takes the rows, in the order of the inputs and of the rows in them. Calls never overlap.
 type Sink interface {
-	// Add takes a batch. The function that it returns is called next, beside other work; then the batch is reused.
-	Add(geo.Batch) (finish func(), err error)
+	// Add takes a batch of so many rows.
+	// The function that it returns is called next, beside other work; then the batch is reused.
+	Add(batch geo.Batch, rows int) (finish func(), err error)
 	// MakeRoom frees the memory that a huge row will take on its way.
 	MakeRoom(size int64) error
 	// EndInput follows the last batch of an input, with the schema of its cells.

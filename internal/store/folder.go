@@ -117,6 +117,7 @@ type folderFile struct {
 func (p *folderFile) Offer(twin *Twin) { p.twin = twin }
 
 func (p *folderFile) Commit(check func(Object) error) error {
+	p.writeback.finish(p.file, p.size)
 	if err := check(localObject{p.file, p.size}); err != nil {
 		return err
 	}

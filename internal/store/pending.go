@@ -171,19 +171,21 @@ type localPending struct {
 	target    string
 	options   CreateOptions
 	size      int64
+	writeback writeback
 	committed bool
 }
 
 func (p *localPending) Write(b []byte) (int, error) {
 	n, err := p.file.Write(b)
-	startWriteback(p.file, p.size, int64(n))
 	p.size += int64(n)
+	p.writeback.advance(p.file, p.size)
 	return n, withoutPath(err)
 }
 
 func (p *localPending) KeepTail() {}
 
 func (p *localPending) Commit(check func(Object) error) error {
+	p.writeback.wait()
 	if err := p.file.Sync(); err != nil {
 		return withoutPath(err)
 	}
@@ -223,6 +225,7 @@ func (p *localPending) move() error {
 
 func (p *localPending) Abort() {
 	if !p.committed {
+		p.writeback.wait()
 		p.file.Close()
 		os.Remove(p.file.Name())
 	}

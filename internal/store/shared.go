@@ -28,6 +28,7 @@ type sharedFile struct{ folderFile }
 func (f *sharedFile) Write(b []byte) (int, error) {
 	n, err := f.file.Write(b)
 	f.size += int64(n)
+	f.writeback.sent = f.size
 	return n, withoutPath(err)
 }
 

@@ -93,11 +93,11 @@ type sink struct {
 	passing *passage // nil unless the table was foreseen
 }
 
-func (s *sink) Add(batch geo.Batch) (func(), error) {
+func (s *sink) Add(batch geo.Batch, rows int) (func(), error) {
 	if s.passing != nil {
 		return s.passing.add(batch)
 	}
-	return s.waiting.Add(batch)
+	return s.waiting.AddCounted(batch, rows)
 }
 
 func (s *sink) MakeRoom(size int64) error {

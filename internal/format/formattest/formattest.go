@@ -37,7 +37,7 @@ type Reader = func(context.Context, *decode.Feed) error
 // collector is the sink of [Run].
 type collector struct{ batch geo.Batch }
 
-func (c *collector) Add(batch geo.Batch) (func(), error) {
+func (c *collector) Add(batch geo.Batch, _ int) (func(), error) {
 	c.batch = append(c.batch, batch...)
 	return func() {}, nil
 }
