@@ -1,14 +1,11 @@
 package parquetio
 
 import (
-	"context"
 	"encoding/binary"
 	"hash/maphash"
-	"io"
 	"strings"
 
 	"github.com/geoparq/geoparq/geo"
-	"github.com/geoparq/geoparq/internal/parallel"
 )
 
 // ColumnHash hashes the cells of a column, each value together with the names that lead to it.
@@ -83,57 +80,4 @@ func (r *RowHasher) Add(column *ColumnHash, cell []byte) {
 func (r *RowHasher) EndRow(seed maphash.Seed) {
 	r.Sum += maphash.Comparable(seed, r.row)
 	r.row = 0
-}
-
-// ReadChecksum returns the [RowHasher.Sum] of the rows in a file that an Encoder wrote.
-// The scan gives only the threads and the memory.
-func ReadChecksum(
-	ctx context.Context, seed maphash.Seed, file io.ReaderAt, size int64, scan Scan,
-) (sum uint64, err error) {
-	footer, err := ReadFooter(file, size)
-	if err != nil {
-		return 0, err
-	}
-	meta, err := footer.Geo()
-	if err != nil {
-		return 0, err
-	}
-	fields := footer.Fields
-	if meta != nil {
-		fields = fields[:len(fields)-1] // the last is the covering
-	}
-	hashes := make([]ColumnHash, len(fields))
-	for i, field := range fields {
-		scan.Fields = append(scan.Fields, i)
-		hashes[i] = NewColumnHash(seed, field.Nodes, meta != nil && field.Name == meta.PrimaryColumn)
-	}
-	reader, err := NewReader(file, footer, scan)
-	if err != nil {
-		return 0, err
-	}
-	defer reader.Close()
-	err = parallel.Ordered(ctx, parallel.Threads(scan.Threads), reader.Next, func() func(*Span, *parallel.Turn) error {
-		var hasher RowHasher
-		var nested []byte
-		return func(span *Span, turn *parallel.Turn) error {
-			hasher.Sum = 0
-			for range span.Rows {
-				for i := range fields {
-					if hashes[i].nested {
-						nested = span.AppendNested(nested[:0], &fields[i])
-						hasher.Add(&hashes[i], nested)
-					} else {
-						hasher.Add(&hashes[i], span.Leaves[fields[i].FirstLeaf].Next())
-					}
-				}
-				hasher.EndRow(seed)
-			}
-			span.Release()
-			return turn.Do(func() error {
-				sum += hasher.Sum
-				return nil
-			})
-		}
-	})
-	return sum, err
 }
