@@ -11,3 +11,6 @@ func AppendDate(dst []byte, moment time.Time) []byte {
 	century, y, m, d := uint32(year/100), uint32(year%100), uint32(month), uint32(day)
 	return append(dst, tens(century), ones(century), tens(y), ones(y), '-', tens(m), ones(m), '-', tens(d), ones(d))
 }
+
+func tens(pair uint32) byte { return '0' + byte(pair)/10 }
+func ones(pair uint32) byte { return '0' + byte(pair)%10 }

@@ -172,7 +172,7 @@ func AppendText(dst []byte, t geo.Type, value []byte) []byte {
 	case geo.Float64:
 		return AppendFloat(dst, math.Float64frombits(uint64(signed)), 64)
 	case geo.Date:
-		return time.Unix(signed*86400, 0).UTC().AppendFormat(dst, time.DateOnly)
+		return AppendDate(dst, time.Unix(signed*86400, 0).UTC())
 	case geo.Time:
 		return time.UnixMicro(signed).UTC().AppendFormat(dst, "15:04:05.999999")
 	case geo.Timestamp:

@@ -53,7 +53,7 @@ func (w *GeoJSONWriter) content(t geo.GeometryType) {
 		if w.isEmptyPoint() {
 			w.text = append(w.text, "[]"...)
 		} else {
-			w.position(w.canonical, t.HasZ())
+			w.text = w.position(w.text, w.canonical, t.HasZ())
 		}
 		w.skip(t.Ordinates())
 	case geo.TypeLineString:
@@ -97,30 +97,31 @@ func (w *GeoJSONWriter) path(t geo.GeometryType, role geo.Role) {
 	if role == geo.RoleShell && path.SignedArea() < 0 || role == geo.RoleHole && path.SignedArea() > 0 {
 		at, step = len(path.Coords)-step, -step
 	}
-	w.text = append(w.text, '[')
+	text, hasZ := append(w.text, '['), t.HasZ()
 	for i := range count {
 		if i > 0 {
-			w.text = append(w.text, ',')
+			text = append(text, ',')
 		}
-		w.position(path.Coords[at+i*step:], t.HasZ())
+		text = w.position(text, path.Coords[at+i*step:], hasZ)
 	}
-	w.text = append(w.text, ']')
+	w.text = append(text, ']')
 }
 
-func (w *GeoJSONWriter) position(vertex canonical, hasZ bool) {
-	w.text = w.Drain.ifLong(w.text)
+func (w *GeoJSONWriter) position(text []byte, vertex canonical, hasZ bool) []byte {
 	w.positions++
-	w.ordinate('[', vertex.peek(0))
-	w.ordinate(',', vertex.peek(1))
+	x, y := w.finite(vertex.peek(0)), w.finite(vertex.peek(1))
+	text = celltext.AppendDouble(append(w.Drain.ifLong(text), '['), x)
+	text = celltext.AppendDouble(append(text, ','), y)
 	if hasZ && !math.IsNaN(vertex.peek(2)) {
-		w.ordinate(',', vertex.peek(2))
+		text = celltext.AppendDouble(append(text, ','), w.finite(vertex.peek(2)))
 	}
-	w.text = append(w.text, ']')
+	return append(text, ']')
 }
 
-func (w *GeoJSONWriter) ordinate(before byte, v float64) {
+// finite returns an ordinate, and notes the error of one that is not.
+func (w *GeoJSONWriter) finite(v float64) float64 {
 	if !(math.Abs(v) <= math.MaxFloat64) && w.err == nil {
 		w.err = ErrNotFinite
 	}
-	w.text = celltext.AppendDouble(append(w.text, before), v)
+	return v
 }

@@ -77,19 +77,18 @@ func (w *wktWriter) tagged() {
 
 func (w *wktWriter) body(t geo.GeometryType) {
 	ordinates := t.Ordinates()
-	vertex := func() { w.vertex(ordinates) }
 	switch t.Flat() {
 	case geo.TypePoint:
 		if w.isEmptyPoint() {
 			w.skip(ordinates)
-			w.list(0, nil)
+			w.path(0, ordinates)
 		} else {
-			w.list(1, vertex)
+			w.path(1, ordinates)
 		}
 	case geo.TypeLineString:
-		w.list(w.count(), vertex)
+		w.path(w.count(), ordinates)
 	case geo.TypePolygon:
-		w.list(w.count(), func() { w.list(w.count(), vertex) })
+		w.list(w.count(), func() { w.path(w.count(), ordinates) })
 	case geo.TypeCollection:
 		w.list(w.count(), w.tagged)
 	default:
@@ -109,13 +108,20 @@ func (w *wktWriter) list(count int, member func()) {
 	w.text = append(w.text, ')')
 }
 
-func (w *wktWriter) vertex(ordinates int) {
-	w.text = w.drain.ifLong(w.text)
-	for i := range ordinates {
-		if i > 0 {
-			w.text = append(w.text, ' ')
-		}
-		w.text = celltext.AppendDouble(w.text, w.peek(i))
+func (w *wktWriter) path(count, ordinates int) {
+	if count == 0 {
+		w.list(0, nil)
+		return
 	}
-	w.skip(ordinates)
+	text, rest := append(w.text, '('), w.canonical
+	for range count {
+		text = w.drain.ifLong(text)
+		for i := range ordinates {
+			text = append(celltext.AppendDouble(text, rest.peek(i)), ' ')
+		}
+		text[len(text)-1] = ','
+		rest.skip(ordinates)
+	}
+	text[len(text)-1] = ')'
+	w.text, w.canonical = text, rest
 }
