@@ -83,7 +83,7 @@ func Classify(cell []byte) (Kind, Marks) {
 	if kind, marks := classifyShort(cell); kind != Word {
 		return kind, marks
 	}
-	if _, ok := isoDate(cell); ok {
+	if _, _, _, ok := isoDate(cell); ok {
 		return Date, 0
 	}
 	if !startsAsISODate(cell) {

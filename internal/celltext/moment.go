@@ -8,21 +8,33 @@ import (
 
 const microsPerDay = 86400e6
 
-var monthLengths = [...]uint8{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
+var (
+	monthLengths  = [...]uint8{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
+	daysFromMarch = [...]int32{306, 337, 0, 31, 61, 92, 122, 153, 184, 214, 245, 275}
+)
 
 // Days returns the number of days from 1970 to a date, and whether there is such a date.
 func Days(year, month, day int) (int32, bool) {
-	if year < 1 || month < 1 || month > 12 || day < 1 {
+	if !isDate(year, month, day) {
 		return 0, false
 	}
-	if day > int(monthLengths[month-1]) && (month != 2 || day != 29 || year%4 != 0 || year%100 == 0 && year%400 != 0) {
-		return 0, false
-	}
-	// In years that start in March, the leap day comes last and five months always have 153 days.
+	return daysTo(year, month, day), true
+}
+
+func isDate(year, month, day int) bool {
+	return year >= 1 && uint(month-1) < 12 &&
+		(uint(day-1) < uint(monthLengths[month-1]) || month == 2 && day == 29 && isLeap(year))
+}
+
+func isLeap(year int) bool { return year%4 == 0 && (year%100 != 0 || year%400 == 0) }
+
+// daysTo is [Days] for a date that there is.
+func daysTo(year, month, day int) int32 {
+	// In years that start in March, the leap day comes last.
 	const daysTo1970 = 719_468
-	months := uint(year*12 + month - 3)
-	y, m := months/12, months%12
-	return int32(365*y+y/4-y/100+y/400+(153*m+2)/5) + int32(day-1) - daysTo1970, true
+	y := uint32(year - count(month < 3))
+	centuries := y / 100
+	return int32(365*y+y/4-centuries+centuries/4) + daysFromMarch[month-1] + int32(day-1) - daysTo1970
 }
 
 // twoDigits returns a large negative number if there are none, which spoils any sum that it is in.

@@ -1,14 +1,14 @@
-// SPREAD fills a register with a pattern of four bytes. It uses AX.
-#define SPREAD(pattern, x) \
-	MOVL         pattern, AX \
-	VMOVD        AX, x       \
-	VPBROADCASTD x, x
+// The patterns of four bytes with which registers are filled.
+#define ZEROS    ·patterns+0(SB)
+#define PAST_TEN ·patterns+4(SB)
+#define POINTS   ·patterns+8(SB)
+#define MINUSES  ·patterns+12(SB)
 
 // WEIGHTS loads what MANTISSA needs.
 #define WEIGHTS \
-	SPREAD($0x010a010a, X12) \ // 10 and 1
-	SPREAD($0x00010064, X13) \ // 100 and 1
-	SPREAD($0x00012710, X14)   // 10,000 and 1
+	VPBROADCASTD ·patterns+16(SB), X12 \
+	VPBROADCASTD ·patterns+20(SB), X13 \
+	VPBROADCASTD ·patterns+24(SB), X14
 
 // MANTISSA puts in AX the number whose digits are in X0, and whose layout is at BX. It uses CX.
 // Digits make pairs, those make fours, and those two numbers of eight.

@@ -4,12 +4,21 @@
 #include "textflag.h"
 #include "numeral_amd64.h"
 
+DATA  ZEROS/4, $0x30303030
+DATA  PAST_TEN/4, $0x76767676         // added to a byte of 10 or more, it sets the top bit
+DATA  POINTS/4, $0x2e2e2e2e
+DATA  MINUSES/4, $0x2d2d2d2d
+DATA  ·patterns+16(SB)/4, $0x010a010a // 10 and 1
+DATA  ·patterns+20(SB)/4, $0x00010064 // 100 and 1
+DATA  ·patterns+24(SB)/4, $0x00012710 // 10,000 and 1
+GLOBL ·patterns(SB), RODATA|NOPTR, $28
+
 // PREPARE loads what LAYOUT needs.
 #define PREPARE \
-	SPREAD($0x30303030, X8)  \
-	SPREAD($0x76767676, X9)  \
-	SPREAD($0x2e2e2e2e, X10) \
-	SPREAD($0x2d2d2d2d, X11) \
+	VPBROADCASTD ZEROS, X8    \
+	VPBROADCASTD PAST_TEN, X9 \
+	VPBROADCASTD POINTS, X10  \
+	VPBROADCASTD MINUSES, X11 \
 	LEAQ ·layouts(SB), R13
 
 // LAYOUT points BX at the layout of the cell in X0, whose tag is in AX and at most 16, or jumps if it has none.

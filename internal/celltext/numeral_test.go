@@ -131,9 +131,9 @@ func TestISODateAgreesWithTime(t *testing.T) {
 		text := time.Unix(random.Int64N(2e11)-6e10, 0).UTC().AppendFormat(nil, time.DateOnly)
 		text[random.IntN(len(text))] = "0123459-/:"[random.IntN(10)]
 		want, err := time.Parse(time.DateOnly, string(text))
-		days, ok := isoDate(text)
-		if ok != (err == nil && want.Year() > 0) || ok && int64(days) != want.Unix()/86400 {
-			t.Fatalf("%s is day %d, %v; want %v, %v", text, days, ok, want, err)
+		year, month, day, ok := isoDate(text)
+		if ok != (err == nil && want.Year() > 0) || ok && int64(daysTo(year, month, day)) != want.Unix()/86400 {
+			t.Fatalf("%s is %d-%d-%d, %v; want %v, %v", text, year, month, day, ok, want, err)
 		}
 	}
 }

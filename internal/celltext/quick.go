@@ -42,16 +42,14 @@ func quickPrefix(text []byte) (v float64, length int) {
 // leadingDigits returns how many of a word's bytes, from the lowest on, are below 10.
 func leadingDigits(word uint64) int { return bits.TrailingZeros64(nonDigits(word)) >> 3 }
 
-// isoDate returns the days since 1970 of a text that is a date such as 2020-01-31 and nothing else.
-func isoDate(text []byte) (days int32, ok bool) {
+// isoDate reads a text that is a date such as 2020-01-31 and nothing else.
+func isoDate(text []byte) (year, month, day int, ok bool) {
 	if len(text) != len("2020-01-31") || text[4] != '-' || text[7] != '-' {
-		return 0, false
+		return 0, 0, 0, false
 	}
 	le := binary.LittleEndian
 	word := (uint64(le.Uint32(text)) | uint64(le.Uint16(text[5:]))<<32 | uint64(le.Uint16(text[8:]))<<48) ^ '0'*each
-	if nonDigits(word) != 0 {
-		return 0, false
-	}
 	pairs := word*10 + word>>8
-	return Days(int(byte(pairs))*100+int(byte(pairs>>16)), int(byte(pairs>>32)), int(byte(pairs>>48)))
+	year, month, day = int(byte(pairs))*100+int(byte(pairs>>16)), int(byte(pairs>>32)), int(byte(pairs>>48))
+	return year, month, day, nonDigits(word) == 0 && isDate(year, month, day)
 }

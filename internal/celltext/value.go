@@ -113,8 +113,8 @@ func SpeltParser(t geo.Type, spelling geo.Spelling) geo.Conversion {
 
 func momentParser(t geo.Type, spelling geo.Spelling) geo.Conversion {
 	return func(dst, text []byte) ([]byte, error) {
-		if days, ok := isoDate(text); ok && t == geo.Date && spelling.Format == "" {
-			return binary.LittleEndian.AppendUint32(dst, uint32(days)), nil
+		if year, month, day, ok := isoDate(text); ok && t == geo.Date && spelling.Format == "" {
+			return binary.LittleEndian.AppendUint32(dst, uint32(daysTo(year, month, day))), nil
 		}
 		var m moment
 		if spelling.Format != "" {

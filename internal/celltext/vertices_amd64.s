@@ -19,10 +19,8 @@
 // func readVertices(room, text []byte, at, ordinates int, syntax VertexSyntax) (vertices, end int)
 TEXT ·readVertices(SB), NOSPLIT, $24-88
 	WEIGHTS
-	SPREAD($0x30303030, X8)
-	SPREAD($0x76767676, X9)
-	VPBROADCASTD X8, Y8
-	VPBROADCASTD X9, Y9
+	VPBROADCASTD ZEROS, Y8
+	VPBROADCASTD PAST_TEN, Y9
 	VPXOR        X7, X7, X7
 	LEAQ         ·layouts(SB), R13
 	MOVQ         room_base+0(FP), DI

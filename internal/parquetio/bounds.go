@@ -51,6 +51,9 @@ func arrayBounds(values []byte) (low, high []byte) {
 }
 
 // skipBetween returns the offset of the next value whose first bytes do not lie strictly between two others.
+// Within its caller, the loop would run out of registers.
+//
+//go:noinline
 func skipBetween(values []byte, at int, lowest, highest uint64) int {
 	for at < len(values) {
 		head := values[at : at+12]
@@ -119,8 +122,8 @@ func (r ranking) value(rank uint64, size int) []byte {
 	return binary.LittleEndian.AppendUint64(nil, word)[8-size:]
 }
 
-// extremes returns the least and greatest rank among numbers of 4 or 8 bytes.
-func (r ranking) extremes(values []byte, size int) (lowest, highest uint64) {
+// plainExtremes is the twin of [ranking.extremes] that needs no vector instructions.
+func (r ranking) plainExtremes(values []byte, size int) (lowest, highest uint64) {
 	lowest = math.MaxUint64
 	if size == 4 {
 		for ; len(values) > 4; values = values[4:] {

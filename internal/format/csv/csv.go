@@ -2,6 +2,7 @@
 //
 // The head of the file gives its layout: the delimiter, the header, and the columns that hold the geometry.
 // A splitter then cuts the stream into chunks of whole records, and workers turn each chunk into rows.
+// Vector instructions take the usual records apart: see [records].
 // Cells stay text, and their types are inferred later.
 //
 // encoding/csv is not used because it reads on one core and allocates for every record.

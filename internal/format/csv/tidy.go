@@ -25,7 +25,7 @@ type records struct {
 	ends  []int32
 	spans []span
 
-	encoded, unescaped []byte
+	unescaped []byte
 }
 
 // columnRun is a range of columns.
@@ -95,16 +95,21 @@ func (r *records) value(column int) []byte {
 	return r.unescaped
 }
 
-// encode returns some columns as the cells of a row. They last until the next call.
-func (r *records) encode(run columnRun) geo.Cells {
+// room returns how much memory [records.encode] needs.
+func (r *records) room(run columnRun) int {
+	size := r.spans[run.end-1].end - r.spans[run.first].start
 	if r.tidy {
-		ends := r.ends[run.first : run.end+1]
-		r.reserve(int(ends[len(ends)-1]-ends[0]), len(ends))
-		return r.encodeTidy(ends)
+		size = int(r.ends[run.end] - r.ends[run.first])
+	}
+	return size + binary.MaxVarintLen32*(run.end-run.first) + block
+}
+
+// encode writes some columns as the cells of a row, and returns their size.
+func (r *records) encode(out []byte, run columnRun) (n int) {
+	if r.tidy {
+		return r.encodeTidy(out, r.ends[run.first:run.end+1])
 	}
 	text, spans := r.text[:len(r.text)+slack], r.spans[run.first:run.end]
-	r.reserve(spans[len(spans)-1].end-spans[0].start, len(spans))
-	out, n := r.encoded, 0
 	for i := range spans {
 		s := &spans[i]
 		size := s.end - s.start
@@ -119,12 +124,5 @@ func (r *records) encode(run columnRun) geo.Cells {
 		*(*[16]byte)(to[16:]) = [16]byte(from[16:])
 		n += 1 + size
 	}
-	return out[:n]
-}
-
-// reserve makes room to encode so many cells, which take so many bytes of the text.
-func (r *records) reserve(size, cells int) {
-	if room := size + binary.MaxVarintLen32*cells + block; len(r.encoded) < room {
-		r.encoded = make([]byte, room+1024)
-	}
+	return n
 }

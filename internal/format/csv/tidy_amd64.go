@@ -2,10 +2,7 @@
 
 package csv
 
-import (
-	"github.com/geoparq/geoparq/geo"
-	"github.com/geoparq/geoparq/internal/simd"
-)
+import "github.com/geoparq/geoparq/internal/simd"
 
 // findTidy finds the ends of the cells of the record at an offset. It returns the record's end, or 0 if it is not tidy.
 func (r *records) findTidy(at int) (end int) {
@@ -28,12 +25,12 @@ func (r *records) findTidy(at int) (end int) {
 	return end + 1
 }
 
-func (r *records) encodeTidy(ends []int32) geo.Cells {
+func (r *records) encodeTidy(out []byte, ends []int32) int {
 	quote := -1
 	if r.grammar.quotes {
 		quote = '"'
 	}
-	return r.encoded[:encodeCells(r.encoded, r.text[:len(r.text)+block], ends, quote)]
+	return encodeCells(out, r.text[:len(r.text)+block], ends, quote)
 }
 
 // findEnds writes where each cell of a line ends, and returns how many there are, or 0 if the line is not tidy.

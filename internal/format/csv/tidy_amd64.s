@@ -128,7 +128,7 @@ block:
 	TESTQ    R13, R14
 	JNZ      untidy
 
-	// Places are written eight at a time, since a branch on each would be mispredicted.
+	// Places are written sixteen at a time, since a branch on each would be mispredicted.
 	ANDQ    R13, AX
 	JZ      next
 	POPCNTQ AX, CX
@@ -144,7 +144,15 @@ places:
 	PLACE(20)
 	PLACE(24)
 	PLACE(28)
-	ADDQ $32, DX
+	PLACE(32)
+	PLACE(36)
+	PLACE(40)
+	PLACE(44)
+	PLACE(48)
+	PLACE(52)
+	PLACE(56)
+	PLACE(60)
+	ADDQ $64, DX
 	CMPQ DX, DI
 	JB   places
 	CMPQ DI, endsEnd-16(SP)

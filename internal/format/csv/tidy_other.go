@@ -2,9 +2,7 @@
 
 package csv
 
-import "github.com/geoparq/geoparq/geo"
-
 // Without vector instructions no record counts as tidy.
 
-func (r *records) findTidy(int) (end int)       { return 0 }
-func (r *records) encodeTidy([]int32) geo.Cells { return nil }
+func (r *records) findTidy(int) (end int)         { return 0 }
+func (r *records) encodeTidy([]byte, []int32) int { return 0 }

@@ -30,6 +30,11 @@ func randomDialect(random *rand.Rand) *dialect {
 	return newDialect(",;\t "[random.IntN(4)], "\n\n\r"[random.IntN(3)], random.IntN(4) > 0)
 }
 
+func encoded(r *records, run columnRun) []byte {
+	out := make([]byte, r.room(run))
+	return out[:r.encode(out, run)]
+}
+
 func TestTidyRecordsAreReadAsAnyOther(t *testing.T) {
 	random, tidy := rand.New(rand.NewPCG(1, 2)), 0
 	for range 2000 {
@@ -50,8 +55,9 @@ func TestTidyRecordsAreReadAsAnyOther(t *testing.T) {
 			}
 			first := random.IntN(width)
 			run := columnRun{first, first + 1 + random.IntN(width-first)}
-			if !bytes.Equal(quick.encode(run), plain.encode(run)) || !bytes.Equal(quick.value(first), plain.value(first)) {
-				t.Fatalf("%q: columns %v are %q, want %q", line, run, quick.encode(run), plain.encode(run))
+			cells, wantCells := encoded(&quick, run), encoded(&plain, run)
+			if !bytes.Equal(cells, wantCells) || !bytes.Equal(quick.value(first), plain.value(first)) {
+				t.Fatalf("%q: columns %v are %q, want %q", line, run, cells, wantCells)
 			}
 		}
 	}
@@ -83,11 +89,12 @@ func BenchmarkRecords(b *testing.B) {
 	const width = 12
 	r := newRecords(newDialect(',', '\n', true), width)
 	r.start(bytes.Repeat([]byte(line+"\n"), 1000))
+	out := make([]byte, 1024)
 	b.SetBytes(int64(len(r.text)))
 	for b.Loop() {
 		for at := 0; at < len(r.text); {
 			at = r.read(at).end
-			r.encode(columnRun{0, width})
+			r.encode(out, columnRun{0, width})
 		}
 	}
 }

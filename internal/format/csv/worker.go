@@ -184,7 +184,7 @@ func (w *worker) add(rows *decode.Rows) (column int, err error) {
 
 func (w *worker) addCells(rows *decode.Rows, runs []columnRun) {
 	for _, run := range runs {
-		rows.Cells(w.encode(run))
+		rows.Wrote(w.encode(rows.Room(w.room(run)), run))
 	}
 }
 
