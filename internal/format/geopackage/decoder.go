@@ -20,43 +20,43 @@ import (
 // decoder turns chunks into rows, for one worker.
 type decoder struct {
 	*layer
+	rowReader
 	toUTF8  *encoding.Decoder
 	scratch []byte
 }
 
 func newDecoder(l *layer) *decoder {
 	d := &parallel.Private[decoder](1, 1)[0]
-	*d = decoder{l, l.charset.NewDecoder(), decode.Scratch()}
+	*d = decoder{l, newRowReader(l), l.charset.NewDecoder(), decode.Scratch()}
 	return d
 }
 
-func nextValue(values []byte) (c class, value, rest []byte) {
-	value, rest = geo.Cells(values[1:]).Next()
-	return class(values[0]), value, rest
+func (d *decoder) decode(c *chunk, rows *decode.Rows) error {
+	copied := c.Data
+	for i := range c.rows {
+		if len(c.records) == 0 {
+			copied = d.takeCopied(copied)
+		} else if err := d.takeStored(c.Data, c.records[i]); err != nil {
+			return err
+		}
+		place := func() decode.Place { return decode.Place{Unit: "row", Position: c.first + int64(i)} }
+		if err := rows.End(d.row(rows), place, d.describe); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (d *decoder) decode(c *chunk, rows *decode.Rows) error {
-	for position, rest := c.first, c.Data; len(rest) > 0; position++ {
-		row := rest
-		var fault error
-		for cell, column := range d.columns {
-			var class class
-			var value []byte
-			class, value, rest = nextValue(rest)
-			if fault != nil {
-				continue
-			}
-			fits, err := d.add(rows, column.allowed, class, value)
-			if err != nil {
-				fault = decode.InColumn(column.name, err)
-			} else if class != classNull && column.widens() {
-				rows.Narrow(cell, fits&column.allowed)
-			}
+// row adds the values at hand.
+func (d *decoder) row(rows *decode.Rows) (fault error) {
+	for cell, column := range d.columns {
+		v := &d.values[cell]
+		fits, err := d.add(rows, column.allowed, v.class, v.data)
+		if err != nil {
+			return decode.InColumn(column.name, err)
 		}
-		place := func() decode.Place { return decode.Place{Unit: "row", Position: position} }
-		raw := func() []byte { return d.describe(row) }
-		if err := rows.End(fault, place, raw); err != nil {
-			return err
+		if v.class != classNull && column.widens() {
+			rows.Narrow(cell, fits&column.allowed)
 		}
 	}
 	return nil
@@ -124,12 +124,12 @@ func (d *decoder) text(allowed geo.Types, class class, value []byte) (text []byt
 }
 
 // describe shows a bad row with each value as it is stored.
-func (d *decoder) describe(row []byte) []byte {
+func (d *decoder) describe() []byte {
 	columns := make([]geo.Column, len(d.columns))
 	var cells geo.Cells
 	for i, c := range d.columns {
-		class, value, rest := nextValue(row)
-		row, columns[i] = rest, geo.Column{Name: c.name, Type: geo.Binary}
+		class, value := d.values[i].class, d.values[i].data
+		columns[i] = geo.Column{Name: c.name, Type: geo.Binary}
 		switch {
 		case class == classNull:
 			value = nil

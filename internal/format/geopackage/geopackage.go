@@ -2,15 +2,14 @@
 //
 // SQLite never sees a path. It reads a snapshot through a file system that cannot write,
 // so nothing appears beside the input, and a packed or remote file needs no named copy.
+// The rows of an ordinary table are taken straight from its pages, since SQLite would read them on one core.
 package geopackage
 
 import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
 
-	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/decode"
 	"github.com/geoparq/geoparq/internal/locate"
 )
@@ -81,12 +80,14 @@ func readSnapshot(ctx context.Context, snap *snapshot, feed *decode.Feed) error 
 	if err != nil {
 		return err
 	}
-	query, err := db.prepare(l.selectRows())
-	if err != nil {
-		return err
+	s := &scanner{db: db, layer: l, feed: feed}
+	defer s.close()
+	if feed.Limit == 0 { // for a few rows, SQLite reads fewer pages
+		l.stored = l.findStored(db, snap)
 	}
-	defer query.close()
-	s := &scanner{query: query, layer: l, feed: feed}
+	if l.stored != nil {
+		s.tree, s.reader = newTree(l.stored, feed.MaxRowSize), newRowReader(l)
+	}
 	fill := func(c *chunk) error {
 		feed.Progress(min(snap.bytesRead, snap.size), snap.size)
 		return s.fill(c)
@@ -96,57 +97,4 @@ func readSnapshot(ctx context.Context, snap *snapshot, feed *decode.Feed) error 
 		return err
 	}
 	return l.checkRowCount(db, s.rows, feed)
-}
-
-// chunk holds rows as SQLite gave them: for each value its storage class, and then a cell.
-type chunk struct {
-	decode.Buffer
-	first int64
-}
-
-// scanner copies the rows of a query into chunks.
-type scanner struct {
-	query *statement
-	layer *layer
-	feed  *decode.Feed
-	rows  int64
-	done  bool
-}
-
-func (s *scanner) fill(c *chunk) error {
-	if s.done {
-		return io.EOF
-	}
-	c.Reserve(decode.ChunkSize)
-	c.first = s.rows + 1
-	for len(c.Data) < decode.ChunkSize {
-		if more, err := s.query.step(); err != nil || !more {
-			s.done = true
-			return err
-		}
-		s.rows++
-		if err := s.copyRow(c); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *scanner) copyRow(c *chunk) error {
-	size := 0
-	for i := range s.layer.columns {
-		class, value := s.query.value(i)
-		if i == s.layer.primary && s.layer.srsID.Load() == 0 {
-			s.layer.srsID.Store(srsIDOf(value))
-		}
-		size += len(value)
-		if size > s.feed.MaxRowSize {
-			return s.feed.TooLarge(int64(size))
-		}
-		if err := s.feed.Expect(size); err != nil {
-			return err
-		}
-		c.Data = geo.AppendCell(append(c.Data, byte(class)), value)
-	}
-	return nil
 }

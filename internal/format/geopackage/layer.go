@@ -27,6 +27,7 @@ type layer struct {
 	geometry *geo.Geometry
 	srsID    atomic.Int64 // that every geometry must have: the layer's, or else the first geometry's
 	charset  charsets.Charset
+	stored   *storedTable // nil if only SQLite can read the rows
 }
 
 func openLayer(db *database, feed *decode.Feed) (*layer, error) {

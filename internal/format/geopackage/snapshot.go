@@ -14,14 +14,15 @@ import (
 
 // The layout of a database file is given at https://www.sqlite.org/fileformat2.html.
 const (
-	sqliteMagic   = "SQLite format 3\x00"
-	journalMagic  = "\xd9\xd5\x05\xf9\x20\xa1\x63\xd7"
-	headerSize    = 100
-	pageSizeAt    = 16
-	writeFormatAt = 18
-	readFormatAt  = 19
-	plainFormat   = 1
-	walFormat     = 2
+	sqliteMagic    = "SQLite format 3\x00"
+	journalMagic   = "\xd9\xd5\x05\xf9\x20\xa1\x63\xd7"
+	headerSize     = 100
+	pageSizeAt     = 16
+	writeFormatAt  = 18
+	readFormatAt   = 19
+	reservedSizeAt = 20
+	plainFormat    = 1
+	walFormat      = 2
 )
 
 // snapshot is a database as of its last commit, shown as a plain file that needs no log.
@@ -121,21 +122,29 @@ func (s *snapshot) close() {
 	}
 }
 
-// ReadAt serves SQLite, whose reads never cross the end of a page.
-func (s *snapshot) ReadAt(b []byte, offset int64) (int, error) {
-	page := offset/s.pageSize + 1
-	from, at := s.main, offset
+// locate returns where a byte of the snapshot is stored.
+func (s *snapshot) locate(offset int64) (from localFile, at int64) {
 	if s.log != nil {
-		if start, ok := s.log.pages[uint32(page)]; ok {
-			from, at = s.log.data, start+offset%s.pageSize
+		if start, ok := s.log.pages[uint32(offset/s.pageSize+1)]; ok {
+			return s.log.data, start + offset%s.pageSize
 		}
 	}
+	return s.main, offset
+}
+
+func errPageMissing(page int64) error {
+	return fmt.Errorf("it is cut short: page %d is neither in it nor in its -wal file", page)
+}
+
+// ReadAt serves SQLite, whose reads never cross the end of a page.
+func (s *snapshot) ReadAt(b []byte, offset int64) (int, error) {
+	from, at := s.locate(offset)
 	n, err := from.ReadAt(b, at)
 	s.bytesRead += int64(n)
 	if n < len(b) && s.readErr == nil {
 		s.readErr = err
 		if errors.Is(err, io.EOF) {
-			s.readErr = fmt.Errorf("it is cut short: page %d is neither in it nor in its -wal file", page)
+			s.readErr = errPageMissing(offset/s.pageSize + 1)
 		}
 	}
 	if offset == 0 && n > readFormatAt && b[readFormatAt] == walFormat {
