@@ -130,9 +130,12 @@ var isometrics = func() (table [256]float64) {
 	return table
 }()
 
+// lastTabledIsometric is the latitude beyond which the entries of that table lie too far apart.
+const lastTabledIsometric = 86 * degree
+
 // isometricOf is angleOf(latitude).isometric(), without the logarithm.
 func isometricOf(latitude float64) float64 {
-	if math.Abs(latitude) > 86*degree {
+	if math.Abs(latitude) > lastTabledIsometric {
 		return angleOf(latitude).isometric()
 	}
 	i, rest := nearestStep(latitude)

@@ -85,6 +85,7 @@ func (f *figure) withIsometric(northing float64) float64 {
 // toIsometric replaces the latitudes of places.
 func (f *figure) toIsometric(places []Point) {
 	f.toConformal.applyToAll(places)
+	places = places[isometricsInLanes(places):]
 	for i, p := range places {
 		places[i].Y = isometricOf(p.Y)
 	}

@@ -71,6 +71,7 @@ func (s *series) applyToAll(places []Point) {
 	if *s == (series{}) {
 		return // on a sphere, all kinds of latitude are one
 	}
+	places = places[s.applyInLanes(places):]
 	for i, p := range places {
 		step, rest := nearestStep(p.Y) // angleOf, which is too long to be inlined
 		places[i].Y += s.shift(sines[step].nudged(rest))

@@ -32,6 +32,7 @@ func newTransverseMercator(d *definition) *sheet {
 
 func (t *transverseMercator) forward(points []Point) {
 	t.earth.toConformal.applyToAll(points)
+	points = points[t.forwardInLanes(points):]
 	for i, p := range points {
 		// On the sphere: the sine of the distance from the central meridian, and the distance along it.
 		latitude, longitude := angleOf(p.Y), angleOf(p.X)
@@ -51,6 +52,13 @@ func (t *transverseMercator) forward(points []Point) {
 }
 
 func (t *transverseMercator) inverse(points []Point) {
+	if done := t.inverseInLanes(points); done < len(points) {
+		t.toConformalSphere(points[done:])
+	}
+	t.earth.fromConformal.applyToAll(points)
+}
+
+func (t *transverseMercator) toConformalSphere(points []Point) {
 	var northings [batchSize]angle
 	var eastings [batchSize]hyperbolic
 	var shifts [batchSize]complex128
@@ -70,7 +78,6 @@ func (t *transverseMercator) inverse(points []Point) {
 	for i, p := range points {
 		points[i] = fromTransverseSphere(eastings[i].sinh, northings[i], p.Y)
 	}
-	t.earth.fromConformal.applyToAll(points)
 }
 
 // fromTransverseSphere takes the sinh of an easting on the unit sphere, and the northing in both its forms.

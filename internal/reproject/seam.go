@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/parquet-go/bitpack/unsafecast"
+
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/geodesy"
 )
@@ -14,19 +16,11 @@ const nearPole = math.Pi/2 - rounding
 
 // fitQuickly counts longitudes in the turn that the target's map shows, if they are all well clear of its edges.
 func (t *Transformer) fitQuickly(places []point) bool {
-	west, east := math.Inf(1), math.Inf(-1)
-	for _, p := range places {
-		if p.X < west {
-			west = p.X
-		}
-		if p.X > east {
-			east = p.X
-		}
-		if math.Abs(p.Y) >= nearPole {
-			return false
-		}
+	box := geo.Path{Ordinates: 2, Coords: unsafecast.Slice[byte](places)}.Box()
+	if box.YMin <= -nearPole || box.YMax >= nearPole {
+		return false
 	}
-	west, east = west-t.to.centre, east-t.to.centre
+	west, east := box.XMin-t.to.centre, box.XMax-t.to.centre
 	const clear = math.Pi - rounding
 	if east-west >= math.Pi {
 		return false

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/parquet-go/bitpack/unsafecast"
+
 	"github.com/geoparq/geoparq/geo"
 )
 
@@ -54,16 +56,15 @@ func (w *Worker) Geometry(dst, wkb []byte, oriented bool) ([]byte, error) {
 	result := append(dst, wkb...)
 	for _, p := range w.paths {
 		coords := result[len(dst)+p.offset:][:(p.end-p.start)*p.stride]
-		ring := geo.Path{Ordinates: p.stride / 8, Coords: coords}
 		var areaBefore float64
 		if oriented && p.role >= geo.RoleShell {
-			areaBefore = ring.SignedArea()
+			areaBefore = geo.RingArea(coords, p.stride)
 		}
 		if failed := store(coords, p.stride, w.results[p.start:p.end]); failed >= 0 {
 			return dst, w.explain(w.vertices[p.start+failed])
 		}
-		if areaBefore != 0 && areaBefore*ring.SignedArea() < 0 {
-			ring.Reverse()
+		if areaBefore != 0 && areaBefore*geo.RingArea(coords, p.stride) < 0 {
+			geo.Path{Ordinates: p.stride / 8, Coords: coords}.Reverse()
 		}
 	}
 	return result, nil
@@ -87,13 +88,14 @@ func (w *Worker) Points(points []geo.Point) {
 
 func (w *Worker) load(p geo.Path) {
 	stride, start := 8*p.Ordinates, len(w.vertices)
-	vertices := w.vertices
-	for at := 0; at < len(p.Coords); at += stride {
-		xy := p.Coords[at : at+16]
-		vertices = append(vertices, point{
-			X: math.Float64frombits(binary.LittleEndian.Uint64(xy)),
-			Y: math.Float64frombits(binary.LittleEndian.Uint64(xy[8:])),
-		})
+	count := len(p.Coords) / stride
+	vertices := slices.Grow(w.vertices, count)[:start+count]
+	if loaded := unsafecast.Slice[byte](vertices[start:]); stride == 16 {
+		copy(loaded, p.Coords)
+	} else {
+		for i := range count {
+			copy(loaded[16*i:][:16], p.Coords[stride*i:])
+		}
 	}
 	if isEmpty := p.Role == geo.RolePoint && math.IsNaN(vertices[start].X) && math.IsNaN(vertices[start].Y); isEmpty {
 		return
@@ -108,7 +110,7 @@ func store(coords []byte, stride int, vertices []point) int {
 		if isNowhere(v) {
 			return i
 		}
-		xy := coords[i*stride:][:16]
+		xy := coords[i*stride : i*stride+16 : i*stride+16]
 		binary.LittleEndian.PutUint64(xy, math.Float64bits(v.X))
 		binary.LittleEndian.PutUint64(xy[8:], math.Float64bits(v.Y))
 	}
