@@ -43,6 +43,20 @@ func Canonical(dst, wkb []byte, dropM bool) ([]byte, Quirks, error) {
 	return r.out, r.quirks, err
 }
 
+// stripSRID copies little-endian WKB of X and Y without the SRID at its start, and reports whether it is such.
+// That is nearly always all by which PostGIS's form differs from the canonical one.
+func stripSRID(dst *[]byte, wkb []byte) (srid int, ok bool) {
+	if len(wkb) < 9 || wkb[0] != 1 {
+		return 0, false
+	}
+	t := GeometryType(binary.LittleEndian.Uint32(wkb[1:]) ^ extendedSRID)
+	if t > TypeCollection {
+		return 0, false
+	}
+	*dst = append(AppendHeader((*dst)[:0], t), wkb[9:]...)
+	return max(0, int(int32(binary.LittleEndian.Uint32(wkb[5:])))), true
+}
+
 type rewriter struct {
 	rest, out []byte
 	dropM     bool

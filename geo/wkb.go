@@ -105,6 +105,9 @@ func (w *Walker) measureLonePath(wkb []byte) bool {
 // see the first paths twice. With [ErrInfinite], the geometry and its quirks are still returned.
 // So they are with [ErrCurve], for any curve type, though nothing has been measured.
 func (w *Walker) WalkAny(wkb []byte, scratch *[]byte) (canonical []byte, quirks Quirks, err error) {
+	if srid, ok := stripSRID(scratch, wkb); ok && w.Walk(*scratch) == nil {
+		return *scratch, Quirks{SRID: srid, Extended: true}, nil
+	}
 	err = w.Walk(wkb)
 	if err == nil || errors.Is(err, ErrInfinite) {
 		return wkb, Quirks{}, err

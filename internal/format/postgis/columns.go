@@ -17,6 +17,7 @@ import (
 type column struct {
 	expression string
 	convert    geo.Conversion // nil if the bytes are the value
+	isNumber   bool           // its conversion only turns the bytes round
 	display    display
 	geometry   *geometryColumn
 }
@@ -176,6 +177,7 @@ func (e *export) planValue(ctx context.Context, c *column, described *geo.Column
 		described.Parquet = []parquetio.Node{node}
 	}
 	c.convert = convert
+	c.isNumber = slices.Contains([]uint32{int4OID, int8OID, float4OID, float8OID}, f.base.OID)
 	c.display = displayOf(f.base.OID, described.Type, convert)
 	return nil
 }

@@ -49,6 +49,9 @@ func (d *decoder) decode(c *chunk, rows *decode.Rows) error {
 				return errProtocol
 			}
 			data = rest
+			if addShort(&d.columns[i], value, rows) {
+				continue
+			}
 			fault, err := d.add(&d.columns[i], value, rows)
 			if err != nil {
 				return err
@@ -83,6 +86,26 @@ func (d *decoder) describe(fields []byte) []byte {
 		}
 	}
 	return celltext.Describe(columns, cells)
+}
+
+// addShort adds a cell if its value needs no conversion and is short, or is a number. It reports whether it did.
+// It writes a whole block, since the length cannot be predicted.
+func addShort(c *column, value []byte, rows *decode.Rows) bool {
+	if len(value) > geo.ShortCell || cap(value) < geo.ShortCell || c.geometry != nil {
+		return false
+	}
+	from, cell := value[:geo.ShortCell], rows.Room(1 + geo.ShortCell)[:1+geo.ShortCell]
+	switch {
+	case c.convert == nil:
+		*(*[16]byte)(cell[1:]), *(*[16]byte)(cell[17:]) = [16]byte(from), [16]byte(from[16:])
+	case c.isNumber && (len(value) == 4 || len(value) == 8):
+		le.PutUint64(cell[1:], be.Uint64(from)>>(64-8*len(value)))
+	default:
+		return false
+	}
+	cell[0] = byte(1 + len(value))
+	rows.Wrote(1 + len(value))
+	return true
 }
 
 // add adds a cell. A fault makes the row a bad one and adds nothing, and an error ends the export.

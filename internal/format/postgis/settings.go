@@ -1,9 +1,11 @@
 package postgis
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"slices"
@@ -12,6 +14,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
 )
 
 // clientSetting is a setting for the client that pgconn does not know.
@@ -153,6 +156,9 @@ func configureTCP(config *pgconn.Config, settings map[string]given) error {
 		},
 	}
 	config.DialFunc = dialer.DialContext
+	config.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
+		return pgproto3.NewFrontend(bufio.NewReaderSize(r, 128<<10), w) // its own reads are of 8 KiB
+	}
 	var userTimeout time.Duration
 	if keepalives := dialer.KeepAliveConfig; keepalives.Enable {
 		config.DialFunc = (&silenceWatcher{dialer: dialer}).dial
