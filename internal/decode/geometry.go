@@ -142,7 +142,19 @@ func (r *Rows) Box() geo.Box { return r.geometries[0].walker.Extent.Box }
 func (r *Rows) Extent(column int) *geo.Extent { return &r.geometries[column].walker.Extent }
 
 // WKB returns one of the geometries of the row at hand, or nil.
-func (r *Rows) WKB(column int) []byte { return r.Pending().At(r.geometries[column].cell) }
+func (r *Rows) WKB(column int) []byte {
+	wkb, _ := r.cellsFrom(r.geometries[column].cell).Next()
+	return wkb
+}
+
+// cellsFrom returns the cells of the row at hand from one on.
+func (r *Rows) cellsFrom(cell int) geo.Cells {
+	cells, at := r.Pending(), 0
+	for ; cell > 0 && at < len(cells); cell-- {
+		at = cells.Skip(at)
+	}
+	return cells[at:]
+}
 
 // ReplaceGeometry puts canonical WKB, which must not lie in the row, in the place of one of its geometries.
 // With flat, its edges are straight, whatever the column declares.
@@ -156,15 +168,12 @@ func (r *Rows) ReplaceGeometry(column int, wkb []byte, flat bool) error {
 		return err
 	}
 	g.moved = g.moved || g.walker.Extent.Box != before
-	if old := r.WKB(column); len(old) == len(wkb) {
+	from := r.cellsFrom(g.cell)
+	old, after := from.Next()
+	if len(old) == len(wkb) {
 		copy(old, wkb)
 		return nil
 	}
-	from := r.Pending()
-	for range g.cell {
-		_, from = from.Next()
-	}
-	_, after := from.Next()
 	r.scratch = append(r.scratch[:0], after...)
 	r.buffer.Data = r.buffer.Data[:len(r.buffer.Data)-len(from)]
 	r.Bytes(wkb)

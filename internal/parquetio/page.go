@@ -121,6 +121,9 @@ func (p *page) endOfRows(entry, rows int) (end, unbegun int) {
 		end = min(entry+rows, p.entries)
 		return end, rows - (end - entry)
 	}
+	for rows >= 16 && entry+rows <= p.entries { // so many entries cannot begin more rows, and are counted at once
+		entry, rows = entry+rows, rows-bytes.Count(p.repetitions[entry:entry+rows], []byte{0})
+	}
 	for i, repetition := range p.repetitions[entry:] {
 		if repetition == 0 {
 			if rows == 0 {

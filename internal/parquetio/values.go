@@ -97,13 +97,21 @@ func (p *page) decodeIndexes(values []byte) (err error) {
 
 // referTo makes the page's values those that its indexes pick from a dictionary.
 func (p *page) referTo(dictionary *page) error {
-	largest := slices.Max(unsafecast.Slice[uint32](p.indexes[:p.count]))
-	if int64(largest) >= int64(dictionary.count) {
+	if int64(largestOf(unsafecast.Slice[uint32](p.indexes[:p.count]))) >= int64(dictionary.count) {
 		return errors.New("a page refers to a value that its dictionary lacks")
 	}
 	p.holder = dictionary
 	p.indexed = true
 	return nil
+}
+
+// largestOf is [slices.Max] in four runs, which do not wait for each other.
+func largestOf(indexes []uint32) uint32 {
+	var a, b, c, d uint32
+	for ; len(indexes) > 4; indexes = indexes[4:] {
+		a, b, c, d = max(a, indexes[0]), max(b, indexes[1]), max(c, indexes[2]), max(d, indexes[3])
+	}
+	return max(a, b, c, d, slices.Max(indexes))
 }
 
 // transcode has the library decode one of the rarer encodings.

@@ -73,9 +73,10 @@ func (c *chunk) readShapes(read func(dst []byte, offset int64) error) error {
 
 // planner cuts a layer into chunks.
 type planner struct {
-	layer *layer
-	table *dbfTable // nil if attributes are not wanted
-	index index
+	layer   *layer
+	table   *dbfTable // nil if attributes are not wanted
+	index   index
+	listing *listing // nil without a .shx
 
 	records, bytes int64 // planned so far
 	end            int64 // of the last record
@@ -90,7 +91,9 @@ func (l *layer) newPlanner(ctx context.Context, attributes *dbfTable) (p *planne
 	case l.shx == nil:
 		p.index = l.scanRecords()
 	default:
-		p.index, p.records, err = l.followIndex(ctx)
+		if p.listing, err = l.followIndex(ctx); err == nil {
+			p.index, p.records = p.listing.next, p.listing.done
+		}
 	}
 	return p, err
 }
@@ -151,7 +154,9 @@ func (p *planner) plan(ctx context.Context, c *chunk) (ascending bool) {
 	if p.table != nil {
 		rowSize = p.table.recordSize
 	}
-	for p.ended == nil && size+len(c.records)*max(rowSize, bookkeeping) < p.chunkSize() {
+	perRecord := max(rowSize, bookkeeping)
+	room := func() int { return p.chunkSize() - size - len(c.records)*perRecord }
+	for p.ended == nil && room() > 0 {
 		var s span
 		if s, p.ended = p.index(ctx); p.ended != nil {
 			break
@@ -178,6 +183,13 @@ func (p *planner) plan(ctx context.Context, c *chunk) (ascending bool) {
 			size, p.end, ascending = size+r.size, s.end(), ascending && gap >= 0
 		}
 		c.records = append(c.records, r)
+		if p.listing != nil && r.size > 0 {
+			var packed int64
+			c.records, packed = p.listing.appendPacked(c.records, p.end, size, room(), perRecord)
+			c.spans[len(c.spans)-1].size += packed
+			size += int(packed)
+			p.records, p.bytes, p.end = p.listing.done, p.bytes+packed, p.end+packed
+		}
 	}
 	total := size + len(c.records)*rowSize
 	c.Reserve(total)

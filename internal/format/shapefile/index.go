@@ -1,6 +1,7 @@
 package shapefile
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -33,58 +34,89 @@ func (l *layer) checkCount(shapes int64) error {
 	return nil
 }
 
+const shxRemedy = "; without the .shx, the .shp is read from start to end"
+
+// listing is the place that has been reached in a .shx.
+type listing struct {
+	layer            *layer
+	shx              window
+	done, end, count int64 // records: so far, to the end of the split, and in all
+	listed           int64 // bytes
+}
+
 // followIndex lists the records as the .shx does. An editor may have left gaps between them, or moved some to the end.
-// It also returns how many records come before the first of the split.
-func (l *layer) followIndex(ctx context.Context) (_ index, first int64, _ error) {
-	const remedy = "; without the .shx, the .shp is read from start to end"
+func (l *layer) followIndex(ctx context.Context) (*listing, error) {
 	if l.shx.size < fileHeaderSize {
-		return nil, 0, fmt.Errorf("%w%s", l.shx.failed(io.EOF), remedy)
+		return nil, fmt.Errorf("%w%s", l.shx.failed(io.EOF), shxRemedy)
 	}
 	shx := window{part: l.shx}
 	header, err := shx.peek(ctx, 0, fileHeaderSize)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	if !recognise(header) {
-		return nil, 0, fmt.Errorf("the .shx does not start with the file code 9994%s", remedy)
+		return nil, fmt.Errorf("the .shx does not start with the file code 9994%s", shxRemedy)
 	}
 	count, declared := (shx.size-fileHeaderSize)/indexEntrySize, (words(header[24:])-fileHeaderSize)/indexEntrySize
 	// Where the header and the size disagree, the .dbf breaks the tie.
 	switch {
 	case declared > count && (l.table == nil || l.table.count != count):
-		return nil, 0, fmt.Errorf("the .shx is cut short: it holds %d of its %d records%s", count, declared, remedy)
+		return nil, fmt.Errorf("the .shx is cut short: it holds %d of its %d records%s", count, declared, shxRemedy)
 	case l.table != nil && l.table.count == declared:
 		count = min(count, declared)
 	}
 	first, end := l.split.Range(count)
-	done, listed := first, int64(0)
-	return func(ctx context.Context) (span, error) {
-		if done == end {
-			if err := shx.finish(); err != nil {
-				return span{}, err
-			}
-			return span{}, io.EOF
+	return &listing{layer: l, shx: shx, done: first, end: end, count: count}, l.checkCount(count)
+}
+
+// next is an [index].
+func (l *listing) next(ctx context.Context) (span, error) {
+	if l.done == l.end {
+		return span{}, cmp.Or(l.shx.finish(), io.EOF)
+	}
+	entries, err := l.shx.peek(ctx, l.offset(), int(min(2, l.count-l.done))*indexEntrySize)
+	if err != nil {
+		return span{}, err
+	}
+	s, shp := firstSpan(entries), l.layer.shp
+	if s.end() > shp.size {
+		if s, err = l.layer.withOwnLength(ctx, s); err != nil {
+			return s, err
 		}
-		entries, err := shx.peek(ctx, fileHeaderSize+done*indexEntrySize, int(min(2, count-done))*indexEntrySize)
-		if err != nil {
-			return span{}, err
+	}
+	if s.end() > shp.size {
+		return s, fmt.Errorf("the .shp is cut short: it ends after %d of its %d records", l.done, l.count)
+	}
+	// Entries that name the same bytes over and over would make a small file endless.
+	if l.listed += s.size - recordHeaderSize; l.listed > shp.size {
+		return s, fmt.Errorf("the records in the .shx overlap%s", shxRemedy)
+	}
+	l.done++
+	return s, nil
+}
+
+func (l *listing) offset() int64 { return fileHeaderSize + l.done*indexEntrySize }
+
+// appendPacked is a quick way to call next, for as long as each record starts where the one before it ends,
+// as in any file that has not been edited. The first must start at an offset, and is to lie at a place in a chunk.
+// It stops once they have used up the room, of which each takes its own size and some more.
+func (l *listing) appendPacked(records []record, offset int64, at, room, more int) (_ []record, size int64) {
+	entries := l.shx.data[l.offset()-l.shx.start:]
+	entries = entries[:min(int64(len(entries)), (l.end-l.done)*indexEntrySize)]
+	most := min(l.layer.shp.size-max(offset, l.listed), int64(l.layer.feed.MaxRowSize))
+	before := len(records)
+	for ; room > 0 && len(entries) >= 2*indexEntrySize; entries = entries[indexEntrySize:] {
+		s := span{words(entries), recordHeaderSize + words(entries[4:])}
+		isPacked := s.offset == offset+size && s.end() == words(entries[indexEntrySize:])
+		if !isPacked || s.size == recordHeaderSize || size+s.size > most {
+			break
 		}
-		s := firstSpan(entries)
-		if s.end() > l.shp.size {
-			if s, err = l.withOwnLength(ctx, s); err != nil {
-				return s, err
-			}
-		}
-		if s.end() > l.shp.size {
-			return s, fmt.Errorf("the .shp is cut short: it ends after %d of its %d records", done, count)
-		}
-		// Entries that name the same bytes over and over would make a small file endless.
-		if listed += s.size - recordHeaderSize; listed > l.shp.size {
-			return s, fmt.Errorf("the records in the .shx overlap%s", remedy)
-		}
-		done++
-		return s, nil
-	}, first, l.checkCount(count)
+		records = append(records, record{at: at + int(size), size: int(s.size)})
+		size, room = size+s.size, room-int(s.size)-more
+	}
+	added := int64(len(records) - before)
+	l.done, l.listed = l.done+added, l.listed+size-added*recordHeaderSize
+	return records, size
 }
 
 // firstSpan reads an entry of the .shx. Some writers overstate lengths there, so it ends where any next entry starts.
