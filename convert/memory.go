@@ -44,7 +44,9 @@ type budget int64
 
 func (b budget) rows() int64     { return int64(b) * 42 / 100 }
 func (b budget) encoders() int64 { return int64(b) * encoderPercent / 100 }
-func (b budget) upload() int64   { return min(int64(b)*12/100, 256<<20) }
+func (b budget) upload() int64   { return min(int64(b)*uploadPercent/100, 256<<20) }
+
+func (b budget) fitsTwoUploads() bool { return 2*b.upload() <= int64(b)*uploadPercent/100 }
 
 // buffers is what a format may hold besides its chunks. The encoders' share is idle while it reads.
 func (b budget) buffers() int64 { return int64(b) * bufferPercent / 100 }
@@ -59,6 +61,7 @@ const (
 	rowPercent     = 22
 	bufferPercent  = 36
 	encoderPercent = 36
+	uploadPercent  = 12
 )
 
 // memoryNeeded returns the bound under which an error would not have arisen, or 0 if no bound would help.

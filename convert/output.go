@@ -31,10 +31,11 @@ type output struct {
 	district *int
 	finished []finishedFile
 
-	// The file being written.
-	file   store.Pending
-	path   string
-	writer *parquetio.Writer
+	// The file being written, and how many have been begun.
+	outputFile
+	begun int
+	// committing, if not nil, waits for the commit of the file before, which is what counts it as finished.
+	committing func() error
 
 	rows, size int64
 	files      int
@@ -121,7 +122,7 @@ func (o *output) add(
 	ctx context.Context, g *parquetio.RowGroup, startsFile bool, partition string, likelyUnchanged bool,
 ) error {
 	if o.writer != nil && (startsFile || o.MaxFileBytes > 0 && o.emptySize+o.writer.SizeWith(g) > o.MaxFileBytes) {
-		if err := o.closeFile(ctx, func() error { return nil }); err != nil {
+		if err := o.closeAside(ctx); err != nil {
 			return o.explain(err)
 		}
 	}
@@ -142,55 +143,20 @@ func (o *output) openFile(ctx context.Context, partition string, likelyUnchanged
 		if err != nil {
 			return err
 		}
-		o.path = fmt.Sprintf("%spart-%05d.parquet", folder, o.files)
+		o.path = fmt.Sprintf("%spart-%05d.parquet", folder, o.begun)
 		if o.district != nil {
-			o.path = fmt.Sprintf("%spart-%05d-%04d.parquet", folder, *o.district, o.files)
+			o.path = fmt.Sprintf("%spart-%05d-%04d.parquet", folder, *o.district, o.begun)
 		}
 		file, err := o.draft.Create(ctx, o.path, likelyUnchanged)
 		if err != nil {
 			return err
 		}
 		o.file = file
+		o.begun++
 	}
 	o.writer = parquetio.NewWriter(o.file, o.table)
 	o.writer.TempDir = o.TempDir
 	return nil
-}
-
-// closeFile reads the footer back and checks it, calls lastCheck, and puts the file in place.
-func (o *output) closeFile(ctx context.Context, lastCheck func() error) error {
-	o.file.KeepTail()
-	if err := o.writer.Close(); err != nil {
-		return err
-	}
-	err := o.file.Commit(func(written store.Object) error {
-		layout, err := inspect.LayoutOf(written, written.Size())
-		if err != nil {
-			return fmt.Errorf("what was written cannot be read back: %w", err)
-		}
-		if layout.Rows() != o.writer.Rows() || o.MaxFileBytes > 0 && written.Size() > o.MaxFileBytes {
-			return fmt.Errorf("a file of %d rows came out with %d, in %d bytes",
-				o.writer.Rows(), layout.Rows(), written.Size())
-		}
-		o.count(finishedFile{layout, written.Size()})
-		if err := o.verifier.readFile(ctx, written); err != nil {
-			return err
-		}
-		return lastCheck()
-	})
-	if err == nil && o.draft != nil {
-		o.draft.Describe(o.path, o.writer.Extent().Box, o.writer.Rows())
-	}
-	o.writer = nil
-	return err
-}
-
-func (o *output) count(f finishedFile) {
-	o.layout.Add(f.Layout)
-	o.files, o.size = o.files+1, o.size+f.Size
-	if o.district != nil {
-		o.finished = append(o.finished, f)
-	}
 }
 
 // commit finishes the last file, checks that it all holds the rows that were read, and makes it visible.
@@ -202,10 +168,13 @@ func (o *output) commit(ctx context.Context, rows int64) error {
 }
 
 func (o *output) closeLast(ctx context.Context, rows int64) error {
+	if err := o.awaitCommit(); err != nil {
+		return o.explain(err)
+	}
 	if err := o.openFile(ctx, "", true); err != nil { // without rows there is still a schema
 		return o.explain(err)
 	}
-	return o.explain(o.closeFile(ctx, func() error {
+	return o.explain(o.closeFile(ctx, o.takeFile(), func() error {
 		if err := cmp.Or(o.checkRows(rows), o.verifier.compare()); err != nil {
 			return err
 		}
@@ -252,12 +221,8 @@ func (o *output) transfers() dataset.Transfers {
 }
 
 func (o *output) abort() {
-	if o.writer != nil {
-		o.writer.Abort()
-	}
-	if o.file != nil {
-		o.file.Abort()
-	}
+	_ = o.awaitCommit()
+	o.outputFile.discard()
 	if o.draft != nil {
 		o.draft.Abort()
 	}

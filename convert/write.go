@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -57,6 +58,9 @@ func (j *job) write(ctx context.Context, table outputTable, sorter *sort.Sorter,
 			return err
 		}
 	})
+	if err != nil { // the file before may have failed first
+		err = cmp.Or(out.explain(out.awaitCommit()), err)
+	}
 	return j.explainPartitions(err)
 }
 

@@ -74,7 +74,7 @@ func (c *Commission) guard(ctx context.Context) func() error {
 func (c Commission) Begin(o store.CreateOptions) *Draft {
 	d := newDraft("", Options{CreateOptions: o, Note: o.Note})
 	d.contractor = &contractor{Commission: c, options: o, scratchNames: map[string]string{}}
-	d.twins = newTwins(&Manifest{})
+	d.twins.list(&Manifest{})
 	for _, f := range c.Twins {
 		d.twins.locations[contentOf(f)] = f.Path
 	}

@@ -62,7 +62,8 @@ type fileMaker interface {
 	create(ctx context.Context, path string, hold bool) (store.Reusable, error)
 }
 
-// Draft is a dataset being written. It is not for concurrent use.
+// Draft is a dataset being written. It is not for concurrent use, except that one file may be committed and described
+// while the next is created and written.
 type Draft struct {
 	location string
 	options  Options

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash"
 	"sync"
+	"sync/atomic"
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/parallel"
@@ -126,21 +127,21 @@ func contentOf(f File) content { return content{f.Size, f.SHA256} }
 type twins struct {
 	locations map[content]string
 	hasFailed bool
-	refusals  int // by the store, in a row
+	refusals  atomic.Int32 // by the store, in a row
 }
 
-func newTwins(release *Manifest) twins {
-	t := twins{locations: make(map[content]string, len(release.Files))}
+// list takes the files of a release as those to find.
+func (t *twins) list(release *Manifest) {
+	t.locations = make(map[content]string, len(release.Files))
 	for _, f := range release.Files {
 		t.locations[contentOf(f)] = store.Join(release.folder, f.Path)
 	}
-	return t
 }
 
 // areWorthTrying gives up on a store that cannot copy, where each attempt may take all its retries.
 func (t *twins) areWorthTrying() bool {
 	const mostRefusals = 3
-	return len(t.locations) > 0 && t.refusals < mostRefusals
+	return len(t.locations) > 0 && t.refusals.Load() < mostRefusals
 }
 
 // find returns "" if there is no file to reuse.
@@ -154,13 +155,13 @@ func (t *twins) find(f File) string {
 // isFirstFailure takes in the outcome of an offer.
 func (t *twins) isFirstFailure(twin *store.Twin) bool {
 	if twin.Reused {
-		t.refusals = 0
+		t.refusals.Store(0)
 	}
 	if twin.Failure == nil {
 		return false
 	}
 	if !errors.Is(twin.Failure, store.ErrNoTwin) {
-		t.refusals++
+		t.refusals.Add(1)
 	}
 	isFirst := !t.hasFailed
 	t.hasFailed = true

@@ -45,7 +45,8 @@ type journal struct {
 	location   string
 	run        string
 	notePrefix string
-	files      []string // announced, below location
+	files      []string   // announced, below location
+	listing    sync.Mutex // guards them while one file is made and another committed
 	stop       func()
 	// undecided is set if the manifest may yet arrive, so that only the next run can tell what to remove.
 	undecided bool
@@ -136,15 +137,23 @@ func (j *journal) noteName(i int) string { return j.notePrefix + strconv.Itoa(i)
 
 // announce makes a file ours to delete, before it exists.
 func (j *journal) announce(file string) error {
+	j.listing.Lock()
+	number := len(j.files)
 	j.files = append(j.files, file)
-	return putFile(j.ctx, j.locationOf(j.noteName(len(j.files)-1)), []byte(file))
+	j.listing.Unlock()
+	return putFile(j.ctx, j.locationOf(j.noteName(number)), []byte(file))
 }
 
-// retract takes back the last announcement.
-func (j *journal) retract() {
-	last := len(j.files) - 1
-	j.files[last] = ""
-	_ = store.Remove(j.ctx, j.locationOf(j.noteName(last))) // close tries again
+// retract takes back the announcement of a file.
+func (j *journal) retract(file string) {
+	j.listing.Lock()
+	defer j.listing.Unlock()
+	for number, announced := range j.files {
+		if announced == file {
+			j.files[number] = ""
+			_ = store.Remove(j.ctx, j.locationOf(j.noteName(number))) // close tries again
+		}
+	}
 }
 
 // close removes the files unless they were published, and then the journal. What it cannot remove stays listed

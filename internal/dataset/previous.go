@@ -40,7 +40,7 @@ func (d *Draft) readPrevious(ctx context.Context) (err error) {
 		d.previous = d.top.ofLatest()
 	}
 	d.previous.folder = store.Join(d.location, name)
-	d.twins = newTwins(d.previous)
+	d.twins.list(d.previous)
 	return nil
 }
 

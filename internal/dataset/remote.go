@@ -81,7 +81,7 @@ func (s *remoteSite) create(ctx context.Context, name string, hold bool) (store.
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	if err := s.journal.announce(path.Join(s.table, s.options.Release, name)); err != nil {
+	if err := s.journal.announce(s.inJournal(name)); err != nil {
 		return nil, err
 	}
 	o := store.UploadOptions{CreateOptions: s.options.CreateOptions, Hold: hold}
@@ -95,12 +95,16 @@ func (s *remoteSite) create(ctx context.Context, name string, hold bool) (store.
 	return &remoteFile{pending, s, name}, nil
 }
 
+func (s *remoteSite) inJournal(name string) string {
+	return path.Join(s.table, s.options.Release, name)
+}
+
 // explain disowns a file that somebody else has put in the place of one of ours.
 func (s *remoteSite) explain(name string, err error) error {
 	if !errors.Is(err, store.ErrExists) {
 		return err
 	}
-	s.journal.retract()
+	s.journal.retract(s.inJournal(name))
 	return fmt.Errorf("somebody else has written %s meanwhile", name)
 }
 
