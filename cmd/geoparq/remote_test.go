@@ -140,6 +140,24 @@ func TestOtherClientsFindPartitionsWhereTheManifestSays(t *testing.T) {
 	})
 }
 
+func TestFileThatIsRefusedWhileTheNextIsWrittenFailsTheDataset(t *testing.T) {
+	t.Chdir(t.TempDir())
+	orFatal(t, os.WriteFile("in.csv", []byte("city,lon,lat\na,1,2\nb,3,4\nc,5,6\n"), 0o666))
+	b := clouds.New(t, "s3")
+	for _, refused := range []string{"part-00000", "part-00001"} {
+		b.Inject(func(r *http.Request) clouds.Fault {
+			if r.Method == http.MethodPut && strings.Contains(r.URL.Path, refused) {
+				return clouds.Forbid
+			}
+			return clouds.None
+		})
+		printed(t, 1, "convert", "in.csv", b.URL("out"), "--partition-by", "city", "--memory=8GiB")
+		if keys := b.Keys(t); len(keys) > 0 {
+			t.Errorf("without %s, the bucket holds %q", refused, keys)
+		}
+	}
+}
+
 func TestInputsOnTheWeb(t *testing.T) {
 	const query = "?name=x.gz&sig=" + clouds.Secret
 	inputs := smallInputs(t)

@@ -48,6 +48,16 @@ func (m Milestone) Follow() { m.note(NoteFollow) }
 // Resume notes that what the caller does next needs the milestone alone, so that another core could have done it.
 func (m Milestone) Resume() { m.note(NoteResume) }
 
+// Aside calls f, as work that needs the milestone alone and is added to it. The caller's own work goes on beside that.
+func (m Milestone) Aside(f func()) {
+	if m != 0 {
+		defer NewMilestone().Resume()
+	}
+	m.Resume()
+	f()
+	m.Reach()
+}
+
 func (m Milestone) note(category string) {
 	if m != 0 {
 		trace.Log(context.Background(), category, strconv.FormatUint(uint64(m), 10))

@@ -1,6 +1,10 @@
 package parquetio
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/geoparq/geoparq/internal/parallel"
+)
 
 // background decodes pages ahead of their use. It has goroutines only while there is work, and never one for each page.
 type background struct {
@@ -14,6 +18,7 @@ type background struct {
 }
 
 func (b *background) add(p *page) {
+	p.work = parallel.NewMilestone()
 	b.memory.countQueued(1)
 	b.mu.Lock()
 	defer b.mu.Unlock()

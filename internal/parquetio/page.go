@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/geoparq/geoparq/internal/parallel"
 )
 
 // page is one page of anyone's file, or a part of one.
@@ -37,6 +39,7 @@ type page struct {
 	cost            int64
 
 	decoded  sync.Once
+	work     parallel.Milestone // from when it is queued for the background
 	users    atomic.Int32
 	err      error
 	nextIdle *page

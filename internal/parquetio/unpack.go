@@ -17,7 +17,8 @@ var errShortPage = errors.New("a page holds fewer values than its header says")
 
 // ensureDecoded decodes the page, or waits for the goroutine that is doing so.
 func (p *page) ensureDecoded() error {
-	p.decoded.Do(func() { p.err = p.decode() })
+	p.decoded.Do(func() { p.work.Aside(func() { p.err = p.decode() }) })
+	p.work.Follow()
 	return p.err
 }
 

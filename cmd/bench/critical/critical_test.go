@@ -110,6 +110,16 @@ func TestPathIsTheSameOnAnyNumberOfThreads(t *testing.T) {
 			},
 			Path{50, 50, []Part{{"first", 50}}},
 		},
+		"work that a spare core would have done ahead": {
+			func(int) {
+				queued := parallel.NewMilestone()
+				work(10)
+				queued.Aside(func() { work(15) })
+				queued.Follow()
+				work(1)
+			},
+			Path{26, 16, []Part{{"first", 16}}},
+		},
 		"a stage follows a goroutine that leaves no notes": {
 			func(int) {
 				var aside sync.WaitGroup
