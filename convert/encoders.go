@@ -18,7 +18,11 @@ type groupEncoder struct {
 }
 
 func newGroupEncoder(table outputTable) *groupEncoder {
-	return &groupEncoder{gatherer: table.gathering.NewGatherer(), encoder: parquetio.NewEncoder(table.Table)}
+	return &groupEncoder{
+		gatherer: table.gathering.NewGatherer(),
+		encoder:  parquetio.NewEncoder(table.Table),
+		pages:    sort.Pages{MaxRows: table.pages.Rows, MaxBytes: table.pages.Bytes},
+	}
 }
 
 func (e *groupEncoder) encode(rows []geo.Row, pageEnds []int) (*parquetio.RowGroup, error) {

@@ -62,6 +62,9 @@ type Options struct {
 	// one is in the file. With neither, the size that makes queries cheapest is chosen.
 	RowGroupRows  int
 	RowGroupBytes int64
+	// PageRows is the most rows in a page, and at least [MinPageRows]. Smaller pages make a larger file, from which
+	// a reader that uses the page index fetches less. Without it, pages are made as small as is worth their cost.
+	PageRows int
 
 	// MaxFileBytes caps the size of a file, and PartitionBy names the columns whose values make hive folders.
 	// It also takes year(COLUMN), month(COLUMN) and day(COLUMN), of a date or timestamp.
@@ -100,6 +103,9 @@ type Options struct {
 	onBadRow func(*source.BadRow) error // that of [ReadOptions]
 }
 
+// MinPageRows is the least Options.PageRows. Below it, the page index would cost a query more than it spares.
+const MinPageRows = 100
+
 // Progress tells how far a stage has come.
 type Progress struct {
 	// Stage is "reading" or "writing".
@@ -122,6 +128,8 @@ func (o *Options) Check() error {
 	case o.Threads < 0 || o.RowGroupRows < 0 || o.RowGroupBytes < 0 || o.MaxFileBytes < 0:
 		return errors.New("Options.Threads, Options.RowGroupRows, " +
 			"Options.RowGroupBytes and Options.MaxFileBytes cannot be negative")
+	case o.PageRows != 0 && o.PageRows < MinPageRows:
+		return fmt.Errorf("Options.PageRows must be at least %d, not %d", MinPageRows, o.PageRows)
 	case o.Memory != 0 && o.Memory < MinMemory:
 		return fmt.Errorf("Options.Memory must be at least %s", humanize.IBytes(MinMemory))
 	case o.Recut && o.Release == "":

@@ -77,7 +77,7 @@ func (o *output) closeFile(ctx context.Context, f outputFile, lastCheck func() e
 		return err
 	}
 	err := f.file.Commit(func(written store.Object) error {
-		layout, err := inspect.LayoutOf(written, written.Size())
+		layout, err := inspect.PagedLayoutOf(written, written.Size())
 		if err != nil {
 			return fmt.Errorf("what was written cannot be read back: %w", err)
 		}

@@ -45,7 +45,9 @@ type Report struct {
 	// RowGroupRows is the mean number of rows in a group, and RowGroupReason why it was chosen.
 	RowGroupRows   int64  `json:"row_group_rows"`
 	RowGroupReason string `json:"row_group_reason"`
-	FooterBytes    int64  `json:"footer_bytes"`
+	// PageRows is the mean number of rows in a page of the covering.
+	PageRows    int64 `json:"page_rows,omitempty"`
+	FooterBytes int64 `json:"footer_bytes"`
 
 	Pruning inspect.Pruning `json:"pruning"`
 	// Lookups prices a search for one value in each column of Options.SortBy and Options.Bloom.
@@ -74,6 +76,7 @@ func (j *job) report(table outputTable, census *sort.Census, sizes sizes, out *o
 		BytesUploaded:  out.transfers().BytesUploaded,
 		Spilled:        spilled,
 		RowGroupReason: j.spell(sizes.Reason),
+		PageRows:       layout.PageRows(),
 		FooterBytes:    layout.FooterBytes,
 		Lookups:        j.lookups.costs(layout.FooterBytes),
 	}
@@ -144,6 +147,8 @@ func (r Report) String() string {
 		fmt.Fprintf(&text, "%s; query %s\n", countFiles(r.Files, r.FilesReused, r.BytesUploaded), suggest.Line(r.URL))
 	}
 	switch {
+	case r.RowGroups == 1 && r.PageRows > 0:
+		fmt.Fprintf(&text, "1 row group (%s), in pages of about %s\n\n%v", r.RowGroupReason, countRows(r.PageRows), r.Pruning)
 	case r.RowGroups == 1:
 		fmt.Fprintf(&text, "1 row group (%s), so a query reads every row\n", r.RowGroupReason)
 	case r.RowGroups > 1:

@@ -64,17 +64,20 @@ func (j *job) inheritPlan(
 	} else if !j.KeepOrder {
 		next.Cells = previous.Cells
 	}
-	if previous.SizedFor == next.SizedFor && previous.Sizes.suit(census.Rows) {
-		next.Sizes = previous.Sizes
-		return next, j.checkRoomForGroups(table, census, next.Sizes)
+	keepsSizes := previous.SizedFor == next.SizedFor && previous.Sizes.suit(census.Rows)
+	if !keepsSizes || previous.Sizes.Pages.Rows == 0 {
+		next.Cells.ForgetRows()
+		rows, err := sample()
+		if err == nil {
+			next.Sizes, err = j.tune(table, census, rows)
+		}
+		if next.hasNewSizes = !keepsSizes; next.hasNewSizes || err != nil {
+			return next, err
+		}
+		previous.Sizes.Pages = next.Sizes.Pages // all that the plan lacked
 	}
-	next.Cells.ForgetRows()
-	rows, err := sample()
-	if err == nil {
-		next.Sizes, err = j.tune(table, census, rows)
-	}
-	next.hasNewSizes = true
-	return next, err
+	next.Sizes = previous.Sizes
+	return next, j.checkRoomForGroups(table, census, next.Sizes)
 }
 
 // countPartitions allows for the row group with which each may end.
@@ -113,7 +116,8 @@ func (j *job) previousPlan(out *output) (p storedPlan) {
 	}
 	err := json.Unmarshal(previous.Plan, &p)
 	s := p.Sizes
-	isSound := s.MaxBytes > 0 && min(int64(s.MinRows), int64(s.MaxRows), s.GroupCost, s.FileBytes, s.Groups) >= 0
+	isSound := s.MaxBytes > 0 && min(int64(s.MinRows), int64(s.MaxRows), s.GroupCost, s.FileBytes, s.Groups) >= 0 &&
+		min(int64(s.Pages.Rows), s.Pages.Bytes) >= 0
 	if err != nil || p.Version != planVersion || !isSound || p.Cells.Check() != nil {
 		j.note("the files are cut afresh, since the plan of the previous release cannot be read")
 		return storedPlan{}
@@ -145,6 +149,9 @@ func (j *job) basisOfSizes(table outputTable) string {
 		fmt.Fprintf(&basis, "%q %s\n", c.Name, parquetio.TypeName(parquetio.NodesOf(c)))
 	}
 	fmt.Fprintln(&basis, j.MaxFileBytes, j.RowGroupRows, j.RowGroupBytes, table.Filtered())
+	if j.PageRows > 0 { // so that the digests of releases from before this option still hold
+		fmt.Fprintln(&basis, "pages", j.PageRows)
+	}
 	fmt.Fprintln(&basis, cmp.Or(j.Compression, "zstd"), j.Input.Precision, table.Schema.Geometry().CRS)
 	return digest(basis.String())
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/internal/groupsize"
 	"github.com/geoparq/geoparq/internal/parquetio"
 	"github.com/geoparq/geoparq/internal/readers"
 	"github.com/geoparq/geoparq/internal/shape"
@@ -16,6 +17,7 @@ type outputTable struct {
 	*parquetio.Table
 	gathering *shape.GatherPlan
 	sortKey   sortKey
+	pages     groupsize.Pages
 
 	transformations []Transformation
 	rounding        *Rounding

@@ -1,16 +1,21 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/geoparq/geoparq/geo"
 	"github.com/geoparq/geoparq/internal/groupsize"
+	"github.com/geoparq/geoparq/internal/parallel"
+	"github.com/geoparq/geoparq/internal/parquetio"
 	"github.com/geoparq/geoparq/sort"
 )
 
-// sizes is how large the row groups and files are made. It is plain data.
+// sizes is how large the files, row groups and pages are made. It is plain data.
 type sizes struct {
 	groupsize.Choice
+	// Pages is zero in the plan of a release from before pages had sizes.
+	Pages groupsize.Pages `json:"pages"`
 	// Rows is how many there were when the sizes were chosen.
 	Rows int64 `json:"rows"`
 	// Groups is the number for which Bloom filters are made exact enough.
@@ -38,6 +43,8 @@ func (j *job) plan(ctx context.Context, table outputTable, sorter *sort.Sorter, 
 	return p, j.planLookups(table, p.sizes, census.Sample())
 }
 
+func (t *outputTable) setPages(p groupsize.Pages) { t.pages, t.Halvings = p, p.Halvings }
+
 func (j *job) planLookups(table outputTable, s sizes, sample []geo.Row) (err error) {
 	table.SizeFilters(s.Groups)
 	j.lookups, err = j.chooseLookups(table, sample, s.Groups)
@@ -50,6 +57,7 @@ func (j *job) sizing(table outputTable, census *sort.Census) groupsize.Job {
 		Rows:       census.Rows,
 		Bytes:      census.Bytes,
 		GroupRows:  j.RowGroupRows,
+		PageRows:   j.PageRows,
 		GroupBytes: j.RowGroupBytes,
 		FileBytes:  j.MaxFileBytes,
 		RoomForOne: cost.largestGroup(j.memory.encoders()),
@@ -63,7 +71,7 @@ func (j *job) tune(table outputTable, census *sort.Census, sample []geo.Row) (s 
 	isSteady := j.isDataset() && census.Rows > 0
 	costs := groupsize.UsualCosts(table.Leaves())
 	if len(sample) > 0 && (isSteady || sizing.NeedsCosts()) { // there is none if every row is huge
-		if costs, err = trial(table, sample); err != nil {
+		if costs, err = j.trial(table, sample); err != nil {
 			return s, err
 		}
 	}
@@ -72,6 +80,7 @@ func (j *job) tune(table outputTable, census *sort.Census, sample []geo.Row) (s 
 	} else {
 		s.Choice = sizing.Choose(costs)
 	}
+	s.Pages = sizing.ChoosePages(s.Choice, costs)
 	if s.Groups = sizing.Groups(s.Choice); s.FileBytes > 0 { // each file may end with one more
 		s.Groups += census.Bytes / s.FileBytes
 	}
@@ -96,15 +105,34 @@ func (j *job) sortPlan(table outputTable, s sizes) sort.Plan {
 	return p
 }
 
-// trial measures the costs by encoding a sample of the rows. Those are far apart, so the ratio errs on the large side.
-func trial(table outputTable, sample []geo.Row) (groupsize.Costs, error) {
-	group, err := newGroupEncoder(table).encode(sample, []int{len(sample)})
+// trial measures the costs by encoding a sample of the rows, as one page and as two, or in those asked for.
+// Those rows are far apart, so the ratio errs on the large side.
+func (j *job) trial(table outputTable, sample []geo.Row) (groupsize.Costs, error) {
+	pageRows := [2]int{cmp.Or(j.PageRows, len(sample)), (len(sample) + 1) / 2}
+	var groups [2]*parquetio.RowGroup
+	err := parallel.For(j.Threads, len(groups), func(i int) (err error) {
+		groups[i], err = newGroupEncoder(table).encode(sample, pageEnds(len(sample), pageRows[i]))
+		return err
+	})
 	if err != nil {
 		return groupsize.Costs{}, err
 	}
-	footer, _ := group.Overhead()
-	costs := groupsize.Costs{Ratio: float64(len(group.Data)) / float64(sizeOf(sample)), FooterBytes: float64(footer)}
+	whole, halved := groups[0], groups[1]
+	footer, _ := whole.Overhead()
+	size := float64(len(whole.Data))
+	costs := groupsize.Costs{Ratio: size / float64(sizeOf(sample)), FooterBytes: float64(footer), Leaves: table.Leaves()}
+	for leaf := range table.Leaves() {
+		before, after := float64(whole.PageBytes(leaf)), float64(halved.PageBytes(leaf))
+		costs.ByLeaf = append(costs.ByLeaf, groupsize.LeafCosts{Share: before / size, Loss: max(after/before-1, 0)})
+	}
 	return costs, nil
+}
+
+func pageEnds(rows, pageRows int) (ends []int) {
+	for end := pageRows; end < rows; end += pageRows {
+		ends = append(ends, end)
+	}
+	return append(ends, rows)
 }
 
 func sizeOf(rows []geo.Row) (size int) {

@@ -23,6 +23,7 @@ func (j *job) write(ctx context.Context, table outputTable, sorter *sort.Sorter,
 	fileCtx := ctx                            // the last file is still being uploaded when this returns
 	ctx, stop := context.WithCancelCause(ctx) // so that nothing waits for the memory of a task that failed
 	defer stop(nil)
+	table.setPages(plan.sizes.Pages)
 	if err := out.begin(table.Table); err != nil {
 		return err
 	}

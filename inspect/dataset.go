@@ -41,7 +41,7 @@ func runDataset(ctx context.Context, d *dataset.Dataset, options Options) (Repor
 	for i, f := range d.Files {
 		group.Go(func() error {
 			members[i].File = f
-			return members[i].read(reading, d.Location(f), options.Sampling, float64(max(f.Rows, 1))/rows)
+			return members[i].read(reading, d.Location(f), options, float64(max(f.Rows, 1))/rows)
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -79,16 +79,17 @@ func runDataset(ctx context.Context, d *dataset.Dataset, options Options) (Repor
 		return Report{}, err
 	}
 	for _, p := range report.Pruning {
-		cost := fileCost(d.Size, members, report.windows.boxes(p.Metres)...)
+		cost := fileCost(d.Size, members, report.windows.boxes(p.Metres)...).withPages(p.Bytes, p.PagedBytes)
 		report.Dataset.Pruning = append(report.Dataset.Pruning, FileWindowCost{p.Window, cost})
 	}
 	if options.BBox != nil {
-		report.Dataset.Query = new(fileCost(d.Size, members, *options.BBox))
+		cost := fileCost(d.Size, members, *options.BBox)
+		report.Dataset.Query = new(cost.withPages(report.Query.Bytes, report.Query.PagedBytes))
 	}
 	return report, nil
 }
 
-func (m *member) read(ctx context.Context, location string, sampling Sampling, part float64) error {
+func (m *member) read(ctx context.Context, location string, options Options, part float64) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
@@ -105,10 +106,11 @@ func (m *member) read(ctx context.Context, location string, sampling Sampling, p
 		m.problems = append(m.Differences(object.Size(), nil), fmt.Sprintf("its footer cannot be read: %v", err))
 		return context.Cause(ctx)
 	}
-	f := newFile(object, footer, sampling)
+	f := newFile(object, footer, options.Sampling)
 	m.problems = m.Differences(object.Size(), footer)
 	m.report = new(f.describe(m.Path))
-	m.rows, err = f.sampleIfAsked(ctx, sampling, part, m.report)
+	f.readPageIndex(options, part, m.report)
+	m.rows, err = f.sampleIfAsked(ctx, options.Sampling, part, m.report)
 	return err
 }
 
@@ -161,6 +163,8 @@ func (r *Report) addFile(file *Report) {
 	r.Rows += file.Rows
 	r.Bytes += file.Bytes
 	r.FooterBytes += file.FooterBytes
+	r.sparedByPages += file.sparedByPages
+	r.windowHasPages = r.windowHasPages || file.windowHasPages
 	r.faulty = r.faulty || file.faulty
 	r.Compression = union(r.Compression, file.Compression)
 	r.GeometryTypes = union(r.GeometryTypes, file.GeometryTypes)
@@ -202,9 +206,17 @@ func fileCost(manifestBytes int64, members []member, windows ...geo.Box) FileCos
 		for i := range members {
 			if m := &members[i]; m.report != nil && m.Box.Meets(window) {
 				files++
-				bytes += m.report.Layout.Query(window).Bytes
+				bytes += m.report.Layout.wholeGroups(window).Bytes
 			}
 		}
 	}
-	return FileCost{meanCount(files, len(windows)), manifestBytes + bytes/int64(len(windows))}
+	return FileCost{Files: meanCount(files, len(windows)), Bytes: manifestBytes + bytes/int64(len(windows))}
+}
+
+// withPages takes the page index to spare as much as it does a reader that opens every file.
+func (c FileCost) withPages(bytes, pagedBytes int64) FileCost {
+	if pagedBytes > 0 {
+		c.PagedBytes = max(c.Bytes-(bytes-pagedBytes), 0)
+	}
+	return c
 }

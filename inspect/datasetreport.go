@@ -29,6 +29,15 @@ type Dataset struct {
 type FileCost struct {
 	Files float64 `json:"files"`
 	Bytes int64   `json:"bytes"`
+	// PagedBytes is as in a [Cost].
+	PagedBytes int64 `json:"bytes_with_page_index,omitempty"`
+}
+
+func (c FileCost) fetched() string {
+	if c.PagedBytes == 0 {
+		return size(c.Bytes)
+	}
+	return size(c.Bytes) + ", or " + size(c.PagedBytes) + " with the page index"
 }
 
 // FileWindowCost is the mean cost of the windows of one size.
@@ -65,10 +74,10 @@ func (d *Dataset) text() string {
 		table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
 		fmt.Fprint(table, "query window\tfiles\tfetched\n")
 		for _, p := range d.Pruning {
-			fmt.Fprintf(table, "%s\t%.2f\t%s\n", p.Window, p.Files, size(p.Bytes))
+			fmt.Fprintf(table, "%s\t%.2f\t%s\n", p.Window, p.Files, p.fetched())
 		}
 		if q := d.Query; q != nil {
-			fmt.Fprintf(table, "given\t%.0f\t%s\n", q.Files, size(q.Bytes))
+			fmt.Fprintf(table, "given\t%.0f\t%s\n", q.Files, q.fetched())
 		}
 		table.Flush()
 	}

@@ -47,9 +47,12 @@ func (r *Report) sortedLayout(ctx context.Context, boxes []geo.Box, count int64)
 	job.Bytes = max(job.Bytes, 1)
 	costs := groupsize.UsualCosts(leaves)
 	costs.Ratio = float64(max(bytes, 1)) / float64(job.Bytes)
+	choice := groupsize.Choice{MinRows: int(r.Rows / max(count, 1))}
 	if count == 0 {
-		count = job.Groups(job.Choose(costs))
+		choice = job.Choose(costs)
+		count = job.Groups(choice)
 	}
+	cells := max(r.Rows/count-1, 0)/int64(job.ChoosePages(choice, costs).Rows) + 1
 
 	batch := make(geo.Batch, len(boxes)*geo.RowHeaderSize)
 	for i, box := range boxes {
@@ -72,11 +75,23 @@ func (r *Report) sortedLayout(ctx context.Context, boxes []geo.Box, count int64)
 		} else if err != nil {
 			return Layout{}, err
 		}
+		pages.MaxRows = (group.Len()-1)/int(cells) + 1
 		group.Order(&pages)
+		layout.addSampled(pages, r.Rows/count, bytes/count)
+	}
+}
+
+// addSampled adds a row group of a size, which some ordered rows stand for. All its pages are taken to be cells.
+func (l *Layout) addSampled(pages sort.Pages, rows, bytes int64) {
+	group, indexed := Group{geo.EmptyBox(), rows, bytes}, IndexedGroup{Group: len(l.Groups)}
+	start, cellBytes := 0, bytes/int64(len(pages.Ends))
+	for i, end := range pages.Ends {
 		box := geo.EmptyBox()
-		for _, row := range pages.Rows {
+		for _, row := range pages.Rows[start:end] {
 			box = box.Union(row.Box())
 		}
-		layout.Groups = append(layout.Groups, Group{box, r.Rows / count, bytes / count})
+		indexed.Cells = append(indexed.Cells, Cell{Box: box, Bytes: cellBytes, NewBytes: cellBytes, Reach: i})
+		group.Box, start = group.Box.Union(box), end
 	}
+	l.Groups, l.PageIndex = append(l.Groups, group), append(l.PageIndex, indexed)
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/geoparq/geoparq/internal/store/network"
 )
 
-// Options adjust an inspection. The zero value reads the footer alone where that is enough.
+// Options adjust an inspection. The zero value reads only the footer and the page index where those are enough.
 type Options struct {
 	// BBox is a window to price, in the file's CRS. With XMin > XMax it crosses the antimeridian.
 	BBox *geo.Box
@@ -62,6 +62,7 @@ func Run(ctx context.Context, location string, options Options) (Report, error) 
 	}
 	f := newFile(object, footer, options.Sampling)
 	report := f.describe(name)
+	f.readPageIndex(options, 1, &report)
 
 	rows, err := f.sampleIfAsked(ctx, options.Sampling, 1, &report)
 	if err != nil {
@@ -80,13 +81,17 @@ func (r *Report) assess(ctx context.Context, boxes []geo.Box, window *geo.Box) (
 		if err := geo.CheckWindow(*window, r.windows.CRS); err != nil {
 			return fmt.Errorf("%s: %w", r.File, err)
 		}
-		r.Query = new(r.Layout.Query(*window))
+		r.Query = new(r.Layout.wholeGroups(*window))
+		if r.windowHasPages {
+			r.Query.PagedBytes = r.Query.Bytes - r.sparedByPages
+		}
 		r.window = window
 	}
 	r.windows.Centres = make([]geo.Point, len(boxes))
 	for i, box := range boxes {
 		r.windows.Centres[i] = box.Centre()
 	}
+	r.PageRows = r.Layout.PageRows()
 	r.Pruning = r.windows.Measure(r.Layout, nil)
 	if score, ok := r.Layout.Score(); ok {
 		r.Score = &score

@@ -75,8 +75,10 @@ func TestWindowsHaveTheirSizeInMetres(t *testing.T) {
 
 func FuzzLayoutOf(f *testing.F) {
 	f.Add(foreignFile(f, declaresCovering))
+	f.Add(stripFile(f, 1))
 	f.Fuzz(func(t *testing.T, file []byte) {
-		layout, err := inspect.LayoutOf(bytes.NewReader(file), int64(len(file)))
+		layout, err := inspect.PagedLayoutOf(bytes.NewReader(file), int64(len(file)))
+		layout.Query(geo.Everywhere())
 		if err == nil && layout.FooterBytes > int64(len(file)) {
 			t.Errorf("a footer of %d bytes in a file of %d", layout.FooterBytes, len(file))
 		}

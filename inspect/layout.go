@@ -16,8 +16,12 @@ type Layout struct {
 	Groups      []Group
 	FooterBytes int64
 	Columns     []Column
+	// PageIndex is that of the groups, or of a sample of them if they are many. It is nil unless it was read.
+	PageIndex []IndexedGroup
 
 	parts []part // the files that were added
+	// cells counts those of the added files' PageIndex, which has been halved so many times.
+	cells, thinning int
 }
 
 // part is one file's share of a layout.
@@ -44,10 +48,19 @@ type Group struct {
 type Cost struct {
 	RowGroups int   `json:"row_groups"`
 	Bytes     int64 `json:"bytes"`
+	// PagedBytes is what a reader fetches that uses the page index: the footer, the indexes of those groups,
+	// and the pages and dictionaries that it then needs. It is 0 if no group is known to have several pages.
+	PagedBytes int64 `json:"bytes_with_page_index,omitempty"`
 }
 
 // Query returns the cost of a window, which may cross the antimeridian.
 func (l Layout) Query(window geo.Box) Cost {
+	cost := l.wholeGroups(window)
+	cost.PagedBytes = l.withPages(cost.Bytes, window)
+	return cost
+}
+
+func (l Layout) wholeGroups(window geo.Box) Cost {
 	cost := Cost{Bytes: l.FooterBytes}
 	for i := range l.Groups {
 		if g := &l.Groups[i]; g.Box.Meets(window) {
@@ -60,12 +73,21 @@ func (l Layout) Query(window geo.Box) Cost {
 
 // ReadLayout reads the layout of a file from its footer.
 func ReadLayout(ctx context.Context, location string) (Layout, error) {
+	return readLayout(ctx, location, LayoutOf)
+}
+
+// ReadPagedLayout reads the layout of a file from its footer and its page index, if it has one.
+func ReadPagedLayout(ctx context.Context, location string) (Layout, error) {
+	return readLayout(ctx, location, PagedLayoutOf)
+}
+
+func readLayout(ctx context.Context, location string, read func(io.ReaderAt, int64) (Layout, error)) (Layout, error) {
 	file, err := store.Open(ctx, location)
 	if err != nil {
 		return Layout{}, err
 	}
 	defer file.Close()
-	layout, err := LayoutOf(file, file.Size())
+	layout, err := read(file, file.Size())
 	if err != nil {
 		return Layout{}, fmt.Errorf("%s: %w", store.Display(location), err)
 	}
@@ -74,14 +96,31 @@ func ReadLayout(ctx context.Context, location string) (Layout, error) {
 
 // LayoutOf is [ReadLayout] for a file that is open.
 func LayoutOf(file io.ReaderAt, size int64) (Layout, error) {
-	footer, err := parquetio.ReadFooter(file, size)
+	f, err := fromFooter(file, size)
 	if err != nil {
 		return Layout{}, err
 	}
-	if _, err := footer.Geo(); err != nil {
+	return f.layout, nil
+}
+
+// PagedLayoutOf is [ReadPagedLayout] for a file that is open.
+func PagedLayoutOf(file io.ReaderAt, size int64) (Layout, error) {
+	f, err := fromFooter(file, size)
+	if err != nil {
 		return Layout{}, err
 	}
-	return newFile(file, footer, SampleNever).layout, nil
+	return f.withPageIndex(geo.Everywhere(), 1)
+}
+
+func fromFooter(data io.ReaderAt, size int64) (*file, error) {
+	footer, err := parquetio.ReadFooter(data, size)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := footer.Geo(); err != nil {
+		return nil, err
+	}
+	return newFile(data, footer, SampleNever), nil
 }
 
 func layoutOf(footer *parquetio.Footer, column string, covering *geo.Covering) Layout {
@@ -150,6 +189,7 @@ func (l Layout) bytes() int64 {
 
 // Add takes in another file with the same columns. A query on all the files fetches every footer.
 func (l *Layout) Add(file Layout) {
+	l.addPageIndex(file.PageIndex)
 	l.Groups = append(l.Groups, file.Groups...)
 	l.FooterBytes += file.FooterBytes
 	l.parts = append(l.parts, part{len(file.Groups), file.FooterBytes})

@@ -129,7 +129,7 @@ func (p Page) typicalStreet(pruning Pruning, extent geo.Box) geo.Point {
 	span := math.Hypot(extent.XMax-extent.XMin, extent.YMax-extent.YMin) + math.SmallestNonzeroFloat64
 	for _, window := range p.Windows.boxes(street.Metres) {
 		gap := func(l Layout, mean int64) float64 {
-			return math.Abs(math.Log(float64(l.Query(window).Bytes+1) / float64(mean+1)))
+			return math.Abs(math.Log(float64(l.wholeGroups(window).Bytes+1) / float64(mean+1)))
 		}
 		c := window.Centre()
 		oddness := gap(p.Layout, street.Bytes) + math.Hypot(c.X-middle.X, c.Y-middle.Y)/span/10

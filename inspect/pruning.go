@@ -1,8 +1,10 @@
 package inspect
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -26,8 +28,9 @@ type WindowCost struct {
 
 // MeanCost is the mean of many a [Cost].
 type MeanCost struct {
-	RowGroups float64 `json:"row_groups"`
-	Bytes     int64   `json:"bytes"`
+	RowGroups  float64 `json:"row_groups"`
+	Bytes      int64   `json:"bytes"`
+	PagedBytes int64   `json:"bytes_with_page_index,omitempty"`
 }
 
 // Windows says where queries are placed.
@@ -60,9 +63,9 @@ func (w Windows) Measure(layout Layout, before *Layout) Pruning {
 	p := windowSizes()
 	for i := range p {
 		boxes := w.boxes(p[i].Metres)
-		p[i].MeanCost = layout.mean(boxes)
+		p[i].MeanCost = layout.Mean(boxes)
 		if before != nil {
-			p[i].Before = new(before.mean(boxes))
+			p[i].Before = new(before.Mean(boxes))
 		}
 	}
 	return p
@@ -95,14 +98,19 @@ func (w Windows) boxes(metres float64) (boxes []geo.Box) {
 	return boxes
 }
 
-func (l Layout) mean(windows []geo.Box) MeanCost {
+// Mean returns the mean cost of some windows.
+func (l Layout) Mean(windows []geo.Box) MeanCost {
+	if len(windows) == 0 {
+		return MeanCost{}
+	}
 	var groups, bytes int64
 	for _, window := range windows {
-		cost := l.Query(window)
+		cost := l.wholeGroups(window)
 		groups += int64(cost.RowGroups)
 		bytes += cost.Bytes
 	}
-	return MeanCost{meanCount(groups, len(windows)), bytes / int64(len(windows))}
+	bytes /= int64(len(windows))
+	return MeanCost{meanCount(groups, len(windows)), bytes, l.withPages(bytes, windows...)}
 }
 
 // meanCount returns a mean to three decimals.
@@ -118,11 +126,18 @@ func (p Pruning) String() string {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
 	fmt.Fprint(table, "query window\trow groups\tfetched")
+	isPaged := slices.ContainsFunc(p, func(c WindowCost) bool { return c.PagedBytes > 0 })
+	if isPaged {
+		fmt.Fprint(table, "\twith the page index")
+	}
 	if p[0].Before != nil {
 		fmt.Fprint(table, "\tin the input's order\tgain")
 	}
 	for _, c := range p {
 		fmt.Fprintf(table, "\n%s, %s\t%.2f\t%s", c.Window, humanize.SI(c.Metres, "m"), c.RowGroups, size(c.Bytes))
+		if isPaged {
+			fmt.Fprintf(table, "\t%s", size(cmp.Or(c.PagedBytes, c.Bytes)))
+		}
 		if b := c.Before; b != nil {
 			gain := float64(b.Bytes) / float64(max(c.Bytes, 1))
 			fmt.Fprintf(table, "\t%.1f groups, %s\t%.1fx", b.RowGroups, size(b.Bytes), gain)

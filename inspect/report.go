@@ -35,7 +35,9 @@ type Report struct {
 	RowGroups int `json:"row_groups"`
 	// RowGroupRows is the mean number of rows in a group.
 	RowGroupRows int64 `json:"row_group_rows"`
-	FooterBytes  int64 `json:"footer_bytes"`
+	// PageRows is the mean number of rows in a page of the covering, or 0 if no page index tells of several.
+	PageRows    int64 `json:"page_rows,omitempty"`
+	FooterBytes int64 `json:"footer_bytes"`
 	// Statistics is what gives the row groups their boxes: "covering", "native", "coordinates" or "none".
 	Statistics string `json:"statistics"`
 	// SampledRows is how many rows were read. With none, windows are spread evenly over each row group's box.
@@ -62,6 +64,9 @@ type Report struct {
 	leaves       int
 	isPlainTable bool // by its manifest
 	faulty       bool // the geo metadata cannot be used
+	// sparedByPages is how much less the window fetches with the page index, if the groups that it meets have one.
+	sparedByPages  int64
+	windowHasPages bool
 }
 
 func (r *Report) note(format string, args ...any) {
@@ -94,6 +99,9 @@ func (r Report) String() string {
 		fmt.Fprintf(&text, "\nThe given window fetches %s of %s, %s (%.1f%% of the %s).\n",
 			comma(int64(q.RowGroups)), plural(int64(r.RowGroups), "row group"),
 			size(q.Bytes), r.percent(q.Bytes), whole)
+		if q.PagedBytes > 0 {
+			fmt.Fprintf(&text, "With the page index it fetches %s.\n", size(q.PagedBytes))
+		}
 	}
 	if len(r.Advice.Problems) == 0 {
 		return text.String() + "\nAdvice: nothing to do.\n  " + r.Advice.Reason + "\n"
@@ -117,6 +125,9 @@ func (r Report) promise() string {
 	}
 	text := fmt.Sprintf("A street-sized query should then fetch about %s instead of %s: %.1fx less.",
 		size(r.Advice.Expected.Bytes), size(r.Pruning[0].Bytes), r.Advice.Gain)
+	if paged := r.Advice.Expected.PagedBytes; paged > 0 {
+		text += fmt.Sprintf("\n  With the page index it should fetch about %s.", size(paged))
+	}
 	if r.SampledRows == 0 {
 		text += "\n  That is judged from the footer, taking features to be small; --sample always looks at the rows."
 	}
@@ -157,6 +168,9 @@ func (r Report) facts() (facts [][2]string) {
 		groups += " of about " + plural(r.RowGroupRows, "row")
 	}
 	add("row groups", "%s; footer %s", groups, size(r.FooterBytes))
+	if r.PageRows > 0 {
+		add("page index", "a box for about every %s", plural(r.PageRows, "row"))
+	}
 	add("statistics", "%s", r.Statistics)
 	if s := r.Score; s != nil {
 		verdict := "fails"

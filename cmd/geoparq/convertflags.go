@@ -28,6 +28,8 @@ func addConvertFlags(command *cobra.Command, run *conversion) {
 			f.IntVar(&options.RowGroupRows, "row-group-rows", 0, "put at most `N` rows in a row group")
 			f.Func("row-group-size", "make row groups of about this `SIZE` in the file, such as 8MiB",
 				sizeFlag(&options.RowGroupBytes))
+			f.IntVar(&options.PageRows, "page-rows", 0,
+				"put at most `N` rows in a page, for readers that use the page index")
 		}},
 		flagGroup{"Dataset output (OUTPUT is then a folder)", func(f *pflag.FlagSet) {
 			f.Func("max-file-size", "write files of at most this `SIZE`, each a compact area",

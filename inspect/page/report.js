@@ -28,6 +28,10 @@ function fillPruning() {
     if (compared) append(row, "td", times(p.input_order.bytes / p.bytes), "gain");
   }
   $("#means").hidden = data.pruning.length === 0;
+  const paged = data.pruning.filter((p) => p.bytes_with_page_index);
+  const prices = paged.map((p) => `${size(p.bytes_with_page_index)} for a ${p.window}`);
+  $("#paged").textContent = `With the page index${compared ? ", after" : ""}: ${prices.join(", ")}.`;
+  $("#paged").hidden = paged.length === 0;
 }
 
 function fillAdvice() {

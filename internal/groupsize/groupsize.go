@@ -1,4 +1,4 @@
-// Package groupsize chooses the size of row groups and files, for a conversion and for the forecast of one.
+// Package groupsize chooses the size of files, row groups and pages, for a conversion and for the forecast of one.
 package groupsize
 
 import (
@@ -32,8 +32,8 @@ type Job struct {
 	// Bytes is the size of the Rows before compression.
 	Rows, Bytes int64
 
-	// GroupRows, GroupBytes and FileBytes are what the user asks for. The bytes are those in the file.
-	GroupRows             int
+	// These are what the user asks for. The bytes are those in the file.
+	GroupRows, PageRows   int
 	GroupBytes, FileBytes int64
 
 	// RoomForOne and RoomForTwo are the largest groups, before compression,
@@ -47,11 +47,14 @@ type Costs struct {
 	Ratio float64
 	// FooterBytes is what each group adds to the footer.
 	FooterBytes float64
+	// Leaves is the number of leaf columns. ByLeaf is nil unless each was measured.
+	Leaves int
+	ByLeaf []LeafCosts
 }
 
 // UsualCosts returns the costs of rows that do not compress, in so many leaf columns.
 func UsualCosts(leaves int) Costs {
-	return Costs{Ratio: 1, FooterBytes: footerPerLeaf * float64(leaves)}
+	return Costs{Ratio: 1, FooterBytes: footerPerLeaf * float64(leaves), Leaves: leaves}
 }
 
 // Choice is how rows are cut. Its fields mean what those of the sorter's plan do.
@@ -67,7 +70,7 @@ type Choice struct {
 
 // NeedsCosts reports whether the choice depends on the costs, and so whether they are worth measuring.
 func (j Job) NeedsCosts() bool {
-	return j.GroupBytes > 0 || j.FileBytes > 0 || j.GroupRows == 0 && !j.fitsOneGroup()
+	return j.GroupBytes > 0 || j.FileBytes > 0 || min(j.GroupRows, j.PageRows) == 0 && !j.fitsOneGroup()
 }
 
 // Choose returns the sizes that were asked for, or else those that make small queries cheapest.

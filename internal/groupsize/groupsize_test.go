@@ -1,6 +1,7 @@
 package groupsize_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,6 +29,33 @@ func TestChoices(t *testing.T) {
 		choice := c.job.Choose(costs)
 		if groups := c.job.Groups(choice); groups != c.groups || !strings.Contains(choice.Reason, c.reason) {
 			t.Errorf("%+v gives %d groups: %s", c.job, groups, choice.Reason)
+		}
+	}
+}
+
+func TestPages(t *testing.T) {
+	type leaves = []groupsize.LeafCosts
+	for name, c := range map[string]struct {
+		rowBytes, rows int64
+		leafCount      int
+		byLeaf         leaves
+		cells          int
+		halvings       string
+	}{
+		"a small file":     {100, 5000, 10, nil, 1, ""},
+		"light rows":       {25, 1e6, 10, nil, 5, ""},
+		"many columns":     {100, 1e6, 200, nil, 3, ""},
+		"heavy rows":       {800, 1e6, 10, nil, 16, ""},
+		"a heavy leaf":     {120, 1e6, 10, leaves{{Share: 0.7, Loss: 0.5}}, 6, "~"},
+		"light leaves":     {120, 1e6, 10, leaves{{Share: 0.1}, {Share: 0.1, Loss: 0.2}, {Share: 0.0001}}, 6, "~00"},
+		"one that loses":   {120, 1e6, 10, leaves{{Share: 0.1, Loss: 0.08}}, 6, "1"},
+		"several of those": {120, 1e6, 10, slices.Repeat(leaves{{Share: 0.1, Loss: 0.08}}, 3), 6, "000"},
+	} {
+		job := groupsize.Job{Rows: c.rows, Bytes: c.rows * c.rowBytes, GroupRows: 10_000}
+		costs := groupsize.Costs{Ratio: 1, Leaves: c.leafCount, ByLeaf: c.byLeaf}
+		pages := job.ChoosePages(job.Choose(costs), costs)
+		if cells := 9999/pages.Rows + 1; cells != c.cells || pages.Halvings != c.halvings {
+			t.Errorf("%s: %d cells, of %+v", name, cells, pages)
 		}
 	}
 }

@@ -65,6 +65,7 @@ var flags = map[string]string{
 	"Rejects":             "rejects",
 	"Release":             "release",
 	"RowGroupBytes":       "row-group-size",
+	"PageRows":            "page-rows",
 	"RowGroupRows":        "row-group-rows",
 	"SortBy":              "sort",
 	"Tables":              "table",

@@ -26,6 +26,14 @@ type groupBox struct {
 	likelyWraps bool
 }
 
+// estimate returns the box that a query is priced by.
+func (b groupBox) estimate() geo.Box {
+	if b.likelyWraps {
+		return b.RoundTheGlobe()
+	}
+	return b.Box
+}
+
 func (b groupBox) mayMeetByWrapping(window geo.Box) bool {
 	return b.mayWrap && geo.Box{XMin: math.Inf(-1), YMin: b.YMin, XMax: math.Inf(1), YMax: b.YMax}.Meets(window)
 }
@@ -40,19 +48,30 @@ func (f *Footer) WindowTest(column string, covering *geo.Covering, windows []geo
 		if !covered || slices.ContainsFunc(windows, func(w geo.Box) bool { return w.Contains(groups[group].Box) }) {
 			return true
 		}
-		var low, high [4]float64
-		bounded, onlyNulls := true, true
+		var corners [4]Statistics
 		for corner, leaf := range leaves {
-			e := evidenceOf(leaf)
-			low[corner], high[corner] = Float(e.Min), Float(e.Max)
-			bounded, onlyNulls = bounded && e.Max != nil, onlyNulls && e.OnlyNulls
+			corners[corner] = evidenceOf(leaf).Statistics
 		}
-		if onlyNulls || !bounded {
-			return !onlyNulls
-		}
-		box := boxWithin(low, high, mayWrap)
+		box := pageBox(corners, mayWrap)
 		return slices.ContainsFunc(windows, func(w geo.Box) bool { return box.Meets(w) || box.mayMeetByWrapping(w) })
 	}
+}
+
+// pageBox returns what the statistics of a covering's leaves tell of some rows.
+func pageBox(corners [4]Statistics, mayWrap bool) groupBox {
+	var low, high [4]float64
+	bounded, onlyNulls := true, true
+	for corner, s := range corners {
+		low[corner], high[corner] = Float(s.Min), Float(s.Max)
+		bounded, onlyNulls = bounded && s.Max != nil, onlyNulls && s.OnlyNulls
+	}
+	switch {
+	case onlyNulls:
+		return groupBox{Box: geo.EmptyBox()}
+	case !bounded:
+		return groupBox{Box: geo.Everywhere()}
+	}
+	return boxWithin(low, high, mayWrap)
 }
 
 // GroupBoxes returns what statistics tell of where each row group's geometries in a column lie: those of the
@@ -63,10 +82,7 @@ func (f *Footer) WindowTest(column string, covering *geo.Covering, windows []geo
 func (f *Footer) GroupBoxes(column string, covering *geo.Covering) []geo.Box {
 	boxes := make([]geo.Box, len(f.Groups))
 	for i, group := range f.groupBoxes(column, covering) {
-		boxes[i] = group.Box
-		if group.likelyWraps {
-			boxes[i] = group.RoundTheGlobe()
-		}
+		boxes[i] = group.estimate()
 	}
 	return boxes
 }

@@ -1,7 +1,6 @@
 package parquetio
 
 import (
-	"bytes"
 	"hash/maphash"
 	"iter"
 
@@ -17,26 +16,27 @@ type Encoder struct {
 	table      *Table
 	compressor compressor
 	dictionary dictionary
+	order      dictionaryOrder
 	out        []byte
-	header     bytes.Buffer
-	headers    *thrift.Encoder
+	header     *thriftBuffer
+	// Where the pages of a chunk end.
+	pageEnds []vector.Mark
 	// A page before compression, and a part of it.
 	page, part []byte
 }
 
 // NewEncoder returns an encoder for the table's row groups.
 func NewEncoder(t *Table) *Encoder {
-	e := &Encoder{
+	return &Encoder{
+		header:     newThriftBuffer(),
 		table:      t,
 		compressor: compressor{codec: t.codec, best: t.Compression == "best"},
 		dictionary: dictionary{column: column{Vector: new(vector.Vector)}, seed: maphash.MakeSeed()},
 	}
-	e.headers = thrift.NewEncoder(new(thrift.CompactProtocol).NewWriter(&e.header))
-	return e
 }
 
 // Encode encodes one row group, from a vector for each leaf in turn. It may spoil the vectors.
-// Pages end at the marks.
+// Pages end at marks: those of the covering at every one.
 func (e *Encoder) Encode(rows int, vectors iter.Seq2[*vector.Vector, error]) (*RowGroup, error) {
 	e.out = e.out[:0]
 	t := e.table

@@ -17,10 +17,11 @@ type RowGroup struct {
 	leaves                 int
 	// chunks holds three structs for each leaf: its metadata, its column index, which may be empty,
 	// and its offset index. Encoded, they take a fraction of the memory that parquet-go's types do.
-	chunks  packed
-	extents []columnExtent
-	sorting []format.SortingColumn // the first few of the table's
-	keys    map[int]ChunkKeys      // of the leaves that are watched
+	chunks    packed
+	extents   []columnExtent
+	pageBytes []int64                // by leaf
+	sorting   []format.SortingColumn // the first few of the table's
+	keys      map[int]ChunkKeys      // of the leaves that are watched
 	// What Overhead returns.
 	footerSize, indexSize int64
 	filterSize            int64
@@ -35,6 +36,8 @@ type RowGroup struct {
 type pageIndex struct {
 	offsets format.OffsetIndex
 	bounds  *format.ColumnIndex
+	// packedBytes is the size of the data pages without their headers.
+	packedBytes int64
 }
 
 // columnExtent is the extent of a geometry column.
@@ -55,6 +58,7 @@ func newRowGroup(rows, leaves int) *RowGroup {
 // Offsets count from the start of the group. Without a dictionary, its offset is that of the first data page.
 func (g *RowGroup) addChunk(meta *format.ColumnMetaData, index *pageIndex) {
 	g.uncompressedSize += meta.TotalUncompressedSize
+	g.pageBytes = append(g.pageBytes, index.packedBytes)
 	g.packMetadata(meta)
 	g.packBounds(index.bounds)
 	g.packOffsets(&index.offsets)
@@ -85,10 +89,9 @@ func (g *RowGroup) packBounds(bounds *format.ColumnIndex) {
 		g.packer.endRun(endOfStruct)
 		return
 	}
-	g.packer.put(bounds)
-	const placeInFooter, perIndex, perPage = 10, 16, 16
+	const placeInFooter = 10
 	g.footerSize += placeInFooter
-	g.indexSize += perIndex + perPage*int64(len(bounds.NullPages))
+	g.indexSize += g.packer.put(bounds)
 }
 
 func (g *RowGroup) packOffsets(offsets *format.OffsetIndex) {
@@ -139,6 +142,9 @@ func (g *RowGroup) finish(data []byte) {
 
 // Rows returns the number of rows.
 func (g *RowGroup) Rows() int64 { return g.rows }
+
+// PageBytes returns the size of a leaf's data pages, without their headers.
+func (g *RowGroup) PageBytes(leaf int) int64 { return g.pageBytes[leaf] }
 
 // SizeInFile returns at most how many bytes the group adds to a file.
 func (g *RowGroup) SizeInFile() int64 {

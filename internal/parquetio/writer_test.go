@@ -114,16 +114,8 @@ func TestNaNsAreCounted(t *testing.T) {
 			0: {}, 1: thrift.New(2 * n), 2: thrift.New(n), 3: thrift.New(n), 4: thrift.New[int64](0), 5: {},
 			6: thrift.New[int64](0),
 		} {
-			chunk := footer.RowGroups[0].Columns[leaf]
-			var inPages thrift.Null[int64]
-			for _, page := range decodeAt[format.OffsetIndex](file, chunk.OffsetIndexOffset).PageLocations {
-				header := decodeAt[format.PageHeader](file, page.Offset).DataPageHeader.V
-				if count, ok := header.Statistics.NaNCount.Get(); ok {
-					inPages.Set(inPages.V + count)
-				}
-			}
-			if got := chunk.MetaData.Statistics.NaNCount; got != want || inPages != want {
-				t.Errorf("%v: the chunk has %v and its pages %v, not %v", chunk.MetaData.PathInSchema, got, inPages, want)
+			if chunk := footer.RowGroups[0].Columns[leaf].MetaData; chunk.Statistics.NaNCount != want {
+				t.Errorf("%v has %v, not %v", chunk.PathInSchema, chunk.Statistics.NaNCount, want)
 			}
 		}
 		index := decodeAt[format.ColumnIndex](file, footer.RowGroups[0].Columns[6].ColumnIndexOffset)
