@@ -43,7 +43,7 @@ func TestReportComparesWithTheBestPeer(t *testing.T) {
 		}
 		return result{tool: tl, times: seconds, cpu: []time.Duration{3 * time.Second}, memory: []int64{5e8},
 			scanSeconds: scan,
-			quality:     quality{size: size, groups: 10, touched: 1.25, fetched: fetched}}
+			quality:     quality{size: size, groups: 10, touched: 1.25, fetched: fetched, paged: fetched / 8}}
 	}
 	o := outcome{
 		job: job{name: "places"}, rows: 2000,
@@ -60,7 +60,8 @@ func TestReportComparesWithTheBestPeer(t *testing.T) {
 	o.of(geopandas).matched = &quality{groups: 10, touched: 2.5, fetched: 6e6}
 	o.of(gdal).matched = &quality{groups: 12, touched: 2, fetched: 5e6}
 	wantAll(t, section(o), "places, 2,000 rows", "| duckdb (floor) |", "speed over the fastest peer 5.00x (geopandas)",
-		"| geoparq | 2.00 s | 1.50 | 500 MB | 80.0 MB | 10 | 1.25 | 2.00 MB | – | 1.20 s |", "| 30.00 MB | 6.00 MB |")
+		"| geoparq | 2.00 s | 1.50 | 500 MB | 80.0 MB | 10 | 1.25 | 2.00 MB | – | 1.20 s | 0.250 MB |",
+		"| 30.00 MB | 6.00 MB |")
 	wantAll(t, summary([]outcome{o}),
 		"| places | 5.00x (geopandas) | 15.00x | 0.50x (duckdb) | 12.00x (gdal) | 2.50x (gdal) | 0.80 | 1.20 | 1.50 |",
 		"| places | few | 1000.00 and 2000.00 µs | 0.50 | 0.50 |",

@@ -25,6 +25,8 @@ type quality struct {
 	size             int64
 	groups           int
 	touched, fetched float64
+	// paged is what a reader with the page index fetches beyond the footer, or 0 if there is none.
+	paged float64
 }
 
 // streetWindows centres square windows on a sample of the features, because people query where the data is.
@@ -65,7 +67,7 @@ func assess(ctx context.Context, path string, rows int, windows []geo.Box) (qual
 	}
 	var layout inspect.Layout
 	for _, file := range files {
-		part, err := inspect.ReadLayout(ctx, file)
+		part, err := inspect.ReadPagedLayout(ctx, file)
 		if err != nil {
 			return quality{}, err
 		}
@@ -74,11 +76,10 @@ func assess(ctx context.Context, path string, rows int, windows []geo.Box) (qual
 	if written := layout.Rows(); written != int64(rows) {
 		return quality{}, fmt.Errorf("%s has %d rows, but the input has %d", path, written, rows)
 	}
-	q := quality{size: sizeOf(files...), groups: len(layout.Groups)}
-	for _, window := range windows {
-		cost := layout.Query(window)
-		q.touched += float64(cost.RowGroups) / float64(len(windows))
-		q.fetched += float64(cost.Bytes) / float64(len(windows))
+	mean := layout.Mean(windows)
+	q := quality{size: sizeOf(files...), groups: len(layout.Groups), touched: mean.RowGroups, fetched: float64(mean.Bytes)}
+	if mean.PagedBytes > 0 {
+		q.paged = float64(mean.PagedBytes - layout.FooterBytes)
 	}
 	return q, nil
 }

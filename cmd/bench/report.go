@@ -57,12 +57,13 @@ func section(o outcome) string {
 		rows = append(rows, []string{
 			r.tool.label(), seconds(r.seconds()), fmt.Sprintf("%.2f", r.busyCores()),
 			megabytes(float64(median(r.memory)), 0), megabytes(float64(r.size), 1),
-			groups, touched, megabytes(r.fetched, 2), matched, scan,
+			groups, touched, megabytes(r.fetched, 2), matched, scan, megabytes(r.paged, 3),
 		})
 	}
 	text := table(o.job.name+", "+humanize.Comma(int64(o.rows))+" rows", rows,
 		"tool", "time", "busy cores", "peak memory", "file size",
-		"row groups", "touched per query", "fetched per query", "at geoparq's row-group size", "scan") + "\n"
+		"row groups", "touched per query", "fetched per query", "at geoparq's row-group size", "scan",
+		"fetched with the page index, beyond the footer") + "\n"
 	for _, c := range comparisons() {
 		var figures []string
 		for i, cell := range c.row(o) {
