@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"runtime/trace"
 	"slices"
 	"strings"
@@ -19,6 +20,15 @@ import (
 
 // traceVariable names the file to which this program writes an execution trace, when it is the [library] tool.
 const traceVariable = "GEOPARQ_BENCH_TRACE"
+
+// tracedThreads returns the threads for the [library] tool: the default, unless it is traced. It then gets those of a
+// large machine, since they settle how far it reads ahead, and how many buffers it makes.
+func tracedThreads() int {
+	if os.Getenv(traceVariable) == "" {
+		return 0
+	}
+	return max(runtime.NumCPU(), 16)
+}
 
 // traced calls convert, under the tracer if the environment asks for that.
 func traced(convert func() error) error {
@@ -87,7 +97,7 @@ func describePath(p *critical.Path) string {
 			rest -= part.Time
 		}
 	}
-	return fmt.Sprintf("- Critical path, from an execution trace: %s of %s of work, so %.1f%% cannot overlap. "+
+	return fmt.Sprintf("- Critical path, from an execution trace with 16 or more threads: %s of %s of work, so %.1f%% cannot overlap. "+
 		"It is %s; the rest %s.\n"+
 		"- A model, not a measurement: that allows %.1f times one core's speed on 16 cores, and %.1f times on 64.\n",
 		milliseconds(p.Length), milliseconds(p.Work), 100*p.Share(), strings.Join(parts, "; "), milliseconds(rest),

@@ -41,7 +41,7 @@ func convertWithLibrary(args []string) error {
 	if memory > 0 {
 		debug.SetMemoryLimit(convert.HeapLimit(memory))
 	}
-	options := convert.Options{Memory: memory}
+	options := convert.Options{Memory: memory, Threads: tracedThreads()}
 	options.PostGIS.Table = args[2]
 	options.Input.Where = args[5]
 	options.Input.Merge = filepath.Ext(args[0]) == "."+string(shapefileParts)

@@ -121,7 +121,7 @@ func createLocal(location string, o CreateOptions) (Pending, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &localPending{file: f, target: location, options: o}
+	p := &localPending{file: f, target: location, options: o, writeback: writeback{recycles: !o.ReadBack}}
 	if old != nil {
 		if err := accessOf(location, old).giveTo(f); err != nil {
 			p.Abort()
@@ -176,6 +176,10 @@ type localPending struct {
 }
 
 func (p *localPending) Write(b []byte) (int, error) {
+	const worthAllocating = 128 << 10
+	if len(b) >= worthAllocating && gainsByAllocating(p.file) {
+		allocate(p.file, p.size, int64(len(b)))
+	}
 	n, err := p.file.Write(b)
 	p.size += int64(n)
 	p.writeback.advance(p.file, p.size)

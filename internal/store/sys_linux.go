@@ -13,3 +13,20 @@ func startWriteback(f *os.File, offset, size int64) {
 		_ = unix.SyncFileRange(int(f.Fd()), start, end-start, unix.SYNC_FILE_RANGE_WRITE)
 	}
 }
+
+// gainsByAllocating reports whether writes to a file are quicker after [allocate]. Those of ext4 are, by a third,
+// since it otherwise books each block by itself. Elsewhere it can cost a round trip, or turn compression off.
+func gainsByAllocating(f *os.File) bool {
+	var system unix.Statfs_t
+	return unix.Fstatfs(int(f.Fd()), &system) == nil && system.Type == unix.EXT4_SUPER_MAGIC
+}
+
+// allocate takes the blocks for a write that follows, which tells of any failure.
+func allocate(f *os.File, offset, size int64) {
+	_ = unix.Fallocate(int(f.Fd()), unix.FALLOC_FL_KEEP_SIZE, offset, size)
+}
+
+// dropFromCache frees the system's copy of some bytes, as far as they have reached the disk.
+func dropFromCache(f *os.File, offset, size int64) {
+	_ = unix.Fadvise(int(f.Fd()), offset, size, unix.FADV_DONTNEED)
+}

@@ -5,3 +5,9 @@ package store
 import "os"
 
 func startWriteback(*os.File, int64, int64) {}
+
+func gainsByAllocating(*os.File) bool { return false }
+
+func allocate(*os.File, int64, int64) {}
+
+func dropFromCache(*os.File, int64, int64) {}
