@@ -116,7 +116,8 @@ func TestQuickPrefixAgreesWithStrconv(t *testing.T) {
 		}
 		all++
 		want, err := strconv.ParseFloat(string(text[:length]), 64)
-		if err != nil || math.Float64bits(got) != math.Float64bits(want) || length < len(text) && isDigit(text[length]) {
+		goesOn := length < len(text) && isDigit(text[length])
+		if err != nil || math.Float64bits(got) != math.Float64bits(want) || goesOn {
 			t.Fatalf("%q starts with %v, of length %d; want %v", text, got, length, want)
 		}
 	}

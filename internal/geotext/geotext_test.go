@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/hex"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -159,7 +161,12 @@ func fuzz(f *testing.F, parse func(dst, text []byte) ([]byte, int, error)) {
 	f.Add([]byte("MULTISURFACE (CURVEPOLYGON Z (COMPOUNDCURVE (CIRCULARSTRING (0 0 1, 1 1 1, 2 0 1), EMPTY)))"))
 	f.Add([]byte(`{"type":"MultiPoint","coordinates":[null,[NaN,null],[1,2,null,4]]}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		value, _, err := parse(nil, text)
+		value, _, err := parse(nil, slices.Clip(text))
+		// Vertices are read the quick way only where memory follows them.
+		padded := slices.Concat(text, bytes.Repeat([]byte("1 2,3])"), 10))[:len(text)]
+		if again, _, other := parse(nil, padded); !bytes.Equal(again, value) || fmt.Sprint(other) != fmt.Sprint(err) {
+			t.Fatalf("%x, %v; but with memory after it %x, %v", value, err, again, other)
+		}
 		if err != nil {
 			if value != nil {
 				t.Fatal(value, err)

@@ -90,7 +90,7 @@ func nextBatch(packed *bufio.Reader) (batch []byte, err error) {
 		batch = append(batch, block...)
 		packed.Discard(len(block)) //nolint:errcheck // they are buffered
 	}
-	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a read that failed
+	if err != nil && err != io.EOF {
 		return nil, err
 	}
 	if batch == nil {

@@ -22,7 +22,8 @@ func (c *column) bounds(start, end int) (low, high []byte) {
 	default:
 		low, _ = c.Next(start)
 		high = low
-		for value := low; start < end; {
+		for start < end {
+			var value []byte
 			if value, start = c.Next(start); order.Compare(value, low) < 0 {
 				low = value
 			} else if order.Compare(value, high) > 0 {

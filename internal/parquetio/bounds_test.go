@@ -27,8 +27,9 @@ func TestNumberBounds(t *testing.T) {
 			if f := Float(wantLow); order == Floating && f != f {
 				wantLow, wantHigh = nil, nil
 			}
-			if low, high := order.numberBounds(values, size); !bytes.Equal(low, wantLow) || !bytes.Equal(high, wantHigh) {
-				t.Fatalf("order %d: %x has bounds %x and %x, want %x and %x", order, values, low, high, wantLow, wantHigh)
+			low, high := order.numberBounds(values, size)
+			if !bytes.Equal(low, wantLow) || !bytes.Equal(high, wantHigh) {
+				t.Fatalf("order %d: %x spans %x to %x, want %x to %x", order, values, low, high, wantLow, wantHigh)
 			}
 			lowest, highest := order.ranking().extremes(values, size)
 			if low, high := order.ranking().plainExtremes(values, size); low != lowest || high != highest {
@@ -50,7 +51,8 @@ func TestArrayBounds(t *testing.T) {
 			values = append(binary.LittleEndian.AppendUint32(values, uint32(len(all[i]))), all[i]...)
 		}
 		low, high := arrayBounds(slices.Grow(values, 8))
-		if !bytes.Equal(low, slices.MinFunc(all, bytes.Compare)) || !bytes.Equal(high, slices.MaxFunc(all, bytes.Compare)) {
+		slices.SortFunc(all, bytes.Compare)
+		if !bytes.Equal(low, all[0]) || !bytes.Equal(high, all[len(all)-1]) {
 			t.Fatalf("%q has bounds %q and %q", all, low, high)
 		}
 	}

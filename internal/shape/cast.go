@@ -49,7 +49,8 @@ func (c Cast) Conversion() geo.Conversion { return c.Rewrite.After(c.toType()) }
 
 // numeralReader returns a quicker way to carry the cast out on the usual cells, or nil.
 func (c Cast) numeralReader() celltext.NumeralReader {
-	if !c.From.AsText || c.From.Tagged || c.From.Spelling.Thousands == '.' || c.Leaves != nil || c.Rewrite.Nodes != nil {
+	isPlainText := c.From.AsText && !c.From.Tagged && c.From.Spelling.Thousands != '.'
+	if !isPlainText || c.Leaves != nil || c.Rewrite.Nodes != nil {
 		return nil
 	}
 	return celltext.NumeralReaderOf(c.To)

@@ -44,7 +44,8 @@ func TestTakeAgreesWithAddingEachValue(t *testing.T) {
 				t.Fatal(err)
 			}
 			w := &want[column]
-			if !bytes.Equal(got.Values, w.Values) || !bytes.Equal(got.Definitions, w.Definitions) || got.Count != w.Count {
+			same := bytes.Equal(got.Values, w.Values) && bytes.Equal(got.Definitions, w.Definitions)
+			if !same || got.Count != w.Count {
 				t.Fatalf("column %d of %d rows differs", column, len(rows))
 			}
 		}
