@@ -139,7 +139,8 @@ func TestSortKeysHavePageBounds(t *testing.T) {
 func TestReleasesKeepTheirPages(t *testing.T) {
 	root, rows := t.TempDir(), slices.Collect(fixtures.Parcels(20_000, 1))
 	publish := func(release string, pageRows int) convert.Report {
-		return publishParcels(t, rows, root, convert.Options{Release: release, MaxFileBytes: 1 << 20, PageRows: pageRows})
+		options := convert.Options{Release: release, MaxFileBytes: 1 << 20, PageRows: pageRows}
+		return publishParcels(t, rows, root, options)
 	}
 	first := publish("a", 0)
 

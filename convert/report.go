@@ -148,7 +148,8 @@ func (r Report) String() string {
 	}
 	switch {
 	case r.RowGroups == 1 && r.PageRows > 0:
-		fmt.Fprintf(&text, "1 row group (%s), in pages of about %s\n\n%v", r.RowGroupReason, countRows(r.PageRows), r.Pruning)
+		fmt.Fprintf(&text, "1 row group (%s), in pages of about %s\n\n%v",
+			r.RowGroupReason, countRows(r.PageRows), r.Pruning)
 	case r.RowGroups == 1:
 		fmt.Fprintf(&text, "1 row group (%s), so a query reads every row\n", r.RowGroupReason)
 	case r.RowGroups > 1:

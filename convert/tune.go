@@ -120,7 +120,8 @@ func (j *job) trial(table outputTable, sample []geo.Row) (groupsize.Costs, error
 	whole, halved := groups[0], groups[1]
 	footer, _ := whole.Overhead()
 	size := float64(len(whole.Data))
-	costs := groupsize.Costs{Ratio: size / float64(sizeOf(sample)), FooterBytes: float64(footer), Leaves: table.Leaves()}
+	costs := groupsize.UsualCosts(table.Leaves())
+	costs.Ratio, costs.FooterBytes = size/float64(sizeOf(sample)), float64(footer)
 	for leaf := range table.Leaves() {
 		before, after := float64(whole.PageBytes(leaf)), float64(halved.PageBytes(leaf))
 		costs.ByLeaf = append(costs.ByLeaf, groupsize.LeafCosts{Share: before / size, Loss: max(after/before-1, 0)})

@@ -26,7 +26,8 @@ func stripFile(t testing.TB, groups int) []byte {
 		rows = append(rows, row{corners{float64(i), 0, float64(i), 1}})
 	}
 	var file bytes.Buffer
-	err := parquet.Write(&file, rows, declaresCovering, parquet.MaxRowsPerRowGroup(groupRows), parquet.PageBufferSize(256))
+	err := parquet.Write(&file, rows, declaresCovering,
+		parquet.MaxRowsPerRowGroup(groupRows), parquet.PageBufferSize(256))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -75,7 +76,10 @@ func TestReportsPriceThePageIndex(t *testing.T) {
 	for _, options := range []convert.Options{{PageRows: 500}, {PageRows: 500, MaxFileBytes: 700_000}} {
 		written := writeParcels(t, 20_000, "id", options)
 		window := geo.Box{XMin: -90, YMin: 37, XMax: -89.99, YMax: 37.01}
-		report := must(inspect.Run(t.Context(), written.Output, inspect.Options{BBox: &window, Sampling: inspect.SampleAlways}))
+		inspected := func(when inspect.Sampling) inspect.Report {
+			return must(inspect.Run(t.Context(), written.Output, inspect.Options{BBox: &window, Sampling: when}))
+		}
+		report := inspected(inspect.SampleAlways)
 		got, want := report.Pruning[0].PagedBytes, written.Pruning[0].PagedBytes
 		if want == 0 || math.Abs(float64(got)/float64(want)-1) > 0.1 || report.PageRows != written.PageRows {
 			t.Errorf("inspect has %d bytes and convert %d", got, want)
@@ -90,7 +94,7 @@ func TestReportsPriceThePageIndex(t *testing.T) {
 		if slices.ContainsFunc([]string{report.String(), written.String()}, lacksIt) {
 			t.Errorf("the reports are\n%v\n%v", report, written)
 		}
-		if r := must(inspect.Run(t.Context(), written.Output, inspect.Options{Sampling: inspect.SampleNever})); r.PageRows != 0 {
+		if inspected(inspect.SampleNever).PageRows != 0 {
 			t.Error("more than the footer was read")
 		}
 	}

@@ -77,7 +77,8 @@ func assess(ctx context.Context, path string, rows int, windows []geo.Box) (qual
 		return quality{}, fmt.Errorf("%s has %d rows, but the input has %d", path, written, rows)
 	}
 	mean := layout.Mean(windows)
-	q := quality{size: sizeOf(files...), groups: len(layout.Groups), touched: mean.RowGroups, fetched: float64(mean.Bytes)}
+	q := quality{size: sizeOf(files...), groups: len(layout.Groups)}
+	q.touched, q.fetched = mean.RowGroups, float64(mean.Bytes)
 	if mean.PagedBytes > 0 {
 		q.paged = float64(mean.PagedBytes - layout.FooterBytes)
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/geoparq/geoparq/internal/vector"
 )
 
-// hasPageBounds reports whether a column is to have a column index. Only those that the rows' order follows gain by one.
+// hasPageBounds reports whether a column gets a column index, which only those gain by that the order follows.
 func (t *Table) hasPageBounds(c *column) bool {
 	return c.role == roleCovering || slices.Contains(t.sorting, format.SortingColumn{ColumnIdx: int32(c.leaf)})
 }

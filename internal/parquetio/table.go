@@ -25,7 +25,7 @@ type Table struct {
 	CreatedBy string
 	// SortedBy names flat columns by which the rows ascend, nulls last. Any that is absent is constant in a file.
 	SortedBy []string
-	// Halvings, if it has a digit for each leaf, says how often a chunk is halved, so that its pages span several marks.
+	// Halvings, if it has a digit for each leaf, says how often a chunk is halved, so that pages may span marks.
 	Halvings string
 
 	codec     format.CompressionCodec
