@@ -87,6 +87,15 @@ func portableBox(coords []byte, stride int) Box {
 	return b
 }
 
+// laterRange is [axisRange] for Z or M, which it measures as if that were Y.
+func laterRange(coords []byte, first, stride int) Range {
+	if len(coords) == 0 {
+		return emptyRange()
+	}
+	box := planarBox(coords[first-8:], stride)
+	return Range{box.YMin, box.YMax}
+}
+
 func axisRange(coords []byte, first, stride int) Range {
 	r := emptyRange()
 	for at := first; at < len(coords); at += stride {

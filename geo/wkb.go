@@ -187,10 +187,10 @@ func (w *Walker) path(at int, vertices uint32, t GeometryType, role Role) int {
 	}
 	box := planarBox(coords, stride)
 	if t.HasZ() {
-		w.Extent.Z = w.Extent.Z.Union(axisRange(coords, 16, stride))
+		w.Extent.Z = w.Extent.Z.Union(laterRange(coords, 16, stride))
 	}
 	if t.HasM() {
-		w.Extent.M = w.Extent.M.Union(axisRange(coords, stride-8, stride))
+		w.Extent.M = w.Extent.M.Union(laterRange(coords, stride-8, stride))
 	}
 	if w.Spherical {
 		box = w.sphericalBox(path, box)

@@ -20,6 +20,13 @@ func (s *series) applyInLanes(places []Point) (done int) {
 	return applyAVX2(places, s)
 }
 
+func (m *move) applyInLanes(points []Point) (done int) {
+	if !hasLanes {
+		return 0
+	}
+	return moveAVX2(points, m)
+}
+
 func isometricsInLanes(places []Point) (done int) {
 	if !hasLanes {
 		return 0
@@ -40,6 +47,9 @@ func (t *transverseMercator) inverseInLanes(points []Point) (done int) {
 	}
 	return transverseInverseAVX2(points, &t.toSphere)
 }
+
+//go:noescape
+func moveAVX2(points []Point, m *move) (done int)
 
 //go:noescape
 func applyAVX2(points []Point, s *series) (done int)

@@ -260,6 +260,47 @@
 	VADDPD Y12, Y4, Y4 \
 	VADDPD Y13, Y5, Y5
 
+// func moveAVX2(points []Point, m *move) (done int)
+//
+// X and Y go through the same operations, so a vector holds two whole points.
+TEXT ·moveAVX2(SB), NOSPLIT, $0-40
+	BEGIN
+	MOVQ           m+24(FP), AX
+	VBROADCASTF128 move_from(AX), Y4
+	VBROADCASTF128 move_scale(AX), Y5
+	VBROADCASTF128 move_to(AX), Y6
+	VBROADCASTF128 move_low(AX), Y7
+	VBROADCASTF128 move_high(AX), Y8
+
+two:
+	CMPQ        SI, DI
+	JGT         leave
+	AT_MOST_LAST(16, R10)
+	VMOVUPD     (SI), X0
+	VINSERTF128 $1, (R10), Y0, Y0
+	VSUBPD      Y4, Y0, Y0
+	VCMPPD      AT_MOST, Y0, Y7, Y1
+	VCMPPD      AT_MOST, Y8, Y0, Y2
+	VANDPD      Y2, Y1, Y1
+	VMULPD      Y5, Y0, Y0
+	VADDPD      Y6, Y0, Y0
+
+	// Twice each ordinate must be finite, and so their sum is.
+	VADDPD       Y0, Y0, Y2
+	VSUBPD       Y2, Y2, Y2
+	VCMPPD       IS_NUMBER, Y2, Y2, Y2
+	VANDPD       Y2, Y1, Y1
+	LEAVE_UNLESS_ALL(Y1)
+	VMOVUPD      X0, (SI)
+	VEXTRACTF128 $1, Y0, (R10)
+	LEAQ         16(R10), SI
+	JMP          two
+
+leave:
+	COUNT_DONE
+	MOVQ SI, done+32(FP)
+	RET
+
 // func applyAVX2(points []Point, s *series) (done int)
 TEXT ·applyAVX2(SB), NOSPLIT, $32-40
 	BEGIN

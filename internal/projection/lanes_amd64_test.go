@@ -20,7 +20,12 @@ func lanedLoops() map[string]func([]Point) {
 		toSphere:   kruegerSeries(kruegerInverse, earth.thirdFlattening),
 		maxEasting: 1.5,
 	}
-	return map[string]func([]Point){"isometric": earth.toIsometric, "forward": t.forward, "inverse": t.inverse}
+	s := newSheet(t, 0.01, Point{0.02, -0.1}).reaching(halfPi)
+	s.resize(1.1)
+	return map[string]func([]Point){
+		"isometric": earth.toIsometric, "forward": t.forward, "inverse": t.inverse,
+		"sheet forward": s.Forward, "sheet inverse": s.Inverse,
+	}
 }
 
 func withoutLanes(run func()) {

@@ -57,7 +57,13 @@ type sheet struct {
 	falseOrigin Point // the same place on the grid
 	scale       Point
 	perMetre    Point // the reciprocal of scale
+
+	// What comes before and after the formulas, for points that need no special care.
+	fromGlobe, toGrid, fromGrid, toGlobe move
 }
+
+// A move takes a point to (p - from) × scale + to, if p - from lies between low and high.
+type move struct{ from, scale, to, low, high Point }
 
 func newSheet(f formulas, meridian float64, falseOrigin Point) *sheet {
 	return &sheet{
@@ -82,6 +88,14 @@ func (s *sheet) scaled(factor float64) *sheet { return s.stretched(factor, facto
 func (s *sheet) resize(semiMajor float64) {
 	s.scaled(semiMajor)
 	s.perMetre = Point{1 / s.scale.X, 1 / s.scale.Y}
+
+	nothing := math.Copysign(0, -1) // to add, since 0 would change the sign of a zero
+	same, low, high := Point{1, 1}, Point{-s.reach, s.south}, Point{s.reach, s.north}
+	lowest, highest := Point{-math.MaxFloat64, -math.MaxFloat64}, Point{math.MaxFloat64, math.MaxFloat64}
+	s.fromGlobe = move{Point{s.meridian, 0}, same, Point{nothing, nothing}, low, high}
+	s.toGrid = move{s.origin, s.scale, s.falseOrigin, lowest, highest}
+	s.fromGrid = move{s.falseOrigin, s.perMetre, s.origin, lowest, highest}
+	s.toGlobe = move{Point{}, same, Point{s.meridian, nothing}, low, high}
 }
 
 func (s *sheet) withSeam() *sheet {
@@ -114,7 +128,8 @@ func (s *sheet) Seam() (longitude float64, ok bool) {
 }
 
 func (s *sheet) Forward(points []Point) {
-	for i, p := range points {
+	for i := s.fromGlobe.applyInLanes(points); i < len(points); i++ {
+		p := points[i]
 		p.X -= s.meridian
 		if !s.contains(p) {
 			p = s.admit(p)
@@ -122,7 +137,8 @@ func (s *sheet) Forward(points []Point) {
 		points[i] = p
 	}
 	s.formulas.forward(points)
-	for i, p := range points {
+	for i := s.toGrid.applyInLanes(points); i < len(points); i++ {
+		p := points[i]
 		p.X = (p.X-s.origin.X)*s.scale.X + s.falseOrigin.X
 		p.Y = (p.Y-s.origin.Y)*s.scale.Y + s.falseOrigin.Y
 		if !isFinite(p.X + p.Y) {
@@ -137,13 +153,14 @@ func (s *sheet) Inverse(points []Point) {
 	for len(points) > 0 {
 		batch := points[:min(len(points), len(plane))]
 		points = points[len(batch):]
-		for i, p := range batch {
+		for i := s.fromGrid.applyInLanes(batch); i < len(batch); i++ {
+			p := &batch[i]
 			p.X = (p.X-s.falseOrigin.X)*s.perMetre.X + s.origin.X
 			p.Y = (p.Y-s.falseOrigin.Y)*s.perMetre.Y + s.origin.Y
-			batch[i], plane[i] = p, p
 		}
+		copy(plane[:], batch)
 		s.formulas.inverse(batch)
-		for i := range batch {
+		for i := s.toGlobe.applyInLanes(batch); i < len(batch); i++ {
 			if !s.contains(batch[i]) {
 				batch[i] = s.rescue(batch[i:i+1], plane[i])
 			}

@@ -22,7 +22,7 @@ type outline struct {
 	tree int // where its nodes start in edgeIndex.boxes, or none
 }
 
-func newOutline(p geo.Path) outline { return outline{p, boxAround(p, 0, p.Len()-1), none} }
+func newOutline(p geo.Path) outline { return outline{p, p.Box(), none} }
 
 // boxAround returns the box of the vertices from first to last. It leaves out NaN.
 func boxAround(p geo.Path, first, last int) geo.Box {

@@ -30,7 +30,7 @@ const fewestLoopVertices = 6
 func (l *loops) separate(s *shape) {
 	touching := false
 	for _, p := range s.paths {
-		touching = touching || l.revisits(s.flat(p), nil)
+		touching = touching || l.revisits(s.coords(p), nil)
 	}
 	if !touching {
 		return
@@ -68,23 +68,28 @@ func pick(buffer *[]byte, from []byte, size int, indexes []int) []byte {
 
 // revisits reports whether a ring comes back to a vertex before its end. If visit
 // is not nil, it gets each vertex but the closing one, with the latest before it at that spot or none.
-func (l *loops) revisits(ring geo.Path, visit func(vertex, earlier int)) (found bool) {
-	n := ring.Len()
-	if n > 0 && ring.At(0) == ring.At(n-1) {
+func (l *loops) revisits(xy []byte, visit func(vertex, earlier int)) (found bool) {
+	n := len(xy) / 16
+	if n > 0 && isClosed(xy) {
 		n--
 	}
 	if n < fewestLoopVertices {
 		return false
 	}
-	shift := bits.LeadingZeros64(uint64(n)) - 2 // which leaves the table at most a quarter full
-	l.slots = append(l.slots[:0], make([]int32, 1<<(64-shift))...)
+	// The table is at most a quarter full. For a short ring it is emptier, since a collision is a branch mispredicted.
+	const fewestSlots = 256
+	shift := bits.LeadingZeros64(uint64(max(4*n, fewestSlots-1))) & 63
+	l.slots = resize(l.slots, 1<<(64-shift))
+	slots := l.slots
+	clear(slots)
 	for i := range n {
-		slot := int(hashOf(ring.At(i)) >> shift)
-		for l.slots[slot] != 0 && !sameSpot(ring.Coords, i, int(l.slots[slot]-1)) {
-			slot = (slot + 1) & (len(l.slots) - 1)
+		spot := spotOf(xy, i)
+		slot := int(spot.hash() >> shift)
+		for slots[slot] != 0 && spotOf(xy, int(slots[slot]-1)) != spot {
+			slot = (slot + 1) & (len(slots) - 1)
 		}
-		earlier := int(l.slots[slot]) - 1
-		l.slots[slot] = int32(i + 1)
+		earlier := int(slots[slot]) - 1
+		slots[slot] = int32(i + 1)
 		if earlier != none && i-earlier > 2 {
 			found = true
 		}
@@ -95,12 +100,15 @@ func (l *loops) revisits(ring geo.Path, visit func(vertex, earlier int)) (found 
 	return found
 }
 
-func hashOf(p geo.Point) uint64 {
-	return (math.Float64bits(p.X)*0x9e3779b97f4a7c15 + math.Float64bits(p.Y)) * 0xd6e8feb86659fd93
+// spot is the bits of a vertex.
+type spot struct{ x, y uint64 }
+
+func spotOf(xy []byte, i int) spot {
+	vertex := xy[16*i : 16*i+16 : 16*i+16]
+	return spot{le.Uint64(vertex), le.Uint64(vertex[8:])}
 }
 
-// sameSpot compares two vertices bit by bit, as their hashes do.
-func sameSpot(xy []byte, i, j int) bool { return [16]byte(xy[16*i:]) == [16]byte(xy[16*j:]) }
+func (s spot) hash() uint64 { return (s.x*0x9e3779b97f4a7c15 + s.y) * 0xd6e8feb86659fd93 }
 
 // cut splits a ring at the vertices that it revisits, and reports whether that gave one outline with holes in it.
 func (l *loops) cut(s *shape, p path) bool {
@@ -114,7 +122,7 @@ func (l *loops) cut(s *shape, p path) bool {
 		l.order = append(l.order, vertices[0])
 		l.paths = append(l.paths, path{start, len(l.order), p.part})
 	}
-	l.revisits(ring, func(i, earlier int) {
+	l.revisits(ring.Coords, func(i, earlier int) {
 		if earlier != none {
 			if at := l.place[earlier]; at+2 < len(l.kept) && l.kept[at] == p.from+earlier {
 				closeRing(l.kept[at:])

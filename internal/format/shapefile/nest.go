@@ -53,8 +53,7 @@ func (n *nest) arrange(s *shape) (shells int, err error) {
 	n.ranks = resize(n.ranks, count)
 	n.edges = edgeIndex{boxes: n.edges.boxes[:0], steps: freeSteps + stepsPerVertex*int64(s.vertices())}
 	for i, p := range s.paths {
-		flat := s.flat(p)
-		n.rings[i] = ring{outline: newOutline(flat), area: flat.SignedArea(), shell: none, next: none}
+		n.rings[i] = ring{outline: newOutline(s.flat(p)), area: s.area(p), shell: none, next: none}
 		n.bySize[i], n.ranks[i] = i, i
 	}
 	slices.SortFunc(n.bySize, func(i, j int) int {

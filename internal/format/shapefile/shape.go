@@ -174,3 +174,9 @@ func (s *shape) measure(vertex int) float64 {
 }
 
 func double(b []byte) float64 { return math.Float64frombits(le.Uint64(b)) }
+
+// isClosed reports whether a ring, which has a vertex, ends where it starts.
+func isClosed(xy []byte) bool {
+	last := xy[len(xy)-16:]
+	return double(xy) == double(last) && double(xy[8:]) == double(last[8:])
+}

@@ -81,8 +81,22 @@ func (w *wkbWriter) forward(p path) {
 		w.out = append(w.out, w.shape.coords(p)...)
 		return
 	}
-	for i := p.from; i < p.to; i++ {
-		w.vertex(i)
+	w.vertices(p.from, p.to-p.from, 1)
+}
+
+// vertices writes so many, from the first on, in steps of 1 or -1.
+func (w *wkbWriter) vertices(first, count, step int) {
+	if w.dimensions != geo.WithZ {
+		for i := range count {
+			w.vertex(first + i*step)
+		}
+		return
+	}
+	xy, z, start := w.shape.xy, w.shape.z, len(w.out)
+	w.out = slices.Grow(w.out, 24*count)[:start+24*count]
+	for out, i := w.out[start:], first; len(out) >= 24; out, i = out[24:], i+step {
+		*(*[16]byte)(out) = [16]byte(xy[16*i : 16*i+16 : 16*i+16])
+		*(*[8]byte)(out[16:]) = [8]byte(z[8*i : 8*i+8 : 8*i+8])
 	}
 }
 
@@ -91,14 +105,12 @@ func (w *wkbWriter) backward(p path) {
 	from := w.shape.coords(p)
 	count := len(w.out)
 	w.out = geo.AppendCount(w.out, p.to-p.from)
-	if last := from[len(from)-16:]; double(from) != double(last) || double(from[8:]) != double(last[8:]) {
+	if !isClosed(from) {
 		w.countOneMore(count)
 		w.vertex(p.from)
 	}
 	if w.dimensions != 0 {
-		for i := p.to - 1; i >= p.from; i-- {
-			w.vertex(i)
-		}
+		w.vertices(p.to-1, p.to-p.from, -1)
 		return
 	}
 	start := len(w.out)
