@@ -58,7 +58,10 @@ func BenchmarkBand(b *testing.B) {
 	data, footer := openBytes(randomFile(1, 20_000))
 	band := bandOver(footer)
 	for b.Loop() {
-		for span := range Spans(data, footer, allFields(footer, Scan{Threads: 1})) {
+		for span, err := range Spans(data, footer, allFields(footer, Scan{Threads: 1})) {
+			if err != nil {
+				b.Fatal(err)
+			}
 			for left := span.Rows; left > 0; {
 				left -= band.Fill(span, left)
 			}

@@ -77,7 +77,9 @@ type numbers struct {
 	atanh                                                        [6]float64
 }
 
-var constants = numbers{ //nolint:unused // the assembly reads it
+var _ = &constants // which only the assembly reads
+
+var constants = numbers{
 	sign: all(math.Copysign(0, -1)), one: all(1), half: all(0.5), eighth: all(1.0 / 8),
 	pi: all(math.Pi), halfPi: all(halfPi), lastTabled: all(lastTabledIsometric),
 	rounder: all(rounder), sineStep: all(sineStep), perSineStep: all(1 / sineStep),

@@ -80,7 +80,7 @@ func (l *layer) findStored(db *database, snap *snapshot) *storedTable {
 func hasRealAffinity(declared string) bool {
 	has := func(part string) bool { return strings.Contains(strings.ToUpper(declared), part) }
 	return !slices.ContainsFunc([]string{"INT", "CHAR", "CLOB", "TEXT", "BLOB"}, has) &&
-		slices.ContainsFunc([]string{"REAL", "FLOA", "DOUB"}, has)
+		slices.ContainsFunc([]string{"REAL", "FLOA", "DOUB"}, has) //nolint:misspell // as SQLite has them
 }
 
 // readPages fills dst with consecutive pages. Calls may overlap.
