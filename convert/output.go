@@ -222,7 +222,7 @@ func (o *output) transfers() dataset.Transfers {
 
 func (o *output) abort() {
 	_ = o.awaitCommit()
-	o.outputFile.discard()
+	o.takeFile().discard()
 	if o.draft != nil {
 		o.draft.Abort()
 	}

@@ -22,6 +22,10 @@ type censusTaker struct {
 	merges  parallel.Milestone
 }
 
+func newCensusTaker(keepOrder bool) censusTaker {
+	return censusTaker{keepOrder: keepOrder, waiting: map[int64]*censusPart{}, merges: parallel.NewMilestone()}
+}
+
 // restartWithEntries has the same batches taken once more, with the sample that only rows on disk need.
 func (t *censusTaker) restartWithEntries() {
 	t.census = Census{Rows: t.census.Rows, Bytes: t.census.Bytes}

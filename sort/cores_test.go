@@ -1,6 +1,7 @@
 package sort
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -20,7 +21,8 @@ func randomEntries(n int) []entry {
 
 func TestLargeSplitIsExactAndTheSameOnAnyCores(t *testing.T) {
 	shuffled := randomEntries(manyEntries + pieceEntries + 77)
-	sorted := slices.SortedFunc(slices.Values(shuffled), func(a, b entry) int { return int(int32(a.centre[0] - b.centre[0])) })
+	byX := func(a, b entry) int { return cmp.Compare(a.centre[0], b.centre[0]) }
+	sorted := slices.SortedFunc(slices.Values(shuffled), byX)
 	for _, entries := range [][]entry{shuffled, sorted} {
 		for _, m := range []measure{byRows, byBytes} {
 			alone, helped := cell{entries: slices.Clone(entries)}, cell{entries: slices.Clone(entries)}
@@ -115,6 +117,46 @@ func TestCensusDependsOnTheRowsAlone(t *testing.T) {
 				t.Fatalf("the rows from %d to %d have the box %v", start, end, box)
 			}
 		}
+	}
+}
+
+func TestDistributingKeepsTheOrderInEachBucket(t *testing.T) {
+	const buckets = 3
+	s := New(Options{Threads: 4, Memory: 16 << 20, TempDir: t.TempDir()})
+	defer s.Close()
+	if err := s.Spill(); err != nil {
+		t.Fatal(err)
+	}
+	var want, got [buckets][]byte
+	position := 0
+	for _, size := range []int{1000, bufferSize, 64, bufferSize + 1, bufferSize / 2, 30_000} {
+		for _, batch := range pointBatches(3<<20/size, size, 300_000/size+1) {
+			for row := range batch.All() {
+				want[position%buckets] = append(want[position%buckets], row...)
+				position++
+			}
+			finish, err := s.Add(batch)
+			if err != nil {
+				t.Fatal(err)
+			}
+			finish()
+		}
+	}
+	o := &orderer{Options: s.options, ctx: t.Context()}
+	filled, err := o.distribute(s.spilled, buckets, func() router {
+		return func(_ geo.Row, position int64) (int, error) { return int(position % buckets), nil }
+	})
+	for i := 0; i < buckets && err == nil; i++ {
+		err = o.scanInOrder(filled[i], func(batch geo.Batch, _ int64) error {
+			got[i] = append(got[i], batch...)
+			return nil
+		})
+		if !slices.Equal(got[i], want[i]) {
+			t.Errorf("bucket %d has %d bytes that differ from the %d dealt to it", i, len(got[i]), len(want[i]))
+		}
+	}
+	if err != nil {
+		t.Fatal(err)
 	}
 }
 

@@ -80,6 +80,8 @@ type dealer struct {
 // dealtRow is where a row lies in its batch, and where it ends among those for the same bucket.
 type dealtRow struct{ offset, size, end uint32 }
 
+func (r dealtRow) compareEnd(end int) int { return int(r.end) - end }
+
 // move is what remains to be done after a turn: to copy some rows, if any, to a buffer and release that.
 // Without a buffer it is one row that is too large for any, and has a segment of its own.
 type move struct {
@@ -144,7 +146,7 @@ func (d *dealer) makeRoom(target int, rows []dealtRow) {
 		default:
 			start := int(rows[0].end) - size
 			tooLate := start + bufferSize - b.size + 1
-			fitting, _ := slices.BinarySearchFunc(rows, tooLate, func(r dealtRow, end int) int { return int(r.end) - end })
+			fitting, _ := slices.BinarySearchFunc(rows, tooLate, dealtRow.compareEnd)
 			d.moves = append(d.moves, move{rows: rows[:fitting], to: b, at: b.size})
 			b.users.Add(1)
 			b.size += int(rows[fitting-1].end) - start

@@ -4,7 +4,7 @@
 // a file, row group or page ends. So every one of them is a rectangular cell, and
 // the centres of its rows lie in no other. The package knows boxes and sizes, and no format.
 //
-// Rows that do not fit in memory go to a scratch file. The top splits then come from
+// Rows that do not fit in memory go to scratch files. The top splits then come from
 // a sample, and each of the resulting cells is finished in memory, like a small input.
 //
 // Ties, and so the groups, depend on the order in which rows come, unless the plan has a [Layout].
@@ -92,7 +92,7 @@ func New(options Options) *Sorter {
 	slabLimit := int(min(options.Memory/16, largestSlab))
 	return &Sorter{
 		options: options,
-		taker:   censusTaker{keepOrder: options.KeepOrder, waiting: map[int64]*censusPart{}, merges: parallel.NewMilestone()},
+		taker:   newCensusTaker(options.KeepOrder),
 		held:    arena{slabLimit: slabLimit},
 		stop:    func() {},
 	}
@@ -179,60 +179,6 @@ func (s *Sorter) Spilled() bool { return s.spilled != nil }
 
 // Census describes the rows added so far.
 func (s *Sorter) Census() *Census { return &s.taker.census }
-
-// Visit calls f with every batch of the rows added so far, on several cores and in no particular order.
-// It must not overlap with Add, nor follow [Sorter.Groups].
-func (s *Sorter) Visit(ctx context.Context, f func(geo.Batch) error) error {
-	return s.visit(ctx, func() func(geo.Batch) error { return f })
-}
-
-// Replay gives the batches back as [Sorter.Add] took them: calls to add are in order and do not overlap,
-// and the function that one returns is called next, beside other work. It has the limits of [Sorter.Visit].
-func (s *Sorter) Replay(ctx context.Context, add func(geo.Batch) (finish func(), err error)) error {
-	return s.visitInTurns(ctx, func() visitor {
-		return func(batch geo.Batch, _ int64, turn *parallel.Turn) error {
-			var finish func()
-			err := turn.Do(func() (err error) {
-				finish, err = add(batch)
-				return err
-			})
-			if err == nil {
-				finish()
-			}
-			return err
-		}
-	})
-}
-
-// visit is [Sorter.Visit] with a function for each worker. Calls to newWorker do not overlap.
-func (s *Sorter) visit(ctx context.Context, newWorker func() func(geo.Batch) error) error {
-	return s.visitInTurns(ctx, func() visitor {
-		f := newWorker()
-		return func(batch geo.Batch, _ int64, _ *parallel.Turn) error { return f(batch) }
-	})
-}
-
-func (s *Sorter) visitInTurns(ctx context.Context, newVisitor func() visitor) error {
-	if s.spilled != nil {
-		if err := s.spilled.disk.err(); err != nil {
-			return err
-		}
-		o := &orderer{Options: s.options, ctx: ctx}
-		return o.scan(s.spilled, false, newVisitor)
-	}
-	left := s.held.batches
-	next := func() (b storedBatch, err error) {
-		if len(left) == 0 {
-			return b, io.EOF
-		}
-		b, left = left[0], left[1:]
-		return b, nil
-	}
-	return parallel.Ordered(ctx, s.options.Threads, next, func() func(storedBatch, *parallel.Turn) error {
-		visit := newVisitor()
-		return func(b storedBatch, turn *parallel.Turn) error { return visit(s.held.batch(b), int64(b.firstRow), turn) }
-	})
-}
 
 // Prepare does ahead, beside the caller's planning, the part of [Sorter.Groups] that needs no plan.
 // It is of no use for a plan with partitions or a layout, and must follow the last batch.

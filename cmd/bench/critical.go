@@ -97,8 +97,8 @@ func describePath(p *critical.Path) string {
 			rest -= part.Time
 		}
 	}
-	return fmt.Sprintf("- Critical path, from an execution trace with 16 or more threads: %s of %s of work, so %.1f%% cannot overlap. "+
-		"It is %s; the rest %s.\n"+
+	return fmt.Sprintf("- Critical path, from an execution trace with 16 or more threads: "+
+		"%s of %s of work, so %.1f%% cannot overlap. It is %s; the rest %s.\n"+
 		"- A model, not a measurement: that allows %.1f times one core's speed on 16 cores, and %.1f times on 64.\n",
 		milliseconds(p.Length), milliseconds(p.Work), 100*p.Share(), strings.Join(parts, "; "), milliseconds(rest),
 		p.SpeedUp(16), p.SpeedUp(64))
