@@ -66,12 +66,12 @@ type compressor struct {
 	levels   [zstd.SpeedDefault + 1]*zstd.Encoder // likewise
 	rival    []byte                               // a frame that may be smaller
 
-	// thorough says whether the thorough search pays on the geometry chunk at hand, if that has been tried.
-	triedThorough, thorough bool
+	// thoroughLost says that the thorough search did not pay on a page of the chunk at hand.
+	thoroughLost bool
 }
 
 // startChunk makes the pages that follow independent of those before.
-func (c *compressor) startChunk() { c.triedThorough = false }
+func (c *compressor) startChunk() { c.thoroughLost = false }
 
 // compress returns a page's compressed form in dst's memory.
 func (c *compressor) compress(dst []byte, page content) ([]byte, error) {
@@ -127,14 +127,8 @@ func (c *compressor) byLibrary(dst, page []byte, level zstd.EncoderLevel) (_ []b
 	return c.levels[level].EncodeAll(page, dst[:0]), nil
 }
 
-// smallest tries every way on a page.
+// smallest tries every way on a page, but the thorough search only while that pays.
 func (c *compressor) smallest(dst []byte, page content) (frame []byte, err error) {
-	if page.wkb && !c.triedThorough {
-		if c.thorough, err = c.thoroughPays(page); err != nil {
-			return nil, err
-		}
-		c.triedThorough = true
-	}
 	if frame, err = c.quick(dst, page); err != nil {
 		return nil, err
 	}
@@ -147,23 +141,32 @@ func (c *compressor) smallest(dst []byte, page content) (frame []byte, err error
 		return nil, err
 	}
 	keepSmaller()
-	if !page.wkb || c.thorough {
-		var ok bool
-		if c.rival, ok = c.searches.Thorough(c.rival, page.data); ok {
-			keepSmaller()
+	if c.thoroughLost || page.valuesAt < 0 {
+		return frame, nil
+	}
+	share := 0.99
+	if page.wkb { // most of a file, so a percent or two would cost most of the time
+		share = 0.96
+		if c.thoroughLost, err = c.thoroughLosesAtStart(page, share); err != nil || c.thoroughLost {
+			return frame, err
 		}
+	}
+	var ok bool
+	c.rival, ok = c.searches.Thorough(c.rival, page.data)
+	c.thoroughLost = !ok || float64(len(c.rival)) > share*float64(len(frame))
+	if ok {
+		keepSmaller()
 	}
 	return frame, nil
 }
 
-// thoroughPays tries the start of a page of geometry. That is most of a file, so a percent would cost most of the time.
-func (c *compressor) thoroughPays(page content) (_ bool, err error) {
-	const sample, share = 64 << 10, 0.96
+func (c *compressor) thoroughLosesAtStart(page content, share float64) (_ bool, err error) {
+	const sample = 32 << 10
 	page.data = page.data[:min(len(page.data), page.valuesAt+sample)]
 	if c.rival, err = c.quick(c.rival, page); err != nil {
-		return false, err
+		return true, err
 	}
 	quickSize := len(c.rival)
 	frame, ok := c.searches.Thorough(c.rival, page.data)
-	return ok && float64(len(frame)) < share*float64(quickSize), nil
+	return !ok || float64(len(frame)) > share*float64(quickSize), nil
 }

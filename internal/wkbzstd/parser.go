@@ -30,7 +30,7 @@ const (
 	shortDepth, longDepth = 3, 6
 	// longEnough is the length of a match that is taken without weighing any other.
 	longEnough = 48
-	// warmUp is how much of a page is parsed beforehand, only to learn prices.
+	// warmUp is the most of a page that is parsed beforehand, only to learn prices.
 	warmUp = 24 << 10
 )
 
@@ -42,7 +42,7 @@ func (p *parser) parse(f *frameWriter) {
 	p.long = p.link(p.long, f.page, 6)
 	p.prices.guess(f)
 	for range 2 {
-		p.block(f, min(len(f.page), warmUp))
+		p.block(f, min(len(f.page)/4, warmUp))
 		f.restartBlock()
 	}
 	for f.written < len(f.page) {
