@@ -83,7 +83,7 @@ func TestEveryVerbOnAnObject(t *testing.T) {
 			t.Error(out)
 		}
 		for verb, most := range map[string]struct{ requests, bytes int }{
-			"inspect":  {4, 70_000},
+			"inspect":  {4, 80_000}, // the last 64 KiB, and the page index
 			"validate": {50, len(local) * 5 / 4},
 		} {
 			requests, size := b.Requests.Load(), b.Downloaded.Load()

@@ -5,44 +5,42 @@ package projection
 import (
 	"math"
 
-	"golang.org/x/sys/cpu"
+	"github.com/geoparq/geoparq/internal/simd"
 )
 
 // The busiest loops have a twin in assembly, which takes four points at a time through the very same operations,
 // and so gives the same bits. Each returns how many of the first points it did, and leaves rare cases to Go.
 
-var hasLanes = cpu.X86.HasAVX2
-
 func (s *series) applyInLanes(places []Point) (done int) {
-	if !hasLanes {
+	if !simd.HasAVX2 {
 		return 0
 	}
 	return applyAVX2(places, s)
 }
 
 func (m *move) applyInLanes(points []Point) (done int) {
-	if !hasLanes {
+	if !simd.HasAVX2 {
 		return 0
 	}
 	return moveAVX2(points, m)
 }
 
 func isometricsInLanes(places []Point) (done int) {
-	if !hasLanes {
+	if !simd.HasAVX2 {
 		return 0
 	}
 	return isometricsAVX2(places)
 }
 
 func (t *transverseMercator) forwardInLanes(points []Point) (done int) {
-	if !hasLanes {
+	if !simd.HasAVX2 {
 		return 0
 	}
 	return transverseForwardAVX2(points, &t.toGrid)
 }
 
 func (t *transverseMercator) inverseInLanes(points []Point) (done int) {
-	if !hasLanes {
+	if !simd.HasAVX2 {
 		return 0
 	}
 	return transverseInverseAVX2(points, &t.toSphere)

@@ -9,6 +9,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/geoparq/geoparq/internal/simd"
 )
 
 // lanedLoops returns what goes through each loop that has a twin in assembly.
@@ -29,13 +31,13 @@ func lanedLoops() map[string]func([]Point) {
 }
 
 func withoutLanes(run func()) {
-	defer func(had bool) { hasLanes = had }(hasLanes)
-	hasLanes = false
+	defer func(had bool) { simd.HasAVX2 = had }(simd.HasAVX2)
+	simd.HasAVX2 = false
 	run()
 }
 
 func TestLanesGiveTheBitsOfGo(t *testing.T) {
-	if !hasLanes {
+	if !simd.HasAVX2 {
 		t.Skip("the processor lacks AVX2")
 	}
 	random := rand.New(rand.NewPCG(1, 2))

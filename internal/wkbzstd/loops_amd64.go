@@ -2,20 +2,17 @@
 
 package wkbzstd
 
-import "golang.org/x/sys/cpu"
-
-// useAssembly is a variable for the test that compares both ways. Every CPU with these has LZCNT too.
-var useAssembly = cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasAVX2
+import "github.com/geoparq/geoparq/internal/simd"
 
 func tops(f *ordinateFinder, at, end int) int {
-	if useAssembly {
+	if simd.HasAVX2 {
 		return topsAssembly(f, at, end)
 	}
 	return topsPlain(f, at, end)
 }
 
 func link(t *textFinder, page []byte, start, end int) {
-	if useAssembly {
+	if simd.HasAVX2 {
 		linkAssembly(t, page, start, end)
 	} else {
 		linkPlain(t, page, start, end)
@@ -23,21 +20,21 @@ func link(t *textFinder, page []byte, start, end int) {
 }
 
 func pick(t *textFinder, page []byte, start, end int) int {
-	if useAssembly {
+	if simd.HasAVX2 {
 		return pickAssembly(t, page, start, end)
 	}
 	return pickPlain(t, page, start, end)
 }
 
 func matchUsual(f *frameWriter, matches []match) int {
-	if useAssembly {
+	if simd.HasAVX2 {
 		return matchUsualAssembly(f, matches)
 	}
 	return 0
 }
 
 func encodeLiterals(t *huffmanTable, to *stream, out, literals []byte) {
-	if useAssembly {
+	if simd.HasAVX2 {
 		encodeLiteralsAssembly(t, to, out, literals)
 	} else {
 		encodeLiteralsPlain(t, to, out, literals)
@@ -45,7 +42,7 @@ func encodeLiterals(t *huffmanTable, to *stream, out, literals []byte) {
 }
 
 func encodeSequences(s *sequences, to *stream, out []byte, n int) {
-	if useAssembly {
+	if simd.HasAVX2 {
 		encodeSequencesAssembly(s, to, out, n)
 	} else {
 		encodeSequencesPlain(s, to, out, n)

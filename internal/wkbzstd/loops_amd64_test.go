@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/geoparq/geoparq/internal/simd"
 )
 
 // likePage returns bytes that repeat in every way that a search tells apart: parts of words, near and far.
@@ -38,10 +40,10 @@ func likePage(random *rand.Rand, size int) []byte {
 }
 
 func TestAssemblyAgreesWithItsTwins(t *testing.T) {
-	if !useAssembly {
+	if !simd.HasAVX2 {
 		t.Skip("this CPU lacks AVX2 or BMI2")
 	}
-	t.Cleanup(func() { useAssembly = true })
+	t.Cleanup(func() { simd.HasAVX2 = true })
 	var e Encoder
 	searches := map[string]func(page []byte) ([]byte, bool){
 		"doubles": func(page []byte) ([]byte, bool) { return e.Numbers(nil, page, 0, 8) },
@@ -52,9 +54,9 @@ func TestAssemblyAgreesWithItsTwins(t *testing.T) {
 	for range 300 {
 		page := likePage(random, 1+random.IntN(8<<random.IntN(17)))
 		for name, search := range searches {
-			useAssembly = true
+			simd.HasAVX2 = true
 			quick, quickOK := search(page)
-			useAssembly = false
+			simd.HasAVX2 = false
 			plain, plainOK := search(page)
 			if !quickOK || !plainOK || !bytes.Equal(quick, plain) {
 				t.Fatalf("%s, %d bytes: assembly gives %d (%v), and plain Go %d (%v)",

@@ -6,16 +6,14 @@ import (
 	"math"
 	"sync"
 
-	"golang.org/x/sys/cpu"
+	"github.com/geoparq/geoparq/internal/simd"
 
 	"github.com/geoparq/geoparq/internal/celltext"
 )
 
-var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
-
 // writeOrdinary is [writeOrdinaryPortably], but may stop sooner: at long text, a long number or a remote date.
 func writeOrdinary(cells, record []byte, fields []field) (size, count int) {
-	if hasAVX2 {
+	if simd.HasAVX2 {
 		return writeOrdinaryAVX2(cells, record, fields, theTables())
 	}
 	return writeOrdinaryPortably(cells, record, fields)
