@@ -82,8 +82,11 @@ const (
 	// GeometryPageBytes is the size of rows, before compression, at which a mark is set within a cell.
 	GeometryPageBytes = 4 << 20
 	// Whatever the table's Halvings, values are not halved below the first size, and are above the second.
-	fewestHalvedBytes = 256
+	// A reader spends as long on starting a page as on some kilobytes of it.
+	fewestHalvedBytes = 6 << 10
 	mostUnhalvedBytes = 1 << 20
+	// fewestCutBytes takes the place of fewestHalvedBytes where every cell is to have its own pages.
+	fewestCutBytes = 256
 )
 
 // choosePageEnds returns some of a column's marks. It halves them as the sort did the cells, so that a page of several
@@ -98,25 +101,22 @@ func (e *Encoder) choosePageEnds(c *column, encoding format.Encoding) []vector.M
 		}
 		return to.Bytes - from.Bytes
 	}
+	halvings, fewestBytes := math.MaxInt, fewestCutBytes
+	if t := e.table; len(t.Halvings) == len(t.leaves) {
+		halvings, fewestBytes = int(t.Halvings[c.leaf])-'0', fewestHalvedBytes
+	}
 	e.pageEnds = e.pageEnds[:0]
 	var halve func(from vector.Mark, marks []vector.Mark, times int)
 	halve = func(from vector.Mark, marks []vector.Mark, times int) {
 		half, to := len(marks)/2, marks[len(marks)-1]
 		size := sizeBetween(from, to)
-		if half == 0 || size < fewestHalvedBytes || times <= 0 && size <= mostUnhalvedBytes {
+		if half == 0 || size < fewestBytes || times <= 0 && size <= mostUnhalvedBytes {
 			e.pageEnds = append(e.pageEnds, to)
 			return
 		}
 		halve(from, marks[:half], times-1)
 		halve(marks[half-1], marks[half:], times-1)
 	}
-	halve(firstMark, c.Marks, e.table.halvingsOf(c.leaf))
+	halve(firstMark, c.Marks, halvings)
 	return e.pageEnds
-}
-
-func (t *Table) halvingsOf(leaf int) int {
-	if len(t.Halvings) != len(t.leaves) {
-		return math.MaxInt
-	}
-	return int(t.Halvings[leaf]) - '0'
 }
