@@ -44,7 +44,7 @@ type headerReader struct {
 
 // A header states no length, and statistics in it can hold whole values.
 const (
-	usualHeaderSize   = 512
+	usualHeaderSize   = 128
 	largestHeaderSize = 32 << 20
 )
 
