@@ -11,6 +11,19 @@
 #define RUN R10
 #define OFFSET R11
 #define LENGTH R12
+#define STREAM R13
+
+// RESUME takes a stream into the registers. OUT must point to the start of the output.
+#define RESUME \
+	ADDQ stream_at(STREAM), OUT                           \
+	MOVQ (stream_bitWriter+bitWriter_bits)(STREAM), BITS  \
+	MOVL (stream_bitWriter+bitWriter_count)(STREAM), COUNT
+
+// SUSPEND puts it back. OUT must count from the start of the output.
+#define SUSPEND \
+	MOVQ OUT, stream_at(STREAM)                           \
+	MOVQ BITS, (stream_bitWriter+bitWriter_bits)(STREAM)  \
+	MOVL COUNT, (stream_bitWriter+bitWriter_count)(STREAM)
 
 // STEP is fseTable.step, for the code in a byte of the sequence.
 #define STEP(table, code, state) \
@@ -39,15 +52,13 @@
 // func encodeSequencesAssembly(s *sequences, to *stream, out []byte, n int)
 TEXT ·encodeSequencesAssembly(SB), NOSPLIT, $0-48
 	MOVQ s+0(FP), SEQUENCES
-	MOVQ to+8(FP), R13
+	MOVQ to+8(FP), STREAM
 	MOVQ out_base+16(FP), OUT
 	MOVQ n+40(FP), INDEX
-	ADDQ stream_at(R13), OUT
-	MOVQ (stream_bitWriter+bitWriter_bits)(R13), BITS
-	MOVL (stream_bitWriter+bitWriter_count)(R13), COUNT
-	MOVL stream_run(R13), RUN
-	MOVL stream_offset(R13), OFFSET
-	MOVL stream_length(R13), LENGTH
+	RESUME
+	MOVL stream_run(STREAM), RUN
+	MOVL stream_offset(STREAM), OFFSET
+	MOVL stream_length(STREAM), LENGTH
 	DECQ INDEX
 	JS   done
 
@@ -70,12 +81,10 @@ extraBits:
 
 done:
 	SUBQ out_base+16(FP), OUT
-	MOVQ OUT, stream_at(R13)
-	MOVQ BITS, (stream_bitWriter+bitWriter_bits)(R13)
-	MOVL COUNT, (stream_bitWriter+bitWriter_count)(R13)
-	MOVL RUN, stream_run(R13)
-	MOVL OFFSET, stream_offset(R13)
-	MOVL LENGTH, stream_length(R13)
+	SUSPEND
+	MOVL RUN, stream_run(STREAM)
+	MOVL OFFSET, stream_offset(STREAM)
+	MOVL LENGTH, stream_length(STREAM)
 	RET
 
 makeRoom:
@@ -95,13 +104,11 @@ makeRoom:
 // func encodeLiteralsAssembly(t *huffmanTable, to *stream, out, literals []byte)
 TEXT ·encodeLiteralsAssembly(SB), NOSPLIT, $0-64
 	MOVQ  t+0(FP), SI
-	MOVQ  to+8(FP), R13
+	MOVQ  to+8(FP), STREAM
 	MOVQ  out_base+16(FP), OUT
 	MOVQ  literals_base+40(FP), R10
 	MOVQ  literals_len+48(FP), INDEX
-	ADDQ  stream_at(R13), OUT
-	MOVQ  (stream_bitWriter+bitWriter_bits)(R13), BITS
-	MOVL  (stream_bitWriter+bitWriter_count)(R13), COUNT
+	RESUME
 	TESTQ INDEX, INDEX
 	JEQ   done
 
@@ -118,7 +125,5 @@ next:
 
 done:
 	SUBQ out_base+16(FP), OUT
-	MOVQ OUT, stream_at(R13)
-	MOVQ BITS, (stream_bitWriter+bitWriter_bits)(R13)
-	MOVL COUNT, (stream_bitWriter+bitWriter_count)(R13)
+	SUSPEND
 	RET

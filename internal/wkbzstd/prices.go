@@ -21,10 +21,7 @@ func (p *prices) guess(f *frameWriter) { p.learn(f, min(len(f.page), warmUp)) }
 
 // learn takes the prices from the block at hand, up to a position.
 func (p *prices) learn(f *frameWriter, end int) {
-	var counts [256]uint32
-	for _, b := range f.literals.bytes[:f.literals.count] {
-		counts[b]++
-	}
+	counts := countBytes(f.literals.bytes[:f.literals.count])
 	for _, b := range f.page[f.covered:end] {
 		counts[b]++
 	}
