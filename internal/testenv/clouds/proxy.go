@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -144,6 +145,7 @@ type reply struct {
 	proxy        *Proxy
 	ranged, drop bool
 	silentUntil  <-chan struct{} // if set, the drop waits for it
+	sent         int
 }
 
 func (r *reply) WriteHeader(status int) {
@@ -154,17 +156,28 @@ func (r *reply) WriteHeader(status int) {
 }
 
 func (r *reply) Write(b []byte) (int, error) {
-	if r.drop {
-		b = b[:len(b)/2]
+	if !r.drop {
+		return r.send(b)
 	}
+	// The middle is that of the whole body, since it is chance in which pieces that arrives.
+	length, err := strconv.Atoi(r.Header().Get("Content-Length"))
+	if err != nil {
+		length = len(b)
+	}
+	room := length/2 - r.sent
+	if len(b) < room {
+		return r.send(b)
+	}
+	_, _ = r.send(b[:room])
+	_ = http.NewResponseController(r.ResponseWriter).Flush()
+	if r.silentUntil != nil {
+		<-r.silentUntil
+	}
+	panic(http.ErrAbortHandler)
+}
+
+func (r *reply) send(b []byte) (int, error) {
+	r.sent += len(b)
 	r.proxy.Downloaded.Add(int64(len(b)))
-	n, err := r.ResponseWriter.Write(b)
-	if r.drop {
-		_ = http.NewResponseController(r.ResponseWriter).Flush()
-		if r.silentUntil != nil {
-			<-r.silentUntil
-		}
-		panic(http.ErrAbortHandler)
-	}
-	return n, err
+	return r.ResponseWriter.Write(b)
 }
