@@ -169,6 +169,9 @@ func (g *Gatherer) gatherBand(band int) error {
 		if hasPrimary {
 			g.takeCorners(g.rows[start:stop])
 		}
+		if tile == tilesBeforeExpecting {
+			g.expectRest()
+		}
 		if stop == g.pageEnds[page] {
 			g.endPage(stop, hasPrimary)
 			page++
@@ -259,6 +262,12 @@ func (g *Gatherer) takeCorners(rows []geo.Row) {
 	geometry := g.vectorsOf(g.plan.table.Schema.Primary)[0].Definitions
 	for corner := range g.corners {
 		g.corners[corner].TakeCorner(rows, corner, geometry[len(geometry)-len(rows):])
+	}
+}
+
+func (g *Gatherer) expectRest() {
+	for i := range g.vectors {
+		g.vectors[i].Expect(len(g.rows))
 	}
 }
 

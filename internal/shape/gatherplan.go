@@ -15,6 +15,8 @@ const (
 	// tileRows is how many rows are taken apart at a time. They stay in the cache from
 	// column to column, so each is fetched from its shuffled place once.
 	tileRows = 64
+	// tilesBeforeExpecting is how many tiles must show that a column has no nulls before it gets room for the rest.
+	tilesBeforeExpecting = 4
 )
 
 // GatherPlan is how a table's rows are turned into columns. Its gatherers share it.

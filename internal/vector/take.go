@@ -73,8 +73,8 @@ func (v *Vector) takeShort(rows []geo.Cells, definitions []byte) (n int) {
 	return n
 }
 
-// takeNumbers is takeShort for values of a width up to eight.
-func (v *Vector) takeNumbers(rows []geo.Cells, definitions []byte) (n int) {
+// takeWords is takeShort for values of a width up to eight.
+func (v *Vector) takeWords(rows []geo.Cells, definitions []byte) (n int) {
 	values, count := slices.Grow(v.Values, len(rows)*8), v.Count
 	for ; n < len(rows); n++ {
 		cells := rows[n]

@@ -106,6 +106,58 @@ copy:
 	MOVL    $1, DX
 	JMP     copied
 
+// func takeWordsAssembly(rows []geo.Cells, room, definitions []byte, defined uint8, width int) (taken, count int)
+TEXT ·takeWordsAssembly(SB), NOSPLIT, $0-104
+	MOVQ    rows_base+0(FP), SI
+	MOVQ    room_base+24(FP), DI
+	MOVQ    definitions_base+48(FP), R8
+	MOVBLZX defined+72(FP), R10
+	MOVQ    width+80(FP), R12
+	XORL    R9, R9
+	XORL    R11, R11
+	JMP     more
+
+row:
+	CMPQ    8(SI), $0
+	JEQ     done
+	CMPQ    16(SI), $9 // what is left of the row must still point into its memory
+	JBE     done
+	MOVQ    (SI), BX
+	MOVBLZX (BX), AX
+	CMPL    AX, $1
+	SBBQ    DX, DX
+	NOTQ    DX         // all ones, or 0 for a null
+	MOVQ    R12, CX
+	ANDQ    DX, CX     // the size of the value
+	ADDQ    DX, AX
+	CMPQ    AX, CX
+	JNE     done
+
+	// A word that straddles two lines waits long for the second, unless that has been asked for.
+	PREFETCHT0 64(BX)
+	PREFETCHT1 1024(DI) // for the next tile
+	MOVQ 1(BX), AX
+	MOVQ AX, (DI)
+	ADDQ CX, DI
+	INCQ CX
+	ADDQ CX, (SI)
+	SUBQ CX, 8(SI)
+	SUBQ CX, 16(SI)
+	SUBQ DX, R11
+	ANDL R10, DX
+	MOVB DX, (R8)(R9*1)
+	ADDQ $24, SI
+	INCQ R9
+
+more:
+	CMPQ R9, rows_len+8(FP)
+	JB   row
+
+done:
+	MOVQ R9, taken+88(FP)
+	MOVQ R11, count+96(FP)
+	RET
+
 // func Prefetch(rows []geo.Row)
 TEXT ·Prefetch(SB), NOSPLIT, $0-24
 	MOVQ rows_base+0(FP), SI

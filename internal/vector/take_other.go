@@ -12,6 +12,10 @@ func (v *Vector) takeArrays(rows []geo.Cells, definitions []byte) int {
 	return v.takeShort(rows, definitions)
 }
 
+func (v *Vector) takeNumbers(rows []geo.Cells, definitions []byte) int {
+	return v.takeWords(rows, definitions)
+}
+
 // Prefetch pulls the start of each row into the cache. No load here waits for another, so their misses overlap.
 func Prefetch(rows []geo.Row) {
 	const line = 64

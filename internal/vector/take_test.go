@@ -2,6 +2,7 @@ package vector
 
 import (
 	"bytes"
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -11,11 +12,11 @@ import (
 
 func TestTakeAgreesWithAddingEachValue(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 300 {
+	for range 1000 {
 		const columns = 3
 		var want [columns]Vector
 		for i := range want {
-			want[i].Reset(0, 2)
+			want[i].Reset([]int{0, 0, 0, 1, 4, 8, 8, 16}[random.IntN(8)], 2)
 		}
 		rows := make([]geo.Cells, 1+random.IntN(100))
 		for i := range rows {
@@ -23,7 +24,8 @@ func TestTakeAgreesWithAddingEachValue(t *testing.T) {
 			for column := range want {
 				var value []byte
 				if column < kept && random.IntN(5) > 0 {
-					value = make([]byte, random.IntN([]int{3, 40, 40, 300, 300, 17_000}[random.IntN(6)]))
+					anySize := random.IntN([]int{3, 40, 40, 300, 300, 17_000}[random.IntN(6)])
+					value = make([]byte, cmp.Or(want[column].ValueSize, anySize))
 					for at := range value {
 						value[at] = byte(i + at)
 					}
@@ -39,7 +41,7 @@ func TestTakeAgreesWithAddingEachValue(t *testing.T) {
 		}
 		for column := range want {
 			var got Vector
-			got.Reset(0, 2)
+			got.Reset(want[column].ValueSize, 2)
 			if err := got.Take(rows, nil); err != nil {
 				t.Fatal(err)
 			}
@@ -52,18 +54,32 @@ func TestTakeAgreesWithAddingEachValue(t *testing.T) {
 	}
 }
 
-func BenchmarkTake(b *testing.B) {
-	random := rand.New(rand.NewPCG(1, 2))
-	rows, cursors := make([]geo.Cells, 128), make([]geo.Cells, 128)
-	for i := range rows {
-		rows[i] = geo.AppendCell(make([]byte, 0, 256), make([]byte, random.IntN(48)))
-	}
-	var v Vector
-	for b.Loop() {
-		v.Reset(0, 1)
-		copy(cursors, rows)
-		if err := v.Take(cursors, nil); err != nil {
-			b.Fatal(err)
+func TestTakeRefusesANumberOfAnotherSize(t *testing.T) {
+	for _, size := range []int{0, 4, 9, 200} {
+		var v Vector
+		v.Reset(8, 1)
+		if v.Take([]geo.Cells{geo.AppendCell(make([]byte, 0, 256), make([]byte, size))}, nil) == nil {
+			t.Errorf("%d bytes passed for 8", size)
 		}
+	}
+}
+
+func BenchmarkTake(b *testing.B) {
+	for name, width := range map[string]int{"texts": 0, "numbers": 8} {
+		random := rand.New(rand.NewPCG(1, 2))
+		rows, cursors := make([]geo.Cells, 128), make([]geo.Cells, 128)
+		for i := range rows {
+			rows[i] = geo.AppendCell(make([]byte, 0, 256), make([]byte, cmp.Or(width, random.IntN(48))))
+		}
+		b.Run(name, func(b *testing.B) {
+			var v Vector
+			for b.Loop() {
+				v.Reset(width, 1)
+				copy(cursors, rows)
+				if err := v.Take(cursors, nil); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }

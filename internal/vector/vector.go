@@ -55,6 +55,17 @@ func (v *Vector) EndPage(rows int) {
 	v.Marks = append(v.Marks, Mark{rows, len(v.Definitions), v.Count, len(v.Values)})
 }
 
+// Expect makes room for so many rows in all, if those so far have had one value of a fixed size each.
+// Growing step by step would go through several times the memory.
+func (v *Vector) Expect(rows int) {
+	if v.ValueSize == 0 || v.Count == 0 || v.Count != len(v.Definitions) || len(v.Repetitions) > 0 {
+		return
+	}
+	const slack = 512 // for the loops that copy whole words
+	v.Values = slices.Grow(v.Values, (rows-v.Count)*v.ValueSize+slack)
+	v.Definitions = slices.Grow(v.Definitions, rows-v.Count)
+}
+
 // End returns the position after the last entry.
 func (v *Vector) End() Mark { return v.Marks[len(v.Marks)-1] }
 
