@@ -31,6 +31,7 @@ func (j *job) newLocator() locate.Locator {
 		Apart:    isApart,
 		Encoding: j.Input.Encoding,
 		TempDir:  j.TempDir,
+		Threads:  j.Threads,
 		Folders:  new(locate.Folders),
 	}
 	for _, f := range formats() {

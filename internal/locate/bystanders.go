@@ -85,7 +85,7 @@ func (l Locator) notePassedOver(files, chosen []*File) {
 }
 
 func (l Locator) nothingToRead(ctx context.Context, files []*File) error {
-	file, foreign := firstForeign(ctx, files)
+	file, foreign := l.firstForeign(ctx, files)
 	paths := l.passedOver(files, nil)
 	if foreign != nil && (len(paths) == 1 || isGeodatabaseItself(file)) {
 		return foreign.refusal(file)

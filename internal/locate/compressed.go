@@ -27,7 +27,7 @@ func checkExpansion(packed, expanded uint64) error {
 }
 
 // decompressed returns what a gzip or zstd file holds.
-func decompressed(packed *File, zstandard bool) *File {
+func (l Locator) decompressed(packed *File, zstandard bool) *File {
 	f := &File{Name: packed.Name, Path: packed.Path, Size: -1, once: packed.once, origin: packed.origin}
 	f.storedSize, f.archive = packed.storedSize, packed.archive
 	f.extension = extensionOf(strings.TrimSuffix(strings.ToLower(packed.Name), packed.extension))
@@ -47,7 +47,7 @@ func decompressed(packed *File, zstandard bool) *File {
 				r = d.IOReadCloser()
 			}
 		} else {
-			r, err = gunzip(ctx, s)
+			r, err = gunzip(ctx, s, l.Threads)
 		}
 		if err != nil {
 			s.Close()

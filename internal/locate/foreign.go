@@ -137,7 +137,7 @@ func refuseDocument(file *File, head []byte, members []*File) error {
 }
 
 // firstForeign returns the first of the files in a folder or archive that is in a foreign format, or nil.
-func firstForeign(ctx context.Context, files []*File) (*File, *foreignFormat) {
+func (l Locator) firstForeign(ctx context.Context, files []*File) (*File, *foreignFormat) {
 	files = slices.DeleteFunc(slices.Clone(files), func(f *File) bool { return f.Size == 0 || isCompanion(f) })
 	for _, f := range files {
 		format := foreignByExtension(f.extension)
@@ -148,7 +148,7 @@ func firstForeign(ctx context.Context, files []*File) (*File, *foreignFormat) {
 	const mostOpened = 16 // in a bucket, each takes a request
 	for _, f := range files[:min(len(files), mostOpened)] {
 		if packedExtension(f) != f.extension {
-			f = decompressed(f, slices.Contains(wrappers[2].extensions, f.extension))
+			f = l.decompressed(f, slices.Contains(wrappers[2].extensions, f.extension))
 		}
 		head, _ := f.Head(ctx) // the input is refused in any case
 		if format := foreignFile(f, head); format != nil {

@@ -22,7 +22,7 @@ const (
 )
 
 // gunzip returns what a gzip stream holds. It is not read after the result is closed.
-func gunzip(ctx context.Context, packed io.Reader) (io.ReadCloser, error) {
+func gunzip(ctx context.Context, packed io.Reader, threads int) (io.ReadCloser, error) {
 	head := make([]byte, blockHeaderSize)
 	n, err := Fill(packed, head)
 	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a read that failed
@@ -36,7 +36,7 @@ func gunzip(ctx context.Context, packed io.Reader) (io.ReadCloser, error) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		w.CloseWithError(inflateBlocks(ctx, w, bufio.NewReaderSize(packed, maxBlockSize)))
+		w.CloseWithError(inflateBlocks(ctx, w, bufio.NewReaderSize(packed, maxBlockSize), threads))
 	}()
 	return awaitedPipe{r, done}, nil
 }
@@ -63,10 +63,10 @@ func blockSize(header []byte) int {
 }
 
 // inflateBlocks inflates the BGZF blocks with which a stream starts in parallel, and then any rest in order.
-func inflateBlocks(ctx context.Context, w io.Writer, packed *bufio.Reader) error {
+func inflateBlocks(ctx context.Context, w io.Writer, packed *bufio.Reader, threads int) error {
 	next := func() ([]byte, error) { return nextBatch(packed) }
 	newWorker := func() func([]byte, *parallel.Turn) error { return (&inflater{to: w}).inflate }
-	if err := parallel.Ordered(ctx, min(parallel.Threads(0), maxInflaters), next, newWorker); err != nil {
+	if err := parallel.Ordered(ctx, min(parallel.Threads(threads), maxInflaters), next, newWorker); err != nil {
 		return err
 	}
 	rest, err := gzip.NewReader(packed)

@@ -35,7 +35,7 @@ func blocks(t testing.TB, count int) (packed []byte) {
 }
 
 func readGunzipped(t *testing.T, packed io.Reader) ([]byte, error) {
-	r, err := gunzip(t.Context(), packed)
+	r, err := gunzip(t.Context(), packed, 3)
 	if err != nil {
 		return nil, err
 	}

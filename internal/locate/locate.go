@@ -75,6 +75,8 @@ type Locator struct {
 	// Encoding is the character set of the names in a zip that declares none.
 	Encoding string
 	TempDir  string
+	// Threads is how many cores may inflate a file; 0 is all.
+	Threads int
 	// Folders remembers what lies beside the files. It may be nil.
 	Folders *Folders
 	// Exclude is a folder that is no part of any folder around it.
@@ -170,9 +172,9 @@ func (l Locator) unwrap(ctx context.Context, file *File, layer string, depth int
 		}
 		return l.choose(ctx, files, layer, depth+1)
 	case bytes.HasPrefix(head, []byte(wrappers[1].magic)):
-		return l.unwrap(ctx, decompressed(file, false), layer, depth+1)
+		return l.unwrap(ctx, l.decompressed(file, false), layer, depth+1)
 	case bytes.HasPrefix(head, []byte(wrappers[2].magic)):
-		return l.unwrap(ctx, decompressed(file, true), layer, depth+1)
+		return l.unwrap(ctx, l.decompressed(file, true), layer, depth+1)
 	}
 	if foreign := foreignFile(file, head); foreign != nil {
 		return nil, foreign.refusal(file)
