@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/geoparq/geoparq/internal/radix"
 	"github.com/geoparq/geoparq/internal/vector"
 )
 
@@ -14,9 +15,10 @@ const fewestOrdered = 256
 // dictionaryOrder puts dictionaries of numbers in order. Neighbours then share their high bytes,
 // and rounded ones repeat their low bytes at a steady distance, so the page takes about half the room.
 type dictionaryOrder struct {
-	entries, spare []uint64 // a coarse rank, and below it a place in the dictionary
-	places         []int32  // new, by old
-	values         []byte
+	ranks   []uint64
+	entries []radix.Entry
+	places  []int32 // new, by old
+	values  []byte
 }
 
 // apply reorders a dictionary's values, and renumbers its indexes.
@@ -26,11 +28,9 @@ func (o *dictionaryOrder) apply(d *dictionary) {
 		return
 	}
 	o.values = append(o.values[:0], d.Values[vector.Headroom:]...)
-	o.rank(order, size)
-	o.sort()
 	o.places = slices.Grow(o.places[:0], d.Count)[:d.Count]
-	for place, entry := range o.entries {
-		old := int(uint32(entry))
+	for place, entry := range o.sorted(order, size) {
+		old := int(entry.Value())
 		o.places[old] = int32(place)
 		copy(d.Values[vector.Headroom+place*size:], o.values[old*size:][:size])
 	}
@@ -39,41 +39,22 @@ func (o *dictionaryOrder) apply(d *dictionary) {
 	}
 }
 
-// The ranks are sorted by so many digits of so many bits. Values that those leave tied are near enough.
-const rankDigits, digitBits = 3, 8
+// rankBits is how finely values are told apart. Those that it leaves tied are near enough.
+const rankBits = 24
 
-// rank fills the entries.
-func (o *dictionaryOrder) rank(order Order, size int) {
-	o.entries = o.entries[:0]
+// sorted returns the old places in the order of their values.
+func (o *dictionaryOrder) sorted(order Order, size int) []radix.Entry {
+	o.ranks = o.ranks[:0]
 	least, greatest := uint64(math.MaxUint64), uint64(0)
 	for value := range slices.Chunk(o.values, size) {
 		rank := order.rank(value)
 		least, greatest = min(least, rank), max(greatest, rank)
-		o.entries = append(o.entries, rank)
+		o.ranks = append(o.ranks, rank)
 	}
-	shift := max(bits.Len64(greatest-least)-rankDigits*digitBits, 0)
-	for place, rank := range o.entries {
-		o.entries[place] = (rank-least)>>shift<<32 | uint64(place)
+	count, shift := len(o.ranks), max(bits.Len64(greatest-least)-rankBits, 0)
+	o.entries = slices.Grow(o.entries[:0], 2*count)[:2*count]
+	for place, rank := range o.ranks {
+		o.entries[place] = radix.NewEntry(uint32((rank-least)>>shift), uint32(place))
 	}
-}
-
-// sort is a radix sort of the entries.
-func (o *dictionaryOrder) sort() {
-	o.spare = slices.Grow(o.spare[:0], len(o.entries))[:len(o.entries)]
-	for shift := 32; shift < 32+rankDigits*digitBits; shift += digitBits {
-		var starts [1 << digitBits]int32
-		for _, entry := range o.entries {
-			starts[byte(entry>>shift)]++
-		}
-		sum := int32(0)
-		for digit, count := range starts {
-			starts[digit], sum = sum, sum+count
-		}
-		for _, entry := range o.entries {
-			start := &starts[byte(entry>>shift)]
-			o.spare[*start] = entry
-			*start++
-		}
-		o.entries, o.spare = o.spare, o.entries
-	}
+	return radix.Sort(o.entries[:count], o.entries[count:], bits.Len64((greatest-least)>>shift))
 }

@@ -2,7 +2,10 @@ package wkbzstd
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
+
+	"github.com/geoparq/geoparq/internal/radix"
 )
 
 // longestCode is the most bits that the format allows for a literal.
@@ -71,29 +74,17 @@ func (t *huffmanTable) build(counts *[256]uint32) (size int) {
 	return size
 }
 
-// rarestFirst returns the bytes that occur, by a radix sort of their counts, which have at most 18 bits.
+// rarestFirst returns the bytes that occur.
 func rarestFirst(counts *[256]uint32, room *[256]uint8) []uint8 {
-	const digitBits = 6
+	var entries, spare [256]radix.Entry
 	n, most := 0, uint32(0)
 	for b, count := range counts {
-		room[uint8(n)] = uint8(b)
+		entries[uint8(n)] = radix.NewEntry(count, uint32(b))
 		n += isPositive(int(count))
 		most = max(most, count)
 	}
-	for shift := 0; most>>shift > 0; shift += digitBits {
-		var starts [1<<digitBits + 1]int
-		before := *room
-		for _, b := range before[:n] {
-			starts[counts[b]>>shift%(1<<digitBits)+1]++
-		}
-		for digit := range 1 << digitBits {
-			starts[digit+1] += starts[digit]
-		}
-		for _, b := range before[:n] {
-			start := &starts[counts[b]>>shift%(1<<digitBits)]
-			room[uint8(*start)] = b
-			*start++
-		}
+	for i, entry := range radix.Sort(entries[:n], spare[:n], bits.Len32(most)) {
+		room[i] = uint8(entry.Value())
 	}
 	return room[:n]
 }
