@@ -3,6 +3,7 @@ package convert_test
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -134,5 +135,42 @@ func TestTextCoordinatesInParquetAreReadAsInCSV(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{"POINT (-1 2)", outputtest.Null}, writtenWKT(t, output)); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestProjectedTextCoordinatesInParquetMayHaveThousands(t *testing.T) {
+	type row struct {
+		X string `parquet:"x"`
+		Y string `parquet:"y"`
+	}
+	open := row{"300,400", "202,800"}
+	late := append(slices.Repeat([]row{{"300.400", "202.800"}}, 5000), row{"1.300.400", "202.800"})
+	for name, c := range map[string]struct {
+		rows    []row
+		decimal string
+		want    string // among the points, unless they are refused
+	}{
+		"nothing shows the mark":     {rows: []row{open}},
+		"a late row gainsays it":     {rows: late},
+		"the user names the point":   {[]row{open}, "point", "POINT (300400 202800)"},
+		"the user names the comma":   {[]row{open}, "comma", "POINT (300.4 202.8)"},
+		"the user settles late rows": {late, "comma", "POINT (300400 202800)"},
+		"a row shows thousands":      {[]row{open, {"1", "1,202,800"}}, "", "POINT (300400 202800)"},
+		"a row shows fractions":      {[]row{open, {"1,5", "2"}}, "", "POINT (300.4 202.8)"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			input := filepath.Join(t.TempDir(), "in.parquet")
+			must(0, parquet.WriteFile(input, c.rows))
+			output, _, err := convertGeometries(t, input, source.Options{Decimal: c.decimal})
+			switch {
+			case c.want == "" && (err == nil || !strings.Contains(err.Error(), "Options.Input.Decimal")):
+				t.Errorf("it gave %v", err)
+			case c.want == "":
+			case err != nil:
+				t.Error(err)
+			case !slices.Contains(writtenWKT(t, output), c.want):
+				t.Errorf("it wrote %v", writtenWKT(t, output)[0])
+			}
+		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/geoparq/geoparq/geo"
+	"github.com/geoparq/geoparq/geo/crs"
 	"github.com/geoparq/geoparq/internal/suggest"
 )
 
@@ -219,3 +220,6 @@ func AppendPoint(dst []byte, p [3]float64) []byte {
 
 // NullMarkNote counts the coordinates that are marks for a null.
 const NullMarkNote = "coordinates such as NA and NULL that became null: %d"
+
+// MayHaveThousands reports whether a coordinate such as 300,400 can be other than a fraction, as it cannot in degrees.
+func (g Geometry) MayHaveThousands(system crs.CRS) bool { return !system.InDegrees() && !g.LonLat }

@@ -30,6 +30,8 @@ type Column struct {
 type axis struct {
 	field  int
 	number func([]byte) (float64, bool)
+	// doubtful is what a text must not show, if [File.LearnMarks] has settled how it is read.
+	doubtful celltext.Marks
 }
 
 // ColumnOf returns the Column for a declared one.
@@ -48,7 +50,7 @@ func (f *File) pointsAt(place geomcolumn.Geometry, names []string) (*Column, err
 			return nil, fmt.Errorf("column %q: it is %s, which cannot be a coordinate",
 				names[field], parquetio.TypeName(nodes))
 		}
-		c.axes = append(c.axes, axis{field, number})
+		c.axes = append(c.axes, axis{field: field, number: number})
 	}
 	return c, nil
 }
@@ -122,7 +124,7 @@ func (c *Column) Ordinate(axis int, value []byte) (float64, error) {
 	if !ok {
 		return number, fmt.Errorf("%s is not a number", suggest.Quote(value))
 	}
-	return number, nil
+	return number, c.axes[axis].checkMarks(value)
 }
 
 // appendParsed appends the WKB for a value that is either WKB, which starts with its byte order, or text.

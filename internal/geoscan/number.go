@@ -26,7 +26,7 @@ func numberReader(nodes []parquetio.Node) func([]byte) (float64, bool) {
 	case parquetio.IsNested(nodes):
 		return nil
 	case parquetio.TypeOf(nodes) == geo.Text:
-		return func(value []byte) (float64, bool) { return celltext.Number(bytes.TrimSpace(value), 0) }
+		return textReader(0)
 	case order == parquetio.Floating:
 		return func(value []byte) (float64, bool) { return parquetio.Float(value), true }
 	case order == parquetio.Signed || order == parquetio.Unsigned || order == parquetio.BigSigned:
@@ -37,6 +37,10 @@ func numberReader(nodes []parquetio.Node) func([]byte) (float64, bool) {
 		}
 	}
 	return nil
+}
+
+func textReader(thousands byte) func([]byte) (float64, bool) {
+	return func(value []byte) (float64, bool) { return celltext.Number(bytes.TrimSpace(value), thousands) }
 }
 
 func appendInteger(dst, value []byte, order parquetio.Order) []byte {

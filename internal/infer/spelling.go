@@ -122,3 +122,19 @@ func CoordinateDecimal(axis *Evidence, all []*Evidence, given Given) byte {
 	}
 	return together.Decimal(given)
 }
+
+// CoordinateDecimals is [CoordinateDecimal] for every axis, given the first cells of each.
+func CoordinateDecimals(samples [][][]byte, given Given) []byte {
+	all := make([]*Evidence, len(samples))
+	for axis, cells := range samples {
+		all[axis] = &Evidence{}
+		for _, cell := range cells {
+			all[axis].AddText(cell)
+		}
+	}
+	decimals := make([]byte, len(all))
+	for axis, evidence := range all {
+		decimals[axis] = CoordinateDecimal(evidence, all, given)
+	}
+	return decimals
+}

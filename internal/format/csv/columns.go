@@ -10,8 +10,7 @@ import (
 
 // declareColumns picks the columns that get a cell, and declares them with the geometry in its place.
 func (p *rowPlan) declareColumns(sample []sampled) {
-	// Only in projected coordinates can 300,400 be other than a fraction.
-	mayBeThousands := !p.geometry.CRS.InDegrees() && !p.place.LonLat
+	mayBeThousands := p.place.MayHaveThousands(p.geometry.CRS)
 	schema := &p.feed.Schema
 	if mayBeThousands {
 		p.numbers.learn(p.axes, sample, infer.Given{Decimal: p.feed.Decimal})

@@ -20,17 +20,16 @@ type pointReading struct {
 
 // learn takes the marks from the first rows, because each point is needed before the last row has come.
 func (r *pointReading) learn(axes []int, sample []sampled, given infer.Given) {
-	all := make([]*infer.Evidence, len(axes))
+	cells := make([][][]byte, len(axes))
 	for axis, column := range axes {
-		all[axis] = &infer.Evidence{}
 		for _, record := range sample {
 			if column < len(record.values) {
-				all[axis].AddText(record.values[column])
+				cells[axis] = append(cells[axis], record.values[column])
 			}
 		}
 	}
-	for axis, evidence := range all {
-		r.thousands[axis] = infer.Thousands(infer.CoordinateDecimal(evidence, all, given))
+	for axis, decimal := range infer.CoordinateDecimals(cells, given) {
+		r.thousands[axis] = infer.Thousands(decimal)
 	}
 }
 

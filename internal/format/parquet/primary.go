@@ -52,5 +52,8 @@ func (f *file) findPrimary(names []string, geometries []parquetio.GeometryField)
 		}
 	}
 	p.geometry.CRS, err = f.feed.ChooseCRS(own)
+	if err == nil && source.MayHaveThousands(p.geometry.CRS) {
+		f.scanner().LearnMarks(source, f.feed.Decimal)
+	}
 	return p, err
 }
