@@ -62,8 +62,15 @@ func (c *coordinator) deal(ctx context.Context, table *shape.Table, division *so
 			return nil, err
 		}
 	}
+	checkUnchanged, err := c.watchDivided(ctx)
+	if err != nil {
+		return nil, err
+	}
 	messages, err := runTasks(ctx, c, o, c.tasks, c.progressOf("reading", 0.25, 1, len(c.tasks)))
 	if err != nil {
+		return nil, err
+	}
+	if err := checkUnchanged(); err != nil {
 		return nil, err
 	}
 	d := &deal{census: new(sort.Census), districts: make([]buildTask, division.Count+1)}

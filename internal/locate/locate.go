@@ -24,6 +24,8 @@ type Kind struct {
 	Name string
 	// Extensions mark a file as being of this format.
 	Extensions []string
+	// Siblings are the extensions of the files beside it that are read with it.
+	Siblings []string
 	// Recognise tells the format from the head of a file with another extension.
 	Recognise func(head []byte) bool
 	// Dataset says that a folder of such files is one table, not one layer for each file.

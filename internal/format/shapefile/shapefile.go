@@ -24,12 +24,15 @@ const (
 	fileHeaderSize = 100
 )
 
+var siblings = []string{".shx", ".dbf", ".prj", ".cpg"}
+
 // Format returns the shapefile format.
 func Format() decode.Format {
 	return decode.Format{
 		Kind: locate.Kind{
 			Name:       "shapefile",
 			Extensions: []string{".shp"},
+			Siblings:   siblings,
 			Recognise:  recognise,
 		},
 		Read:   read,
@@ -57,7 +60,7 @@ type layer struct {
 func read(ctx context.Context, file *locate.File, feed *decode.Feed) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	file = file.WithSiblings(ctx, ".shx", ".dbf", ".prj", ".cpg")
+	file = file.WithSiblings(ctx, siblings...)
 	l := &layer{feed: feed}
 	defer l.close()
 	if err := l.open(ctx, file); err != nil {
