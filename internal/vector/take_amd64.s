@@ -2,28 +2,54 @@
 
 #include "textflag.h"
 
+// START loads the arguments with which both take functions begin, and zeroes the counts of rows (R9) and values (R11).
+#define START \
+	MOVQ    rows_base+0(FP), SI         \
+	MOVQ    room_base+24(FP), DI        \
+	MOVQ    definitions_base+48(FP), R8 \
+	MOVBLZX defined+72(FP), R10         \
+	XORL    R9, R9                      \
+	XORL    R11, R11
+
+// TAG points BX at the row's next cell, and loads its first byte into AX and the row's capacity into R13.
+// It leaves the loop unless that is over so many bytes, since what is left of the row must still point into its memory.
+#define TAG(bytes) \
+	CMPQ    8(SI), $0   \
+	JEQ     done        \
+	MOVQ    16(SI), R13 \
+	CMPQ    R13, $bytes \
+	JBE     done        \
+	MOVQ    (SI), BX    \
+	MOVBLZX (BX), AX
+
+// NEXT takes a cell of CX bytes off the row, stores DX as its definition, and goes on while there are rows.
+// A load that straddles two lines waits long for the second, so it asks for the next columns, and the next tile's room.
+#define NEXT \
+	ADDQ       CX, BX             \
+	SUBQ       CX, R13            \
+	MOVQ       BX, (SI)           \
+	SUBQ       CX, 8(SI)          \
+	MOVQ       R13, 16(SI)        \
+	PREFETCHT0 64(BX)             \
+	PREFETCHT1 1024(DI)           \
+	MOVB       DX, (R8)(R9*1)     \
+	ADDQ       $24, SI            \
+	INCQ       R9                 \
+more:                                 \
+	CMPQ       R9, rows_len+8(FP) \
+	JB         row
+
 // func takeArraysAVX2(rows []geo.Cells, room, definitions []byte, defined uint8) (taken, count, size int)
 TEXT ·takeArraysAVX2(SB), NOSPLIT, $0-104
-	MOVQ    rows_base+0(FP), SI
-	MOVQ    room_base+24(FP), DI
-	MOVQ    room_len+32(FP), R12
-	LEAQ    -36(DI)(R12*1), R12 // the last place for a length and a short value
-	MOVQ    definitions_base+48(FP), R8
-	MOVBLZX defined+72(FP), R10
-	XORL    R9, R9
-	XORL    R11, R11
-	JMP     more
+	START
+	MOVQ room_len+32(FP), R12
+	LEAQ -36(DI)(R12*1), R12 // the last place for a length and a short value
+	JMP  more
 
 row:
-	CMPQ    8(SI), $0
-	JEQ     done
-	MOVQ    16(SI), R13
-	CMPQ    R13, $33 // what is left of the row must still point into its memory
-	JBE     done
+	TAG(33)
 	CMPQ    DI, R12
 	JA      done
-	MOVQ    (SI), BX
-	MOVBLZX (BX), AX
 	CMPL    AX, $33
 	JA      long
 
@@ -41,22 +67,9 @@ row:
 copied:
 	// AX is the size of the value, and CX that of the cell.
 	ADDQ  AX, DI
-	ADDQ  CX, BX
-	SUBQ  CX, R13
-	MOVQ  BX, (SI)
-	SUBQ  CX, 8(SI)
-	MOVQ  R13, 16(SI)
-	PREFETCHT0 64(BX) // for the next columns
-	PREFETCHT1 1024(DI) // and the next tile
 	ADDQ  DX, R11
 	IMULL R10, DX
-	MOVB  DX, (R8)(R9*1)
-	ADDQ  $24, SI
-	INCQ  R9
-
-more:
-	CMPQ R9, rows_len+8(FP)
-	JB   row
+	NEXT
 
 done:
 	SUBQ room_base+24(FP), DI
@@ -108,22 +121,12 @@ copy:
 
 // func takeWordsAssembly(rows []geo.Cells, room, definitions []byte, defined uint8, width int) (taken, count int)
 TEXT ·takeWordsAssembly(SB), NOSPLIT, $0-104
-	MOVQ    rows_base+0(FP), SI
-	MOVQ    room_base+24(FP), DI
-	MOVQ    definitions_base+48(FP), R8
-	MOVBLZX defined+72(FP), R10
-	MOVQ    width+80(FP), R12
-	XORL    R9, R9
-	XORL    R11, R11
-	JMP     more
+	START
+	MOVQ width+80(FP), R12
+	JMP  more
 
 row:
-	CMPQ    8(SI), $0
-	JEQ     done
-	CMPQ    16(SI), $9 // what is left of the row must still point into its memory
-	JBE     done
-	MOVQ    (SI), BX
-	MOVBLZX (BX), AX
+	TAG(9)
 	CMPL    AX, $1
 	SBBQ    DX, DX
 	NOTQ    DX         // all ones, or 0 for a null
@@ -133,25 +136,13 @@ row:
 	CMPQ    AX, CX
 	JNE     done
 
-	// A word that straddles two lines waits long for the second, unless that has been asked for.
-	PREFETCHT0 64(BX)
-	PREFETCHT1 1024(DI) // for the next tile
 	MOVQ 1(BX), AX
 	MOVQ AX, (DI)
 	ADDQ CX, DI
 	INCQ CX
-	ADDQ CX, (SI)
-	SUBQ CX, 8(SI)
-	SUBQ CX, 16(SI)
 	SUBQ DX, R11
 	ANDL R10, DX
-	MOVB DX, (R8)(R9*1)
-	ADDQ $24, SI
-	INCQ R9
-
-more:
-	CMPQ R9, rows_len+8(FP)
-	JB   row
+	NEXT
 
 done:
 	MOVQ R9, taken+88(FP)
