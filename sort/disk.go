@@ -19,6 +19,7 @@ const mostStripes = 16
 // disk is blocks, which take turns among some scratch files. One that has been read for the last time takes
 // other rows, so the files stay about as large as the data however often that is distributed.
 type disk struct {
+	annex   annex
 	stripes []*scratch.File
 
 	mutex   sync.Mutex
@@ -32,8 +33,8 @@ type block struct{ next, checksum uint32 }
 // segment is whole rows, in a chain of blocks.
 type segment struct{ first, size, rows uint32 }
 
-func newDisk(dir string, threads int) (*disk, error) {
-	d := &disk{}
+func newDisk(dir string, threads int, first annex) (*disk, error) {
+	d := &disk{annex: first, blocks: make([]block, first.count)}
 	for range min(threads, mostStripes) {
 		file, err := scratch.New(dir)
 		if err != nil {
@@ -47,14 +48,29 @@ func newDisk(dir string, threads int) (*disk, error) {
 
 // close takes a while, as the system frees its copy of each file.
 func (d *disk) close() {
+	d.annex.close()
 	_ = parallel.For(len(d.stripes), len(d.stripes), func(i int) error {
 		d.stripes[i].Close()
 		return nil
 	})
 }
 
+// lend lets rows be written to the next blocks of the annex.
+func (d *disk) lend(blocks int) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	for range blocks {
+		d.free = append(d.free, d.annex.lent)
+		d.annex.lent++
+	}
+}
+
 // placeOf returns where a block lies.
-func (d *disk) placeOf(number uint32) (file *scratch.File, offset int64) {
+func (d *disk) placeOf(number uint32) (file storage, offset int64) {
+	if number < d.annex.count {
+		return &d.annex, int64(number) * blockSize
+	}
+	number -= d.annex.count
 	stripes := uint32(len(d.stripes))
 	return d.stripes[number%stripes], int64(number/stripes) * blockSize
 }
@@ -155,4 +171,11 @@ func (b *bucket) reserve(size, rows int) segment {
 	b.rows += int64(rows)
 	b.bytes += int64(size)
 	return s
+}
+
+func (b *bucket) largestSegment() (size int64) {
+	for _, s := range b.segments {
+		size = max(size, int64(s.size))
+	}
+	return size
 }

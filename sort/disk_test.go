@@ -7,7 +7,7 @@ import (
 
 // The scratch file has no name, so only a test inside the package can damage it.
 func TestDamagedSpillIsNoticed(t *testing.T) {
-	d, err := newDisk(t.TempDir(), 2)
+	d, err := newDisk(t.TempDir(), 2, annex{})
 	if err != nil {
 		t.Fatal(err)
 	}

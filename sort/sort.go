@@ -116,7 +116,7 @@ func (s *Sorter) AddCounted(batch geo.Batch, rows int) (finish func(), err error
 	census.Rows += int64(rows)
 	census.Bytes += int64(len(batch))
 	if s.spilled == nil && s.full() {
-		if err := s.Spill(); err != nil {
+		if err := s.startSpilling(s.options.annexSize()); err != nil {
 			return nil, err
 		}
 	}
@@ -124,11 +124,16 @@ func (s *Sorter) AddCounted(batch geo.Batch, rows int) (finish func(), err error
 		return func() {}, nil
 	}
 	if s.spilled != nil {
+		if err := s.spilled.disk.err(); err != nil {
+			return nil, err
+		}
 		segment := s.spilled.reserve(len(batch), rows)
+		s.unfinished.Add(1)
 		return func() {
 			_ = s.spilled.disk.write(segment, batch) // the disk keeps a failure, so a later call tells of it
 			s.taker.take(batch, first)
-		}, s.spilled.disk.err()
+			s.unfinished.Done()
+		}, nil
 	}
 	room := s.held.reserve(len(batch), rows)
 	s.unfinished.Add(1)
@@ -144,34 +149,6 @@ func (s *Sorter) full() bool {
 	return footprint(s.Census().Bytes, s.Census().Rows) > s.options.Memory ||
 		s.Census().Rows > math.MaxUint32 ||
 		len(s.held.slabs) == math.MaxUint16
-}
-
-// Spill frees the memory that the rows take, and sends later ones straight to disk. It must not overlap with Add.
-func (s *Sorter) Spill() error {
-	if s.spilled != nil {
-		return nil
-	}
-	d, err := newDisk(s.options.TempDir, s.options.Threads)
-	if err != nil {
-		return err
-	}
-	s.unfinished.Wait()
-	s.taker.restartWithEntries()
-	s.spilled = &bucket{disk: d}
-	for _, b := range s.held.batches {
-		s.spilled.reserve(b.size, b.rows)
-	}
-	err = parallel.For(s.options.Threads, len(s.held.batches), func(i int) error {
-		b := s.held.batches[i]
-		s.taker.take(s.held.batch(b), int64(b.firstRow))
-		return d.write(s.spilled.segments[i], s.held.batch(b))
-	})
-	if err != nil {
-		return err
-	}
-	s.held = arena{}
-	s.options.Collect() // so that the next stage reuses this memory, and does not add to it
-	return nil
 }
 
 // Spilled reports whether the rows went to disk.
@@ -202,6 +179,7 @@ func (s *Sorter) Groups(ctx context.Context, plan Plan) (next func() (Group, err
 	o := &orderer{Options: s.options, ctx: ctx, plan: plan, out: ready, spare: spare}
 	var err error // to be read once ready is closed
 	s.background.Go(func() {
+		defer s.closeDisk() // beside the writing of the last groups
 		defer close(ready)
 		defer parallel.Step("sorting").End()
 		err = s.order(o)
@@ -232,6 +210,11 @@ func (s *Sorter) order(o *orderer) error {
 	if err := s.spilled.disk.err(); err != nil {
 		return err
 	}
+	if s.spilled.largestSegment() > s.options.cellLimit() { // an arena may then take more than its share
+		if err := s.Spill(); err != nil {
+			return err
+		}
+	}
 	return o.orderSpilled(s.spilled, s.taker.entries.entries(s.Census().Rows))
 }
 
@@ -240,6 +223,10 @@ func (s *Sorter) Close() {
 	s.stop()
 	s.background.Wait()
 	s.held = arena{}
+	s.closeDisk()
+}
+
+func (s *Sorter) closeDisk() {
 	if s.spilled != nil {
 		s.spilled.disk.close()
 	}

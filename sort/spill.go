@@ -9,7 +9,13 @@ import (
 
 // cellLimit is the most that an arena takes from disk.
 // There are two, so that one is filled while the other is written out.
-func (o *orderer) cellLimit() int64 { return min(o.Memory/2, 1<<30) }
+func (o Options) cellLimit() int64 {
+	const ample, most = 256 << 20, 1 << 30
+	return min(max(o.Memory/8, ample), most, o.Memory/2)
+}
+
+// annexSize is the memory that the arenas leave.
+func (o Options) annexSize() int64 { return o.Memory - 2*o.cellLimit() }
 
 // fanOut is the most buckets that rows are distributed into at once. Their buffers take the place of one arena.
 func (o *orderer) fanOut() int { return int(min(max(o.cellLimit()/bufferSize, 4), 512)) }
