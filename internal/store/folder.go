@@ -118,6 +118,9 @@ func (p *folderFile) Offer(twin *Twin) { p.twin = twin }
 
 func (p *folderFile) Commit(check func(Object) error) error {
 	p.writeback.finish(p.file, p.size)
+	if err := p.flusher.wait(); err != nil {
+		return withoutPath(err)
+	}
 	if err := check(localObject{p.file, p.size}); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -172,25 +173,34 @@ type localPending struct {
 	options   CreateOptions
 	size      int64
 	writeback writeback
+	flusher   flusher
 	committed bool
 }
 
 func (p *localPending) Write(b []byte) (int, error) {
 	const worthAllocating = 128 << 10
-	if len(b) >= worthAllocating && gainsByAllocating(p.file) {
+	if len(b) >= worthAllocating && isOnExt4(p.file) {
 		allocate(p.file, p.size, int64(len(b)))
 	}
 	n, err := p.file.Write(b)
 	p.size += int64(n)
 	p.writeback.advance(p.file, p.size)
+	p.flusher.wrote(n, p.syncAhead)
 	return n, withoutPath(err)
+}
+
+func (p *localPending) syncAhead() error {
+	if !isOnExt4(p.file) {
+		return nil
+	}
+	return p.file.Sync()
 }
 
 func (p *localPending) KeepTail() {}
 
 func (p *localPending) Commit(check func(Object) error) error {
 	p.writeback.wait()
-	if err := p.file.Sync(); err != nil {
+	if err := cmp.Or(p.file.Sync(), p.flusher.wait()); err != nil {
 		return withoutPath(err)
 	}
 	if err := check(localObject{p.file, p.size}); err != nil {
@@ -230,6 +240,7 @@ func (p *localPending) move() error {
 func (p *localPending) Abort() {
 	if !p.committed {
 		p.writeback.wait()
+		_ = p.flusher.wait()
 		p.file.Close()
 		os.Remove(p.file.Name())
 	}

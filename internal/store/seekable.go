@@ -34,6 +34,7 @@ func CreateSeekable(ctx context.Context, location string, o CreateOptions) (Seek
 func (p *localPending) WriteAt(b []byte, offset int64) (int, error) {
 	n, err := p.file.WriteAt(b, offset)
 	startWriteback(p.file, offset, int64(n))
+	p.flusher.wrote(n, p.syncAhead)
 	p.size = max(p.size, offset+int64(n))
 	return n, withoutPath(err)
 }

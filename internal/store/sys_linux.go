@@ -14,9 +14,9 @@ func startWriteback(f *os.File, offset, size int64) {
 	}
 }
 
-// gainsByAllocating reports whether writes to a file are quicker after [allocate]. Those of ext4 are, by a third,
-// since it otherwise books each block by itself. Elsewhere it can cost a round trip, or turn compression off.
-func gainsByAllocating(f *os.File) bool {
+// isOnExt4 reports whether writes to a file are a third quicker after [allocate], and go on beside a sync.
+// Elsewhere allocating can cost a round trip or turn compression off, and a sync can lock the file.
+func isOnExt4(f *os.File) bool {
 	var system unix.Statfs_t
 	return unix.Fstatfs(int(f.Fd()), &system) == nil && system.Type == unix.EXT4_SUPER_MAGIC
 }

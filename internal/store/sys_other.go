@@ -6,7 +6,7 @@ import "os"
 
 func startWriteback(*os.File, int64, int64) {}
 
-func gainsByAllocating(*os.File) bool { return false }
+func isOnExt4(*os.File) bool { return false }
 
 func allocate(*os.File, int64, int64) {}
 
